@@ -1,9 +1,9 @@
 """`python -m bench.empty_tool ARGS` is `thataway ARGS` with one more tool, which does nothing."""
 
 from thataway.__main__ import main
+from thataway.tools.common.tool import Tool
+from thataway.tools.common.wire import Input, Response
 from thataway.tools.registry import TOOLS
-from thataway.tools.tool import Tool
-from thataway.tools.wire import Input, Response
 
 TOOLS["empty"] = Tool("empty", "Empty", "Does nothing.", Input, Response, lambda request, context: Response(), "empty")
 

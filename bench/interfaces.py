@@ -122,7 +122,7 @@ def measure(name, folder, weather, nominatim):
         library = stack.enter_context(Thataway(**settings))
         http = stack.enter_context(Served(command=COMMAND, tools="all", **settings))
         stdio = stack.enter_context(Piped(command=COMMAND, tools="all", **settings))
-        [region] = library.services.atlas.regions()
+        [region] = library.services.registry.regions()
         workload, peers, answered = Workload(extract, size.town, region.coverage), {}, []
         if name in ("small", "city"):
             nominatim.import_if_missing(extract)

@@ -111,7 +111,7 @@ def main():
         for name in options.extracts:
             with Thataway(home=home_of(name, options.regions or Path(scratch)), now=NOW, offline=True) as thataway:
                 thataway.services.warm_up()
-                (region,) = thataway.services.atlas.regions()
+                (region,) = thataway.services.registry.regions()
                 stock = valhalla.Actor(valhalla.get_config(tile_extract=region.streets.archive, tile_dir=""))
                 pairs = seeded_pairs(name, region.coverage, max(SIDE * (options.tables + 1), options.searches))
                 print(f"{name}{' (tuned on)' if name in TUNED_ON else ''}")

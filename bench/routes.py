@@ -95,7 +95,7 @@ def compare(thataway, stock, mode, pairs):
 
 def by_positions(name, folder, count):
     with Thataway(home=home_of(name, folder), now=NOW, offline=True) as thataway:
-        (region,) = thataway.services.atlas.regions()
+        (region,) = thataway.services.registry.regions()
         stock = valhalla.Actor(valhalla.get_config(tile_extract=region.streets.archive, tile_dir=""))
         pairs = seeded_pairs(name, region.coverage, count)
         print(f"{name}{' (tuned on)' if name in TUNED_ON else ''}, {len(pairs)} pairs, CPU time")

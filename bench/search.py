@@ -41,7 +41,7 @@ def main(extract, cases_file, folder, reuse):
                 peer.import_if_missing(extract)
             else:
                 imported = peer.import_afresh(extract)
-                coverage = thataway.services.atlas.regions()[0].coverage
+                coverage = thataway.services.registry.regions()[0].coverage
                 seconds, megabytes = time_index(extract, coverage, Path(scratch) / "timed")
                 compare("build", seconds, imported.seconds, "s ")
                 compare("disk", megabytes, imported.megabytes, "MB")

@@ -99,7 +99,7 @@ def quick_beside_slow(home, workload):
 def main(folder):
     home = home_of("city", folder)
     with Thataway(home=home) as thataway:
-        workload = Workload(extract_of("aachen"), "Aachen", thataway.services.atlas.regions()[0].coverage)
+        workload = Workload(extract_of("aachen"), "Aachen", thataway.services.registry.regions()[0].coverage)
     start_over_stdio(home)
     two_workers(home, workload)
     quick_beside_slow(home, workload)

@@ -23,8 +23,8 @@ from thataway.core.place import Place
 from thataway.core.settings import Settings
 from thataway.routes.transit.arrays import NONE
 from thataway.routes.transit.choice import best_of
-from thataway.routes.transit.layout import Tables
-from thataway.routes.transit.router import Query, Router
+from thataway.routes.transit.layout import TimetableArrays
+from thataway.routes.transit.router import JourneyQuery, Router
 from thataway.routes.transit.timetables import Timetables
 from thataway.routes.trip import Mode, Trip
 
@@ -37,13 +37,13 @@ DOOR_DEGREES = 0.002
 
 
 def stop_to_stop(folder, feeds, when, nigiri_python, count):
-    router, pick = Router(tables := Tables.load(folder)), random.Random(1)
+    router, pick = Router(tables := TimetableArrays.load(folder)), random.Random(1)
     ids, stops = stop_ids(tables, feeds), tables.band["stop"].tolist()
     days = [str(when.date() + timedelta(days=shift)) for shift in (-3, 4)]
     spent_by_peer = 0.0
 
     def ours(origin, destination, moment, arrive_by=False):
-        query = Query(reach((origin, 0)), reach((destination, 0)), moment, arrive_by)
+        query = JourneyQuery(reach((origin, 0)), reach((destination, 0)), moment, arrive_by)
         return (found := router.search(query)).journeys and best_of(router, found)
 
     with peer(nigiri_python, "nigiri", [str(feed_path(feed)) for feed in feeds], *days) as ask:
@@ -67,7 +67,7 @@ def stop_to_stop(folder, feeds, when, nigiri_python, count):
 
 
 def door_to_door(folder, extract, feeds, when, count):
-    tables, pick = Tables.load(folder), random.Random(2)
+    tables, pick = TimetableArrays.load(folder), random.Random(2)
     stops = [tables.stop_point(stop) for stop in tables.band["stop"] if tables.anchors[stop, 0]["node"] != NONE]
     theirs = multimodal(extract, feeds, stops[0], when, folder)
 
@@ -113,7 +113,9 @@ def main():
     began = time.process_time()
     with built("rhein-neckar-roads", ["bydgoszcz"]) as folder:
         seconds = time.process_time() - began
-        print(f"Compiling {len(Tables.load(folder).times):,} stop times and a city's footways: {seconds:.1f} s")
+        print(
+            f"Compiling {len(TimetableArrays.load(folder).times):,} stop times and a city's footways: {seconds:.1f} s"
+        )
 
 
 if __name__ == "__main__":

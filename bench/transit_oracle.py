@@ -21,8 +21,8 @@ from bench.transit_setup import built, feed_path, peer, reach, stop_ids
 from thataway.routes.transit.arrays import frozen
 from thataway.routes.transit.compiler.transfers import PAIR, both_ways
 from thataway.routes.transit.days import HORIZON_S
-from thataway.routes.transit.layout import Tables
-from thataway.routes.transit.router import Query, Router
+from thataway.routes.transit.layout import TimetableArrays
+from thataway.routes.transit.router import JourneyQuery, Router
 
 FEEDS = {
     "heidelberg-vrn": ("heidelberg-roads", "2022-09-20"),
@@ -75,7 +75,7 @@ def frontier(router, query, midnight):
 def compare(feed, cafein_python, count):
     extract, day = FEEDS[feed]
     with built(extract, [feed]) as folder:
-        tables, pick = Tables.load(folder), random.Random(1)
+        tables, pick = TimetableArrays.load(folder), random.Random(1)
         ids, walks = stop_ids(tables, [feed]), closed_walks(tables)
         midnight = datetime.fromisoformat(day).replace(tzinfo=ZoneInfo(tables.feeds[0].zone))
         zero, router = int(midnight.timestamp()), router_with(tables, walks)
@@ -91,7 +91,7 @@ def compare(feed, cafein_python, count):
                     theirs = sorted((j["rides"], j["departure_s" if arrive_by else "arrival_s"]) for j in answer)
                     # cafein may end with a walk between stops, but not begin with one.
                     last_walks = [(stop, ends[destination]) for stop, ends in walks.items() if destination in ends]
-                    query = Query(reach((origin, 0)), reach(*last_walks), zero + seconds, arrive_by)
+                    query = JourneyQuery(reach((origin, 0)), reach(*last_walks), zero + seconds, arrive_by)
                     verdict = judge(theirs, frontier(router, query, zero), frontier(blind, query, zero))
                     if verdict == UNEXPLAINED:
                         print("   ", ids[origin], ids[destination], local, theirs, frontier(blind, query, zero))

@@ -1,4 +1,4 @@
-"""Write the gazetteer that ships in `src/thataway/places/world/data`. It needs npm, and takes about two minutes:
+"""Write the gazetteer that ships in `src/thataway/places/gazetteer/data`. It needs npm, and takes about two minutes:
 
     uv run --with-requirements scripts/gazetteer/requirements.txt python -m scripts.build_gazetteer
 
@@ -14,8 +14,8 @@ import marisa_trie
 
 from scripts.gazetteer import geography, naming, sources, translating
 from scripts.gazetteer.sources import Record
-from thataway.places.world import postcode_files, tables
-from thataway.places.world.area import Level
+from thataway.places.gazetteer import postcode_files, tables
+from thataway.places.gazetteer.area import Level
 
 # In a postcode pattern, a hyphen or space that is required. People leave them out.
 SEPARATOR = r"(?<=\d\})(?:-|\\s)(?![?*])"

@@ -10,7 +10,7 @@ Run it with `uv run scripts/build_han_variants.py`. Place indexes are keyed by `
 from importlib.resources import files
 from pathlib import Path
 
-TARGET = Path(__file__).parents[1] / "src/thataway/places/world/data/han_variants.txt"
+TARGET = Path(__file__).parents[1] / "src/thataway/places/gazetteer/data/han_variants.txt"
 
 
 def pairs(table: str) -> list[list[str]]:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from thataway.core.settings import ENV_PREFIX, Settings
+from thataway.tools.common.json_schema import input_schema, output_schema
 from thataway.tools.registry import TOOLS
-from thataway.tools.schema import input_schema, output_schema
 
 DOCS = Path(__file__).parent.parent / "docs"
 MADE_BY = "<!-- Written by scripts/write_reference.py. -->"

@@ -23,6 +23,7 @@ def _private_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("THATAWAY_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("THATAWAY_OFFLINE", "true")
+        patch.setenv("THATAWAY_PROGRAM", "thataway")
         yield
 
 
@@ -91,7 +92,7 @@ def sample_settings(built_once):
 
     def build(home):
         with Thataway(home=home) as thataway:
-            thataway.services.atlas.regions()
+            thataway.services.registry.regions()
 
     with WeatherService() as weather:
         yield {"home": built_once("sample-home", build), "open_meteo_url": weather.url}

@@ -6,7 +6,7 @@ from collections import defaultdict
 from scripts.gazetteer.sources import KNOWLEDGE, Record
 from thataway.core.geo import Point, wrap_longitude
 from thataway.places.folding import fold
-from thataway.places.world.area import Level
+from thataway.places.gazetteer.area import Level
 
 # These give 7 km for 250,000 people and 26 km for nine million.
 RADIUS_FACTOR_M = 60

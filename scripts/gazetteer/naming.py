@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 
 from scripts.gazetteer.sources import KNOWLEDGE, Record
 from thataway.places.folding import UNSPACED_RUN, fold, spellings
-from thataway.places.world.area import Level, Naming
-from thataway.places.world.wording import is_other_alphabet
+from thataway.places.gazetteer.area import Level, Naming
+from thataway.places.gazetteer.wording import is_other_alphabet
 
 LIKE_OWN_NAME = 60
 LIKE_EACH_OTHER = 75

@@ -13,7 +13,7 @@ from pathlib import Path
 from babel import Locale
 
 from thataway.core.geo import Point
-from thataway.places.world.area import Level
+from thataway.places.gazetteer.area import Level
 
 KNOWLEDGE = tomllib.loads((Path(__file__).parent / "names.toml").read_text(encoding="utf-8"))
 

@@ -9,7 +9,7 @@ from babel.core import get_global
 
 from scripts.gazetteer.sources import KNOWLEDGE, Record
 from thataway.places.folding import fold
-from thataway.places.world.area import Level
+from thataway.places.gazetteer.area import Level
 
 GETTEXT_LOCALES = {"zh": "zh_CN", "zh_Hant": "zh_TW", "no": "nb"}
 HAN_LANGUAGES = {"JP": "ja", "CN": "zh", "TW": "zh_Hant", "HK": "zh_Hant"}

@@ -9,7 +9,7 @@ from thataway.cli.app import command_line
 from thataway.core.clock import Clock
 from thataway.core.http import Http
 from thataway.core.settings import Settings
-from thataway.regions.atlas import Atlas
+from thataway.regions.registry import RegionRegistry
 
 
 @pytest.fixture
@@ -33,17 +33,17 @@ def installed(two_towns, home):
 
 
 @pytest.fixture
-def open_atlas(home):
+def open_registry(home):
     opened = []
 
     def open_one():
         settings = Settings.load(home=home)
-        opened.append(Atlas(settings, Clock(), Http(settings)))
+        opened.append(RegionRegistry(settings, Clock(), Http(settings)))
         return opened[-1]
 
     yield open_one
-    for atlas in opened:
-        atlas.close()
+    for registry in opened:
+        registry.close()
 
 
 @pytest.fixture

@@ -26,19 +26,19 @@ def as_folder(tables, folder):
     return folder
 
 
-def test_a_town_by_name_is_planned_downloaded_clipped_and_given_its_timetables(mirror, run, home, open_atlas):
+def test_a_town_by_name_is_planned_downloaded_clipped_and_given_its_timetables(mirror, run, home, open_registry):
     result = run("add", "Aachen")
     plan = result.stderr.partition("Downloading")[0]
     for fact in ("15 km around Aachen", "Toy Buses (mdb-1), with live data", "Download ", "Disk ", "Time "):
         assert fact in plan
     assert "2020-01-01 to 2030-12-31, live; Toy Buses" in result.stdout
-    [region] = open_atlas().regions()
+    [region] = open_registry().regions()
     assert (region.name, region.places.knows("zimt"), region.places.knows("far")) == ("aachen", True, False)
     assert region.manifest.feeds[0].live == (f"{mirror.server.url}/delays.pb",)
     assert all(asked.headers["User-Agent"].startswith("Thataway/") for asked in mirror.server.asked)
 
 
-def test_update_fetches_and_rebuilds_only_after_a_change(mirror, run, home, open_atlas):
+def test_update_fetches_and_rebuilds_only_after_a_change(mirror, run, home, open_registry):
     run("add", "Aachen", "--no-transit")
     assert not mirror.downloads_of("/feeds.csv")
     assert "up to date" in run("update").stdout
@@ -46,7 +46,7 @@ def test_update_fetches_and_rebuilds_only_after_a_change(mirror, run, home, open
     mirror.publish(cafe="Café Ingwer")
     run("update")
     assert not litter_in(home)
-    assert open_atlas().regions()[0].places.knows("ingwer")
+    assert open_registry().regions()[0].places.knows("ingwer")
 
 
 def test_remove_deletes_the_region_and_its_download(mirror, run, home):
@@ -162,8 +162,8 @@ def test_files_of_the_user_in_the_regions_folder_are_left_alone(installed, run):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize(("name", "word"), [("baltimore", "pratt"), ("minsk-centre", "minsk")])
-def test_real_extracts_that_are_unsorted_or_have_negative_ids_build(run, open_atlas, name, word):
+def test_real_extracts_that_are_unsorted_or_have_negative_ids_build(run, open_registry, name, word):
     run("add", shared(f"osm/{name}.osm.pbf"))
-    [region] = open_atlas().regions()
+    [region] = open_registry().regions()
     assert region.places.knows(word)
     assert region.streets.tiles

@@ -14,7 +14,7 @@ from tests.regions.toys import EXTRACT_PATH, edition_of, litter_in, manifest_of,
 from tests.support.serving import THATAWAY, Client, Served, ToolError, environment, wait_until
 from thataway.core.errors import NotCovered
 from thataway.regions.derived import SAMPLE_EXTRACT
-from thataway.regions.storage import Storage, sound_manifest
+from thataway.regions.store.storage import Storage, sound_manifest
 
 pytestmark = pytest.mark.thorough
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -176,5 +176,5 @@ def test_the_command_that_an_error_names_joins_two_regions_so_that_routes_cross(
     with pytest.raises(NotCovered, match="separate regions") as refusal:
         thataway.call("compute_routes", trip)
     run(*str(refusal.value).split("`")[1].split()[1:])
-    thataway.services.atlas.refresh()
+    thataway.services.registry.refresh()
     assert thataway.call("compute_routes", trip)["routes"][0]["distanceMeters"] == pytest.approx(7050, rel=0.01)

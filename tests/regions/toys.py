@@ -11,7 +11,7 @@ import shapely
 from tests.support.loopback import Answer
 from tests.support.toy_map import AACHEN, ToyMap
 from thataway.core.geo import Point
-from thataway.regions.storage import Storage, read_manifest
+from thataway.regions.store.storage import Storage, read_manifest
 
 CORNERS = {"aachen": AACHEN, "bonn": Point(50.7344, 7.0955), "newport": Point(51.588, -2.998)}
 EXTRACT_PATH = "/europe/germany/koeln-latest.osm.pbf"

@@ -8,7 +8,7 @@ from tests.support.serving import wait_until
 from thataway.core.http import Http, Service
 from thataway.core.settings import Settings
 from thataway.routes import polling
-from thataway.routes.polling import Poller, Source
+from thataway.routes.polling import PolledSource, Poller
 
 
 @pytest.fixture
@@ -16,7 +16,9 @@ def poll():
     with ExitStack() as opened:
 
         def start(*locations, stale_after_s=60, user_set=True):
-            sources = [Source(Service("The feed", user_set), str(at), lambda body: [int(body)]) for at in locations]
+            sources = [
+                PolledSource(Service("The feed", user_set), str(at), lambda body: [int(body)]) for at in locations
+            ]
             http = opened.enter_context(closing(Http(Settings())))
             return opened.enter_context(closing(Poller(sources, http, interval_s=0.01, stale_after_s=stale_after_s)))
 

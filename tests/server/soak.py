@@ -56,7 +56,7 @@ class Report(NamedTuple):
 def expected_answers(settings, extract, town, hundreds):
     chance, cases = random.Random(3), []
     with Thataway(**settings) as library:
-        workload = Workload(extract, town, library.services.atlas.regions()[0].coverage)
+        workload = Workload(extract, town, library.services.registry.regions()[0].coverage)
         workload.forecast = lambda: {"location": {"latLng": {"latitude": chance.uniform(-60, 60), "longitude": 10}}}
         for work, (tool, share) in MIX.items():
             for request in [getattr(workload, work)() for _ in range(share * hundreds)]:

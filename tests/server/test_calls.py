@@ -9,10 +9,10 @@ import pytest
 from thataway.core.errors import Code, DeadlineExceeded, ResourceExhausted, ThatawayError
 from thataway.core.logs import _JsonLines
 from thataway.core.settings import Settings
-from thataway.server.calls import MAX_CALLS_PER_TOOL, Calls
-from thataway.tools.context import Services
-from thataway.tools.tool import Tool
-from thataway.tools.wire import Input, Response
+from thataway.server.calls import MAX_CALLS_PER_TOOL, CallRunner
+from thataway.services.context import Services
+from thataway.tools.common.tool import Tool
+from thataway.tools.common.wire import Input, Response
 
 
 def tool(name, run):
@@ -27,7 +27,7 @@ def released():
 
 
 def calls_of(*tools, **settings):
-    return closing(Calls(Services(Settings.load(**settings)), tools))
+    return closing(CallRunner(Services(Settings.load(**settings)), tools))
 
 
 def test_a_full_queue_refuses_at_once_and_holds_up_no_other_tool(released):

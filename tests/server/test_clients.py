@@ -129,5 +129,5 @@ def test_on_a_first_start_over_stdio_the_handshake_precedes_the_build_and_every_
 def test_listing_the_tools_loads_no_engine():
     script = "import sys, thataway.__main__, thataway.server.launch, thataway.server.over_stdio; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert "thataway.tools.compute_routes" in loaded
+    assert "thataway.tools.compute_routes.tool" in loaded
     assert loaded & {"numpy", "numba", "shapely", "tantivy", "osmium", "valhalla", "ephem"} == set()

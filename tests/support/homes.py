@@ -4,10 +4,10 @@ from pathlib import Path
 
 from thataway.core.clock import Clock
 from thataway.core.progress import no_progress
-from thataway.regions.build import Materials, build_region
-from thataway.regions.local_files import local_feed, local_map
-from thataway.regions.manifest import Feed, Source
-from thataway.regions.storage import Storage
+from thataway.regions.acquire.local_files import local_feed, local_map
+from thataway.regions.build.builder import Materials, build_region
+from thataway.regions.store.manifest import Feed, MapSource
+from thataway.regions.store.storage import Storage
 
 
 def install(home, name, extract, feeds=(), *, live=(), boundary=None):
@@ -16,7 +16,7 @@ def install(home, name, extract, feeds=(), *, live=(), boundary=None):
     `live` are the GTFS-Realtime files or URLs of the first feed. `boundary` is a shapely area to use as coverage.
     """
     storage = Storage(home / "regions")
-    source = Source(kind="file", location=str(extract), label=Path(extract).name, boundary=boundary and boundary.wkt)
+    source = MapSource(kind="file", location=str(extract), label=Path(extract).name, boundary=boundary and boundary.wkt)
     records = [
         Feed(name=Path(feed).stem, location=str(feed), live=() if number else tuple(map(str, live)))
         for number, feed in enumerate(feeds)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tests.support.shared import shared
 from thataway.places.folding import fold
-from thataway.places.world.gazetteer import Gazetteer
+from thataway.places.gazetteer.gazetteer import Gazetteer
 
 TARGET = 0.97
 REGION_CODES = {"capitalCities.json": "", "top_us_cities.json": "US"}

@@ -3,12 +3,12 @@ import json
 import pytest
 import shapely
 
-from tests.routes.planning.valley import NOW, VALLEY, at, names, remote_only, route, seconds, toy_home, valhalla_server
+from tests.routes.analysis.valley import NOW, VALLEY, at, names, remote_only, route, seconds, toy_home, valhalla_server
 from tests.support.loopback import Answer
 from thataway.core.errors import InvalidArgument, NotFound, Unavailable
 from thataway.core.geo import Point
+from thataway.services.context import Context
 from thataway.tools.compute_reachable_area import TOOL
-from thataway.tools.context import Context
 
 MARKET = at(Point(50.7762, 6.0838))
 

@@ -4,13 +4,13 @@ import random
 import jsonschema
 import pytest
 
-from tests.routes.planning.valley import NOW, VALLEY, at, remote_only, route, seconds, toy_home, valhalla_server
+from tests.routes.analysis.valley import NOW, VALLEY, at, remote_only, route, seconds, toy_home, valhalla_server
 from tests.support.loopback import Answer
 from tests.support.toy_map import ToyMap
 from thataway.core.errors import InvalidArgument, NotCovered, NotFound, Unavailable
 from thataway.core.geo import Point
+from thataway.tools.common.json_schema import output_schema
 from thataway.tools.compute_route_matrix import TOOL
-from thataway.tools.schema import output_schema
 
 
 def matrix(thataway, origins, destinations=(), **options):

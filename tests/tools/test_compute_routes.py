@@ -11,8 +11,8 @@ from tests.support.roads import LIVE, ask, notices, seconds, waypoint
 from thataway.core import polyline
 from thataway.core.errors import InvalidArgument, NotFound
 from thataway.core.geo import Point
+from thataway.tools.common.json_schema import input_schema, output_schema
 from thataway.tools.compute_routes import TOOL
-from thataway.tools.schema import input_schema, output_schema
 
 NOW = "2023-06-14T09:00:00Z"
 STATION, HOSPITAL = Point(51.5889, -2.9995), Point(51.5797, -2.9935)

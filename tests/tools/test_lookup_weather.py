@@ -12,8 +12,8 @@ from tests.support.weather_asking import LONDON, ask
 from tests.support.weather_service import WeatherService
 from thataway import Thataway
 from thataway.core.errors import InvalidArgument, NotFound
+from thataway.tools.common.json_schema import output_schema
 from thataway.tools.lookup_weather import TOOL
-from thataway.tools.schema import output_schema
 
 NOW = "2026-06-10T10:20:00Z"
 ALWAYS = {"weatherCondition", "precipitation", "wind", "returnedLocation", "attribution"}

@@ -5,7 +5,7 @@ import pytest
 from tests.routes.transit.toy import TOWN, ToyFeed, at, bulletin, update
 from tests.support.homes import install
 from thataway.core.errors import InvalidArgument, NotCovered, NotFound
-from thataway.tools.context import Context
+from thataway.services.context import Context
 from thataway.tools.next_departures import TOOL
 
 NOW = at("08:02")

@@ -15,8 +15,8 @@ from thataway.core.geo import Point
 from thataway.core.http import Http
 from thataway.core.ids import PlaceId
 from thataway.core.settings import Settings
-from thataway.tools.context import Context, Services
-from thataway.tools.google_places import locate_google_id
+from thataway.services.context import Context, Services
+from thataway.services.google_places import locate_google_id
 from thataway.tools.resolve_maps_urls import TOOL
 
 TOWN = (

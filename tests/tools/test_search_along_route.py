@@ -4,12 +4,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.routes.planning.valley import NOW, VALLEY, at, names, route, seconds, toy_home
+from tests.routes.analysis.valley import NOW, VALLEY, at, names, route, seconds, toy_home
 from tests.support.toy_map import ToyMap
 from thataway.core import polyline
 from thataway.core.errors import InvalidArgument, NotFound
 from thataway.core.geo import Point
-from thataway.tools.context import Context
+from thataway.services.context import Context
 from thataway.tools.search_along_route import TOOL
 
 HIGH_STREET = {"origin": at(VALLEY["a"]), "destination": at(VALLEY["e"])}

@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from thataway.weather.conditions import Condition, describe
+from thataway.weather.conditions import SkyCondition, describe
 
 LANGUAGES = tomllib.loads(files("thataway.weather").joinpath("data/conditions.toml").read_text("utf-8"))
 
@@ -21,9 +21,9 @@ LANGUAGES = tomllib.loads(files("thataway.weather").joinpath("data/conditions.to
     ],
 )
 def test_a_tag_gets_the_closest_language_and_is_told_which(tag, phrase):
-    assert describe(Condition.HEAVY_THUNDERSTORM, tag) == phrase
+    assert describe(SkyCondition.HEAVY_THUNDERSTORM, tag) == phrase
 
 
 def test_every_language_tells_every_condition_apart():
     for language in LANGUAGES:
-        assert len({describe(condition, language).text for condition in Condition}) == len(Condition)
+        assert len({describe(condition, language).text for condition in SkyCondition}) == len(SkyCondition)

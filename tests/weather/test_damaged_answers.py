@@ -15,14 +15,14 @@ from tests.support.weather_service import AIR_PATH, AIR_UNITS, FORECAST_PATH, FO
 from thataway.core.errors import NotFound, Unavailable
 from thataway.weather import atmosphere, met_norway, open_meteo
 from thataway.weather.air_quality import US_INDEX, assess
-from thataway.weather.periods import WEATHER_HORIZON, When
+from thataway.weather.periods import WEATHER_HORIZON, RequestedTime
 from thataway.weather.pollen import count
 from thataway.weather.summary import summarise
 
 ZONE = ZoneInfo("Asia/Kathmandu")
 NOW = datetime(2026, 6, 10, 16, 5, tzinfo=ZONE)
 PERIODS = [
-    When(NOW, ZONE, day, hour).period(WEATHER_HORIZON)
+    RequestedTime(NOW, ZONE, day, hour).period(WEATHER_HORIZON)
     for day, hour in [(None, None), (date(2026, 6, 10), 18), (date(2026, 6, 10), None), (date(2026, 6, 11), None)]
 ]
 UNREAD = {"type", "meta", "latitude", "longitude", "timezone"}

@@ -1,6 +1,6 @@
 import pytest
 
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import apparent_temperature, celsius, fahrenheit, heat_index, thunder_chance
 
 
@@ -27,13 +27,13 @@ def test_wind_chills_and_humidity_warms():
 @pytest.mark.parametrize(
     ("condition", "rain_chance", "cape", "chance"),
     [
-        (Condition.RAIN, 90, 0, 0),
-        (Condition.CLEAR, 0, 4000, 0),
-        (Condition.SHOWERS, 60, 1400, 30),
-        (Condition.THUNDERSTORM, 80, None, 80),
-        (Condition.THUNDERSTORM, 5, 100, 30),
-        (Condition.RAIN, 90, None, None),
-        (Condition.RAIN, None, 2000, None),
+        (SkyCondition.RAIN, 90, 0, 0),
+        (SkyCondition.CLEAR, 0, 4000, 0),
+        (SkyCondition.SHOWERS, 60, 1400, 30),
+        (SkyCondition.THUNDERSTORM, 80, None, 80),
+        (SkyCondition.THUNDERSTORM, 5, 100, 30),
+        (SkyCondition.RAIN, 90, None, None),
+        (SkyCondition.RAIN, None, 2000, None),
     ],
 )
 def test_thunder_needs_both_showers_and_unstable_air(condition, rain_chance, cape, chance):

@@ -16,7 +16,7 @@ from thataway.core import pacing
 from thataway.core.errors import FailedPrecondition, Unavailable
 from thataway.core.http import Http
 from thataway.core.settings import Settings
-from thataway.tools.context import Context, Services
+from thataway.services.context import Context, Services
 from thataway.tools.lookup_weather import TOOL
 from thataway.weather import cache, supplier
 from thataway.weather.terms import startup_notice

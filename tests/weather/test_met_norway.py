@@ -10,7 +10,7 @@ from tests.support.shared import shared
 from tests.support.weather_asking import LONDON, ask, at_times
 from tests.support.weather_service import MET_PATH
 from thataway.core.errors import Unavailable
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 from thataway.weather.met_norway import condition_of
 
 
@@ -99,6 +99,6 @@ def test_every_symbol_is_understood():
         assert condition.is_wet
         assert condition.is_thunder == bool(thunder)
         assert condition.is_snow == (kind == "snow" and not thunder)
-    assert condition_of("lightssleetshowersandthunder_day") is Condition.THUNDERSTORM
-    assert condition_of("lightssnowshowersandthunder_polartwilight") is Condition.THUNDERSTORM
+    assert condition_of("lightssleetshowersandthunder_day") is SkyCondition.THUNDERSTORM
+    assert condition_of("lightssnowshowersandthunder_polartwilight") is SkyCondition.THUNDERSTORM
     assert condition_of("volcano") is None

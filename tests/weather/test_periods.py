@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support.weather_asking import LONDON, ask, at_times
 from thataway.core.errors import InvalidArgument
-from thataway.weather.periods import WEATHER_HORIZON, When
+from thataway.weather.periods import WEATHER_HORIZON, RequestedTime
 
 AUCKLAND, KATHMANDU, DELHI = (-36.85, 174.76), (27.71, 85.32), (28.61, 77.21)
 KIRITIMATI, PAGO_PAGO, SANTIAGO = (1.87, -157.43), (-14.28, -170.70), (-33.45, -70.67)
@@ -130,7 +130,7 @@ def test_an_hour_without_a_date_is_today_and_says_so(open_meteo):
 def test_a_period_starts_at_the_time_asked_for_or_is_refused(key, now, day, hour):
     zone = ZoneInfo(key)
     day = now.date() + timedelta(day) if isinstance(day, int) else day
-    when = When(now.astimezone(zone), zone, day, hour)
+    when = RequestedTime(now.astimezone(zone), zone, day, hour)
     when.notices()
     try:
         period = when.period(WEATHER_HORIZON)

@@ -16,11 +16,11 @@ from thataway.core.errors import ThatawayError
 from thataway.core.geo import Point
 from thataway.core.settings import Settings
 from thataway.places.query import Bias, Query
-from thataway.tools.context import Context
+from thataway.services.context import Context
+from thataway.services.locating import locate, locate_together
+from thataway.tools.common.validation import read_request
+from thataway.tools.common.wire import LatLng, Location, is_link
 from thataway.tools.library import Thataway
-from thataway.tools.locating import locate, locate_together
-from thataway.tools.validation import read_request
-from thataway.tools.wire import LatLng, Location, is_link
 
 FORECAST_DAYS = 7
 

@@ -17,7 +17,7 @@ from thataway.core.errors import InvalidArgument, ThatawayError
 from thataway.core.settings import Settings
 
 if TYPE_CHECKING:
-    from thataway.regions.supplies import Supplies
+    from thataway.regions.acquire.downloader import Downloader
 
 ASK_ABOVE_BYTES = 10**9
 MAX_RADIUS_KM = 500
@@ -51,20 +51,22 @@ def add(
     """
     from thataway.cli import regions_view as view
     from thataway.regions import changes
-    from thataway.regions.estimates import free_bytes
-    from thataway.regions.proposal import Request, propose
+    from thataway.regions.acquire.estimates import free_bytes
+    from thataway.regions.acquire.proposal import AddRequest, propose
 
     if radius is not None and not 1 <= radius <= MAX_RADIUS_KM:
         raise InvalidArgument(f"--radius is in kilometres, from 1 to {MAX_RADIUS_KM}.")
-    with _supplies(settings) as supplies:
-        proposal = propose(Request(sources, name, gtfs, gtfs_rt, radius, not no_transit), supplies)
-        view.show_proposal(proposal, free_bytes(supplies.storage.root), proposal.name in supplies.storage.editions())
+    with _downloader(settings) as downloader:
+        proposal = propose(AddRequest(sources, name, gtfs, gtfs_rt, radius, not no_transit), downloader)
+        view.show_proposal(
+            proposal, free_bytes(downloader.storage.root), proposal.name in downloader.storage.editions()
+        )
         if dry_run:
             return
         if proposal.estimate.download_bytes > ASK_ABOVE_BYTES and sys.stdin.isatty() and not yes:
             click.confirm("Go on?", default=True, abort=True, err=True)
         with view.progress_bars() as progress:
-            manifest = changes.add(proposal, supplies, Clock(settings.now), progress)
+            manifest = changes.add(proposal, downloader, Clock(settings.now), progress)
     _drop_conversion(settings, proposal.name)
     view.show_built(proposal.name, manifest)
 
@@ -93,15 +95,15 @@ def update(settings: Settings, names: Sequence[str]) -> None:
     from thataway.regions import changes
 
     has_failed = False
-    with _supplies(settings) as supplies:
+    with _downloader(settings) as downloader:
         # Oldest first, so that overlapping regions keep their order.
-        names = names or list(reversed(supplies.storage.editions()))
+        names = names or list(reversed(downloader.storage.editions()))
         if not names:
             click.echo("No region is installed.")
         for name in names:
             try:
                 with view.progress_bars() as progress:
-                    rebuilt, failures = changes.update(name, supplies, Clock(settings.now), progress)
+                    rebuilt, failures = changes.update(name, downloader, Clock(settings.now), progress)
             except ThatawayError as error:
                 rebuilt, failures = None, [str(error)]
             if rebuilt:
@@ -119,9 +121,9 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
     """Delete regions, and the downloads that no other region uses."""
     from thataway.regions import changes
 
-    with _supplies(settings) as supplies:
-        for name in dict.fromkeys([supplies.storage.edition(name).parent.name for name in names]):
-            changes.remove(name, supplies)
+    with _downloader(settings) as downloader:
+        for name in dict.fromkeys([downloader.storage.edition(name).parent.name for name in names]):
+            changes.remove(name, downloader)
             _drop_conversion(settings, name)
             click.echo(f"Removed {name}.")
 
@@ -133,9 +135,9 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
 def export(settings: Settings, name: str, file: Path | None) -> None:
     """Write a built region to one file, which `add` installs on another machine."""
     from thataway.cli import regions_view as view
-    from thataway.regions import archive
-    from thataway.regions.estimates import size_in_words
-    from thataway.regions.storage import Storage
+    from thataway.regions.acquire.estimates import size_in_words
+    from thataway.regions.store import archive
+    from thataway.regions.store.storage import Storage
 
     edition = Storage.of(settings).edition(name)
     target = file if file and not file.is_dir() else (file or Path()) / (edition.parent.name + archive.SUFFIX)
@@ -145,12 +147,12 @@ def export(settings: Settings, name: str, file: Path | None) -> None:
 
 
 @contextmanager
-def _supplies(settings: Settings) -> Iterator[Supplies]:
+def _downloader(settings: Settings) -> Iterator[Downloader]:
     from thataway.core.http import Http
-    from thataway.regions.supplies import Supplies
+    from thataway.regions.acquire.downloader import Downloader
 
     with closing(Http(settings)) as http:
-        yield Supplies(settings, http)
+        yield Downloader(settings, http)
 
 
 def _drop_conversion(settings: Settings, name: str) -> None:

@@ -11,10 +11,10 @@ from rich.console import Console
 
 from thataway.cli.terminal import printable
 from thataway.core.progress import Progress
-from thataway.regions.estimates import size_in_words
+from thataway.regions.acquire.estimates import size_in_words
+from thataway.regions.acquire.proposal import Proposal
 from thataway.regions.listing import Listed, Timetable, area_km2, timetable_of
-from thataway.regions.manifest import Manifest
-from thataway.regions.proposal import Proposal
+from thataway.regions.store.manifest import Manifest
 
 _FEEDS_PROPOSED = 12
 _AGENCIES_NAMED = 3

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from thataway.core.notices import Notice, Verbatim
+
 
 class Code(IntEnum):
     """The values of google.rpc.Code that we use."""
@@ -18,9 +20,13 @@ class Code(IntEnum):
 
 
 class ThatawayError(Exception):
-    """A failure whose message is fit for a model or a person to read."""
+    """A failure that the caller is told about. As a string, it is worded for a model."""
 
     code = Code.INTERNAL
+
+    def __init__(self, notice: Notice | str) -> None:
+        self.notice = Verbatim(notice) if isinstance(notice, str) else notice
+        super().__init__(self.notice)
 
 
 class InvalidArgument(ThatawayError):
@@ -74,6 +80,6 @@ class ResourceExhausted(ThatawayError):
 
     code = Code.RESOURCE_EXHAUSTED
 
-    def __init__(self, message: str, retry_after_s: int = 1) -> None:
-        super().__init__(message)
+    def __init__(self, notice: Notice | str, retry_after_s: int = 1) -> None:
+        super().__init__(notice)
         self.retry_after_s = retry_after_s

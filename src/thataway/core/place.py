@@ -10,6 +10,7 @@ from thataway.core.ids import FIRST_UNPUBLISHED_NUMBER, Origin, PlaceId
 
 OPENSTREETMAP = "OpenStreetMap"
 GEONAMES = "GeoNames"
+OPENSTREETMAP_COPYRIGHT = "https://www.openstreetmap.org/copyright"
 
 _OSM_SITE = "https://www.openstreetmap.org"
 _GEONAMES_SITE = "https://www.geonames.org"

@@ -21,14 +21,14 @@ _LINK_IN_TEXT = re.compile(r"(?:^|(?<=[\s<]))https?://\S+|(?<=\]\()https?://\S+(
 _NOT_GOOGLE = "This is not a Google Maps link. For a name or an address, use resolve_names."
 
 
-class Address(NamedTuple):
+class GoogleUrl(NamedTuple):
     host: str
     path: str
     """Still escaped."""
     parameters: dict[str, str]
 
 
-def unwrap(url: str) -> Address | ShortLink:
+def unwrap(url: str) -> GoogleUrl | ShortLink:
     if len(url) > MAX_URL_LENGTH:
         raise InvalidArgument(f"This link is longer than the limit of {MAX_URL_LENGTH:,} characters.")
     url = _out_of_message(url.strip())
@@ -48,7 +48,7 @@ def _out_of_message(text: str) -> str:
     return links[0][0] if links and text[: links[0].start()].strip("<") else text
 
 
-def _split(url: str) -> Address:
+def _split(url: str) -> GoogleUrl:
     """Links come as they were pasted: in brackets or quotes, escaped for HTML, or without a scheme."""
     bare = url.strip().strip('<>"').replace("&amp;", "&")
     try:
@@ -56,10 +56,10 @@ def _split(url: str) -> Address:
     except ValueError:
         raise InvalidArgument(_NOT_GOOGLE) from None
     # The whole authority is the host here, so one with a user or a port matches none of Google's.
-    return Address(parts.netloc.lower(), parts.path, dict(parse_qsl(parts.query)))
+    return GoogleUrl(parts.netloc.lower(), parts.path, dict(parse_qsl(parts.query)))
 
 
-def _wrapped_url(address: Address) -> str:
+def _wrapped_url(address: GoogleUrl) -> str:
     host, path, parameters = address
     if host == _APP_LINKS:
         return parameters.get("link", "")
@@ -70,7 +70,7 @@ def _wrapped_url(address: Address) -> str:
     return parameters.get("continue", "") if host.startswith("consent.") or path.startswith("/sorry") else ""
 
 
-def _classified(address: Address) -> Address | ShortLink:
+def _classified(address: GoogleUrl) -> GoogleUrl | ShortLink:
     host, path, parameters = address
     # The punctuation of the sentence that a link stood in is no part of its token.
     location = host + path.rstrip("/.,;)")

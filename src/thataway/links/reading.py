@@ -7,7 +7,7 @@ from urllib.parse import unquote_plus
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
 from thataway.core.ids import bare_id
-from thataway.links.addresses import Address, unwrap
+from thataway.links.addresses import GoogleUrl, unwrap
 from thataway.links.data_blocks import Block, blocks_in, embedded_view, named_block, on_earth
 from thataway.links.google_ids import FeatureId, is_google_id
 from thataway.links.link import Link, ShortLink
@@ -64,7 +64,7 @@ def read_url(url: str) -> Link | ShortLink:
     raise InvalidArgument(_ONLY_CID if has_cid else _MAP_VIEW)
 
 
-def _parts_of(address: Address) -> _Parts:
+def _parts_of(address: GoogleUrl) -> _Parts:
     path, is_maps = _ACCOUNT.subn("", address.path)
     if not (is_maps or address.host.startswith(("maps.", "ditu.", "local."))):
         raise InvalidArgument(_NOT_MAPS)

@@ -17,7 +17,9 @@ from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.places.describe.details import Details
 from thataway.places.describe.facts import details_of
-from thataway.places.describe.summary import Entry, summarise
+from thataway.places.describe.summary import SummaryEntry, summarise
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.postcodes import Postcodes
 from thataway.places.index.reader import PlaceIndex
 from thataway.places.query import Answer, Bias, Query, Resolution
 from thataway.places.search.beyond import Beyond
@@ -35,10 +37,8 @@ from thataway.places.search.settling import Settler
 from thataway.places.search.trace import Trace
 from thataway.places.search.within import find_within
 from thataway.places.shapes import point_of
-from thataway.places.source import Source
+from thataway.places.source import PlaceSource
 from thataway.places.waypoints import Attempt, resolve_in_context
-from thataway.places.world.gazetteer import Gazetteer
-from thataway.places.world.postcodes import Postcodes
 
 _RIVALS_SOUGHT = 3
 _PLACES_REMEMBERED, _REMEMBERED_FOR_S = 2048, 600
@@ -65,7 +65,7 @@ class Finder:
         self._gazetteer = gazetteer = Gazetteer()
         postcodes = Postcodes(settings, http, gazetteer)
 
-        def searcher_with(outside: Source | None) -> Searcher:
+        def searcher_with(outside: PlaceSource | None) -> Searcher:
             sources = Sources(gazetteer, indexes, outside)
             settler = Settler(gazetteer, sources)
             pipeline = Pipeline(sources, settler, Interpreter(clock.now), postcodes.fits)
@@ -103,10 +103,10 @@ class Finder:
             return self._beyond.search_within(query, shape, partial(self._within, query, shape))
         raise self._searcher.not_covered([Place.at(point_of(shape))])
 
-    def _within(self, query: Query, shape: BaseGeometry, sources: Sequence[Source]) -> Answer:
+    def _within(self, query: Query, shape: BaseGeometry, sources: Sequence[PlaceSource]) -> Answer:
         found = find_within(read(query), shape, sources, query.limit, self._clock.now())
         places = (place_of(one.record, self._gazetteer, naming(query)) for one in found.candidates)
-        return Answer([Entry(place) for place in places], found.asked)
+        return Answer([SummaryEntry(place) for place in places], found.asked)
 
     def describe(self, answer: Answer, language: str, *, extended: bool = False) -> str:
         """The summary, which cites each entry by its index."""

@@ -58,7 +58,7 @@ def spellings(name: str) -> list[str]:
 
 @cache
 def _han_variants() -> dict[str, str]:
-    table = files(__package__) / "world" / "data" / "han_variants.txt"
+    table = files(__package__) / "gazetteer" / "data" / "han_variants.txt"
     return {line[0]: line[1] for line in table.read_text(encoding="utf-8").split()}
 
 

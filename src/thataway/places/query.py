@@ -8,8 +8,8 @@ from thataway.core.geo import Point
 from thataway.core.place import Place
 
 if TYPE_CHECKING:
-    from thataway.places.describe.summary import Entry
-    from thataway.places.vocabulary.meanings import Asked, Limit
+    from thataway.places.describe.summary import SummaryEntry
+    from thataway.places.vocabulary.meanings import Asked, DistanceLimit
 
 
 class Bias(NamedTuple):
@@ -30,7 +30,7 @@ class Query:
     limit: int = 1
     wants_details: bool = False
     """Every recorded fact will be shown, so a source that has none must say so."""
-    confined: "Limit | None" = None
+    confined: "DistanceLimit | None" = None
     """Set by the search itself, from such wording as "within 500 m of"."""
 
 
@@ -49,7 +49,7 @@ class Resolution:
 class Answer:
     """What a search found, best first. With no entries, the notices say why."""
 
-    entries: "Sequence[Entry]"
+    entries: "Sequence[SummaryEntry]"
     asked: "Asked"
     anchor: str = ""
     """What the entries' distances are from, if not from the bias."""

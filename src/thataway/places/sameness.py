@@ -2,7 +2,7 @@
 
 from thataway.core.place import Kind
 from thataway.places.record import Record
-from thataway.places.tagging import is_stop, main_tag
+from thataway.places.sources.osm.tagging import is_stop, main_tag
 
 _SAME_SPOT_M = 25
 _SAME_STOP_M = 250

@@ -39,7 +39,7 @@ class Wanted(NamedTuple):
     """Those whose middle lies outside the box are of no use, so a source may spare itself the work."""
 
 
-class Source(Protocol):
+class PlaceSource(Protocol):
     def find(self, wanted: Wanted, box: Box | None, limit: int) -> Sequence[Hit]:
         """The most prominent records that fit, in or about a box. The ranking drops those that do not."""
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from thataway.core.clock import Clock
 from thataway.core.errors import FailedPrecondition, InvalidArgument, Unavailable
 from thataway.core.progress import Progress
-from thataway.regions import archive
-from thataway.regions.build import FeedData, MapData, Materials, build_region, seal
-from thataway.regions.estimates import Estimate, require_space
-from thataway.regions.feed_catalogue import find_feeds
-from thataway.regions.manifest import EXTRACT, Feed, Manifest
-from thataway.regions.proposal import Built, Proposal, kept_share, named_area
-from thataway.regions.storage import read_manifest, sound_manifest
-from thataway.regions.supplies import Supplies
+from thataway.regions.acquire.downloader import Downloader
+from thataway.regions.acquire.estimates import Estimate, require_space
+from thataway.regions.acquire.feed_catalogue import find_feeds
+from thataway.regions.acquire.proposal import Built, Proposal, kept_share, named_area
+from thataway.regions.build.builder import FeedData, MapData, Materials, build_region, seal
+from thataway.regions.store import archive
+from thataway.regions.store.manifest import EXTRACT, Feed, Manifest
+from thataway.regions.store.storage import read_manifest, sound_manifest
 
 
 class Update(NamedTuple):
@@ -24,8 +24,8 @@ class Update(NamedTuple):
     """What could not be checked, and so was kept as it is."""
 
 
-def add(proposal: Proposal, supplies: Supplies, clock: Clock, progress: Progress) -> Manifest:
-    storage = supplies.storage
+def add(proposal: Proposal, downloader: Downloader, clock: Clock, progress: Progress) -> Manifest:
+    storage = downloader.storage
     with storage.writing(progress):
         require_space(storage.root, proposal.estimate.peak_bytes)
         only = proposal.built[0] if len(proposal.built) == 1 and not proposal.sources else None
@@ -36,14 +36,14 @@ def add(proposal: Proposal, supplies: Supplies, clock: Clock, progress: Progress
             manifest.write(edition)
             storage.publish(edition)
         else:
-            manifest = build_region(storage, proposal.name, _materials(proposal, supplies, progress), clock, progress)
-        _drop_unused_downloads(supplies)
+            manifest = build_region(storage, proposal.name, _materials(proposal, downloader, progress), clock, progress)
+        _drop_unused_downloads(downloader)
     return manifest
 
 
-def update(name: str, supplies: Supplies, clock: Clock, progress: Progress) -> Update:
+def update(name: str, downloader: Downloader, clock: Clock, progress: Progress) -> Update:
     """Rebuild what has changed at its source, is damaged, or is in another release's format."""
-    storage = supplies.storage
+    storage = downloader.storage
     storage.edition(name)
     with storage.writing(progress):
         edition, failures = storage.edition(name), list[str]()
@@ -53,8 +53,8 @@ def update(name: str, supplies: Supplies, clock: Clock, progress: Progress) -> U
         except FailedPrecondition as error:
             raise FailedPrecondition(f"'{name}' cannot be updated, because {error}. Add it again.") from None
         kept = Materials.kept_in(edition, manifest)
-        maps = _newer_maps(edition, manifest, supplies, progress, failures)
-        feeds = _current_feeds(edition, manifest, supplies, progress, failures)
+        maps = _newer_maps(edition, manifest, downloader, progress, failures)
+        feeds = _current_feeds(edition, manifest, downloader, progress, failures)
         is_fit = not manifest.is_outdated and _is_intact(manifest, edition, "")
         if is_fit and not maps and _identities(feeds) == _identities(list(kept.feeds)):
             return Update(None, failures)
@@ -63,24 +63,24 @@ def update(name: str, supplies: Supplies, clock: Clock, progress: Progress) -> U
         unchanged_from = edition if is_fit and not maps else None
         materials = kept._replace(maps=maps or kept.maps, feeds=feeds, unchanged_from=unchanged_from)
         rebuilt = build_region(storage, name, materials, clock, progress)
-        _drop_unused_downloads(supplies)
+        _drop_unused_downloads(downloader)
     return Update(rebuilt, failures)
 
 
-def remove(name: str, supplies: Supplies) -> None:
-    supplies.storage.remove(name)
-    if not supplies.storage.is_being_written():  # Else the build that is running deletes the files when it ends.
-        with supplies.storage.writing():
-            _drop_unused_downloads(supplies)
+def remove(name: str, downloader: Downloader) -> None:
+    downloader.storage.remove(name)
+    if not downloader.storage.is_being_written():  # Else the build that is running deletes the files when it ends.
+        with downloader.storage.writing():
+            _drop_unused_downloads(downloader)
 
 
-def _materials(proposal: Proposal, supplies: Supplies, progress: Progress) -> Materials:
-    editions = [_at_hand(built, supplies, progress) for built in proposal.built]
+def _materials(proposal: Proposal, downloader: Downloader, progress: Progress) -> Materials:
+    editions = [_at_hand(built, downloader, progress) for built in proposal.built]
     kept = [Materials.kept_in(*edition) for edition in editions]
     maps = [data for part in kept for data in part.maps] + [
-        supplies.map(source, progress) for source in proposal.sources
+        downloader.map(source, progress) for source in proposal.sources
     ]
-    feeds = [data for part in kept for data in part.feeds] + supplies.feeds(proposal.feeds, progress)
+    feeds = [data for part in kept for data in part.feeds] + downloader.feeds(proposal.feeds, progress)
     is_reusable = len(maps) == len(editions) == 1 and not editions[0][1].is_outdated
     return Materials(
         maps,
@@ -90,25 +90,25 @@ def _materials(proposal: Proposal, supplies: Supplies, progress: Progress) -> Ma
     )
 
 
-def _at_hand(built: Built, supplies: Supplies, progress: Progress) -> tuple[Path, Manifest]:
+def _at_hand(built: Built, downloader: Downloader, progress: Progress) -> tuple[Path, Manifest]:
     if built.archive:
-        folder = supplies.storage.scratch_path()
+        folder = downloader.storage.scratch_path()
         return folder, archive.unpack(built.archive, folder, progress)
-    edition = supplies.storage.edition(built.name)
+    edition = downloader.storage.edition(built.name)
     return edition, sound_manifest(edition, contents=True)
 
 
 def _newer_maps(
-    edition: Path, manifest: Manifest, supplies: Supplies, progress: Progress, failures: list[str]
+    edition: Path, manifest: Manifest, downloader: Downloader, progress: Progress, failures: list[str]
 ) -> list[MapData]:
     """All the region's sources if one has changed or the kept extract is damaged, else none."""
     is_kept = _is_intact(manifest, edition, EXTRACT)
     try:
-        if is_kept and all(supplies.map_version(source, progress) == source.version for source in manifest.sources):
+        if is_kept and all(downloader.map_version(source, progress) == source.version for source in manifest.sources):
             return []
-        costs = (supplies.cost_of_map(source, kept_share(source, supplies)) for source in manifest.sources)
+        costs = (downloader.cost_of_map(source, kept_share(source, downloader)) for source in manifest.sources)
         require_space(edition, Estimate.total(costs).peak_bytes)
-        return [supplies.map(source, progress) for source in manifest.sources]
+        return [downloader.map(source, progress) for source in manifest.sources]
     except (Unavailable, InvalidArgument) as error:
         if not is_kept:
             raise
@@ -117,19 +117,19 @@ def _newer_maps(
 
 
 def _current_feeds(
-    edition: Path, manifest: Manifest, supplies: Supplies, progress: Progress, failures: list[str]
+    edition: Path, manifest: Manifest, downloader: Downloader, progress: Progress, failures: list[str]
 ) -> list[FeedData]:
     wanted = list(manifest.feeds)
     if manifest.follows_catalogue:
         try:
-            found = find_feeds(supplies.catalogue, named_area(manifest.sources), supplies.gazetteer)
+            found = find_feeds(downloader.catalogue, named_area(manifest.sources), downloader.gazetteer)
             own = {feed.location: feed for feed in wanted if not feed.catalogued}
             wanted = [*own.values(), *(feed for feed in found if feed.location not in own)]
         except Unavailable as error:
             failures.append(f"No new timetables were looked up: {error}")
     before = {feed.location: feed for feed in manifest.feeds}
     feeds = []
-    for data in supplies.feeds(wanted, progress):
+    for data in downloader.feeds(wanted, progress):
         old = before.get(data.feed.location)
         if not data.path and old and old.kept_as and _is_intact(manifest, edition, old.kept_as):
             failures.append(f"The timetable {old.name} was kept as it is: {data.feed.error}")
@@ -151,9 +151,9 @@ def _is_intact(manifest: Manifest, edition: Path, under: str) -> bool:
     return True
 
 
-def _drop_unused_downloads(supplies: Supplies) -> None:
+def _drop_unused_downloads(downloader: Downloader) -> None:
     manifests = []
-    for edition in supplies.storage.editions().values():
+    for edition in downloader.storage.editions().values():
         with suppress(FailedPrecondition):
             manifests.append(read_manifest(edition))
-    supplies.drop_unused_downloads(manifests)
+    downloader.drop_unused_downloads(manifests)

@@ -8,8 +8,8 @@ from pathlib import Path
 from thataway.core.clock import Clock
 from thataway.core.errors import FailedPrecondition, ThatawayError
 from thataway.core.progress import no_progress
-from thataway.regions.manifest import Manifest, Source
-from thataway.regions.storage import Storage, read_manifest, sound_manifest
+from thataway.regions.store.manifest import Manifest, MapSource
+from thataway.regions.store.storage import Storage, read_manifest, sound_manifest
 
 SAMPLE_NAME = "helsinki-sample"
 SAMPLE_EXTRACT = Path(__file__).parent / "sample" / "helsinki.osm.pbf"
@@ -21,11 +21,11 @@ def sample_edition(home: Path, clock: Clock) -> Path:
     """The built sample. Whichever process needs it first builds it, and the others wait."""
     storage = Storage(home / "sample")
     if not _sound_edition(storage, SAMPLE_NAME):
-        from thataway.regions.build import MapData, Materials, build_region
+        from thataway.regions.build.builder import MapData, Materials, build_region
 
         with storage.writing():
             if not _sound_edition(storage, SAMPLE_NAME):
-                source = Source(kind="file", location=SAMPLE_EXTRACT.name, label="The packaged sample")
+                source = MapSource(kind="file", location=SAMPLE_EXTRACT.name, label="The packaged sample")
                 build_region(storage, SAMPLE_NAME, Materials([MapData(SAMPLE_EXTRACT, (source,))]), clock, no_progress)
     return storage.edition(SAMPLE_NAME)
 
@@ -83,7 +83,7 @@ class Conversion:
         return edition if is_of_this_edition else None
 
     def _build(self) -> None:
-        from thataway.regions.build import Materials, build_region
+        from thataway.regions.build.builder import Materials, build_region
 
         def note(stage: str, done: float) -> None:
             self._state = f"it is being rebuilt ({stage}, {done:.0%})"

@@ -11,11 +11,11 @@ from thataway.core.errors import FailedPrecondition
 from thataway.core.geo import Point
 from thataway.core.plane import Plane
 from thataway.core.settings import Settings
-from thataway.places.world.gazetteer import Gazetteer
-from thataway.regions.manifest import Feed, Manifest
-from thataway.regions.status import builds_under_way
-from thataway.regions.storage import Storage, sound_manifest
-from thataway.regions.towns import box_of, towns_within
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.regions.acquire.towns import box_of, towns_within
+from thataway.regions.background.status import builds_under_way
+from thataway.regions.store.manifest import Feed, Manifest
+from thataway.regions.store.storage import Storage, sound_manifest
 
 _TOWNS_NAMED = 3
 

@@ -13,13 +13,13 @@ from thataway.core.coverage import Coverage
 from thataway.core.errors import FailedPrecondition
 from thataway.core.http import Http
 from thataway.core.once import once
-from thataway.regions.leases import lease
-from thataway.regions.manifest import PLACES, SKETCH, STREETS, TIMETABLES, Manifest
-from thataway.regions.storage import damage_report
+from thataway.regions.store.leases import lease
+from thataway.regions.store.manifest import BASE_MAP, PLACES, STREETS, TIMETABLES, Manifest
+from thataway.regions.store.storage import damage_report
 
 if TYPE_CHECKING:
     from thataway.places.index.reader import PlaceIndex
-    from thataway.regions.sketch import Sketch
+    from thataway.regions.build.base_map import BaseMap
     from thataway.routes.streets.graph import StreetGraph
     from thataway.routes.transit.timetables import Timetables
 
@@ -53,11 +53,11 @@ class Region:
             return StreetGraph(self.folder / STREETS)
 
     @once
-    def sketch(self) -> Sketch:
-        from thataway.regions.sketch import Sketch
+    def base_map(self) -> BaseMap:
+        from thataway.regions.build.base_map import BaseMap
 
-        with self._opening("street sketch"):
-            return Sketch(self.folder / SKETCH)
+        with self._opening("base map"):
+            return BaseMap(self.folder / BASE_MAP)
 
     @once
     def timetables(self) -> Timetables | None:

@@ -21,7 +21,7 @@ IDLE_AFTER_S = 600.0
 _log = logging.getLogger(__name__)
 
 
-class Source[Value](NamedTuple):
+class PolledSource[Value](NamedTuple):
     service: Service
     """Its name is logged; the location, which may hold a key, never is."""
     location: str
@@ -33,7 +33,7 @@ class Source[Value](NamedTuple):
 class Poller[Value]:
     """Reads each source on a thread of its own, so that one that hangs holds up no other."""
 
-    def __init__(self, sources: Sequence[Source[Value]], http: Http, *, interval_s: float, stale_after_s: float):
+    def __init__(self, sources: Sequence[PolledSource[Value]], http: Http, *, interval_s: float, stale_after_s: float):
         """A value is dropped once its source has not been read for `stale_after_s`."""
         self._closed = threading.Event()
         self._watches = [_Watch(source, http, interval_s, stale_after_s, self._closed) for source in sources]
@@ -56,7 +56,7 @@ class _Reading[Value](NamedTuple):
 
 class _Watch[Value]:
     def __init__(
-        self, source: Source[Value], http: Http, interval_s: float, stale_after_s: float, closed: threading.Event
+        self, source: PolledSource[Value], http: Http, interval_s: float, stale_after_s: float, closed: threading.Event
     ) -> None:
         self._source, self._http, self._stale_after_s, self._closed = source, http, stale_after_s, closed
         self._interval_s = interval_s if is_url(source.location) else min(interval_s, FILE_INTERVAL_S)
@@ -92,15 +92,21 @@ class _Watch[Value]:
                     return
 
     def _try_to_read(self) -> None:
-        fault = ""
         try:
             self._read()
         except ThatawayError as error:
-            fault = str(error)
-        except Exception as error:  # Its message may quote the location.
-            fault = type(error).__name__
-        if fault and fault != self._fault and not self._closed.is_set():
-            _log.warning("%s was not refreshed: %s", self._source.service.name, fault)
+            self._report(str(error))
+        except OSError as error:  # Its whole message would quote the location.
+            self._report(error.strerror or type(error).__name__)
+        except Exception as error:
+            self._report(type(error).__name__, bug=error)
+        else:
+            self._fault = ""
+
+    def _report(self, fault: str, bug: Exception | None = None) -> None:
+        """Logs a fault once, however often it repeats."""
+        if fault != self._fault and not self._closed.is_set():
+            _log.warning("%s was not refreshed: %s", self._source.service.name, fault, exc_info=bug)
         self._fault = fault
 
     def _read(self) -> None:

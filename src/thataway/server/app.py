@@ -15,7 +15,7 @@ from starlette.routing import Route
 
 from thataway.core.errors import InvalidArgument, NotFound, ThatawayError
 from thataway.core.settings import Settings
-from thataway.server.calls import Calls
+from thataway.server.calls import CallRunner
 from thataway.server.guard import Guard, allowed_origins
 from thataway.server.keys import Keys
 from thataway.server.map.page import page_routes
@@ -24,15 +24,15 @@ from thataway.server.metrics import Metrics
 from thataway.server.refusals import refusal
 from thataway.server.rest import rest_routes
 from thataway.server.warming import warm_up
-from thataway.tools.context import Services
-from thataway.tools.tool import Tool
+from thataway.services.context import Services
+from thataway.tools.common.tool import Tool
 
 
 def create_app(settings: Settings, tools: Sequence[Tool[Any, Any]]) -> Starlette:
     services = Services(settings)
     keys = Keys(settings.api_keys)
     metrics = Metrics(settings.workers)
-    calls = Calls(services, tools, metrics.observe)
+    calls = CallRunner(services, tools, metrics.observe)
     mcp = McpEndpoint(calls, keys)
 
     @asynccontextmanager
@@ -75,7 +75,7 @@ def _readiness(services: Services, warmed: threading.Event) -> Response:
     """Ready once the data is open, unless no region can be served. A damaged one does not stop the others."""
     if not warmed.is_set():
         return JSONResponse({"status": "starting"}, 503)
-    serving, damaged = len(services.atlas.regions()), len(services.atlas.problems())
+    serving, damaged = len(services.registry.regions()), len(services.registry.problems())
     counts = {"regions": serving, "damagedRegions": damaged}
     return JSONResponse({"status": "ready" if serving else "no usable region", **counts}, 200 if serving else 503)
 

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from thataway.core.errors import DeadlineExceeded, ResourceExhausted, ThatawayError
-from thataway.tools.context import Context, Services
-from thataway.tools.tool import Tool
-from thataway.tools.wire import Response
+from thataway.services.context import Context, Services
+from thataway.tools.common.tool import Tool
+from thataway.tools.common.wire import Response
 
 THREADS_PER_TOOL = 32
 MAX_CALLS_PER_TOOL = 256
@@ -25,7 +25,7 @@ type Observer = Callable[[str, str, float], None]
 _log = logging.getLogger(__name__)
 
 
-class Calls:
+class CallRunner:
     def __init__(self, services: Services, tools: Sequence[Tool[Any, Any]], observe: Observer | None = None) -> None:
         self.services = services
         self.tools = {tool.name: tool for tool in tools}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from starlette.requests import HTTPConnection
 
 from thataway.core.errors import Unauthenticated
-from thataway.tools.context import SOLE_CALLER
+from thataway.services.context import SOLE_CALLER
 
 _CALLER_NAME_BYTES = 16
 _HOW_TO_SEND = "Send one of this server's keys as the X-Goog-Api-Key header, as a bearer token, or as ?key=."

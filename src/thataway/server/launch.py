@@ -32,6 +32,6 @@ def _prepare(settings: Settings, regions: Sequence[str]) -> None:
     if notice := startup_notice(settings):
         _log.info("%s", notice)
     if regions:
-        from thataway.regions.background import add_if_missing
+        from thataway.regions.background.start import add_if_missing
 
         add_if_missing(regions, settings, Clock(settings.now), Http(settings))

@@ -11,17 +11,17 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from thataway.core.errors import ResourceExhausted, Unauthenticated
-from thataway.server.calls import Calls
+from thataway.server.calls import CallRunner
 from thataway.server.keys import Keys
-from thataway.server.protocol import Incoming, Protocol
+from thataway.server.protocol import Incoming, McpProtocol
 from thataway.server.refusals import HTTP_STATUS, headers_for
 
 _SERVER_ERROR = -32000
 _REFUSAL = "thataway.refusal"
 
 
-class McpEndpoint(Protocol):
-    def __init__(self, calls: Calls, keys: Keys) -> None:
+class McpEndpoint(McpProtocol):
+    def __init__(self, calls: CallRunner, keys: Keys) -> None:
         super().__init__(calls)
         self._keys = keys
         self.manager = StreamableHTTPSessionManager(self.server, json_response=True, stateless=True)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from thataway.server.refusals import HTTP_STATUS
-from thataway.tools.tool import Tool
+from thataway.tools.common.tool import Tool
 
 _COMPONENT = "#/components/schemas/{model}"
 _GUARD_STATUSES = (408, 413, 421)

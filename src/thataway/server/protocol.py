@@ -15,11 +15,11 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from thataway.core.errors import ThatawayError
-from thataway.server.calls import Calls
+from thataway.server.calls import CallRunner
 from thataway.server.map import chat_app
-from thataway.tools.context import SOLE_CALLER
-from thataway.tools.schema import input_schema, output_schema
-from thataway.tools.tool import Tool
+from thataway.services.context import SOLE_CALLER
+from thataway.tools.common.json_schema import input_schema, output_schema
+from thataway.tools.common.tool import Tool
 
 LIST_CACHE_MS = 3_600_000
 INSTRUCTIONS = (
@@ -33,8 +33,8 @@ _ANNOTATIONS = types.ToolAnnotations(
 type Incoming = ServerRequestContext[Any]
 
 
-class Protocol:
-    def __init__(self, calls: Calls) -> None:
+class McpProtocol:
+    def __init__(self, calls: CallRunner) -> None:
         self._calls = calls
         self.server: Server[Any] = Server(
             "thataway",

@@ -9,15 +9,15 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from thataway.core.errors import InvalidArgument
-from thataway.server.calls import Calls
+from thataway.server.calls import CallRunner
 from thataway.server.keys import Keys
 from thataway.server.openapi import openapi_document
-from thataway.tools.tool import Tool
+from thataway.tools.common.tool import Tool
 
 VERSIONS = ("v1", "v1alpha")
 
 
-def rest_routes(calls: Calls, keys: Keys) -> list[Route]:
+def rest_routes(calls: CallRunner, keys: Keys) -> list[Route]:
     async def answer(tool: Tool[Any, Any], request: Request) -> Response:
         caller = keys.caller_of(request)
         try:

@@ -5,7 +5,7 @@ import logging
 import threading
 
 from thataway.core.errors import ThatawayError
-from thataway.tools.context import Services
+from thataway.services.context import Services
 
 _log = logging.getLogger(__name__)
 

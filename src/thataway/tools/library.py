@@ -4,6 +4,7 @@ from typing import Any, Protocol, Self
 
 from thataway.core.errors import InvalidArgument
 from thataway.core.settings import Settings
+from thataway.services.context import Context, Services
 from thataway.tools import (
     compute_reachable_area,
     compute_route_matrix,
@@ -15,10 +16,9 @@ from thataway.tools import (
     search_along_route,
     search_places,
 )
-from thataway.tools.context import Context, Services
+from thataway.tools.common.tool import Tool
+from thataway.tools.common.wire import Input, Response
 from thataway.tools.registry import tool_named
-from thataway.tools.tool import Tool
-from thataway.tools.wire import Input, Response
 
 
 class _BoundTool[In, Out](Protocol):

@@ -14,7 +14,7 @@ from thataway.tools import (
     search_along_route,
     search_places,
 )
-from thataway.tools.tool import Tool
+from thataway.tools.common.tool import Tool
 
 _ALL: tuple[Tool[Any, Any], ...] = (
     search_places.TOOL,

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from thataway.core.errors import NotFound
 from thataway.core.place import Credit
-from thataway.weather.periods import Horizon, Period, Scope
+from thataway.weather.periods import Horizon, Period, PeriodKind
 from thataway.weather.series import Samples
 
 AIR_CREDIT = Credit("Open-Meteo, Copernicus CAMS", "https://open-meteo.com/en/docs/air-quality-api")
@@ -99,7 +99,7 @@ def usual_index(country_code: str, zone: ZoneInfo) -> Index:
 def assess(series: Mapping[str, Samples], index: Index, period: Period) -> AirQuality:
     overall = series.get(index.variable, Samples())
     moment = period.start
-    if period.scope is Scope.DAY:
+    if period.scope is PeriodKind.DAY:
         hours = overall.during(period.start, period.end)
         if not hours:
             raise NotFound("There is no air quality forecast that covers all of that day here.")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from thataway.core.languages import closest_language
 
 
-class Condition(IntEnum):
+class SkyCondition(IntEnum):
     """In order of how much each matters to somebody's plans."""
 
     CLEAR = auto()
@@ -37,37 +37,37 @@ class Condition(IntEnum):
 
     @property
     def is_wet(self) -> bool:
-        return self >= Condition.DRIZZLE
+        return self >= SkyCondition.DRIZZLE
 
     @property
     def is_snow(self) -> bool:
-        return Condition.LIGHT_SNOW_SHOWERS <= self <= Condition.HEAVY_SNOW
+        return SkyCondition.LIGHT_SNOW_SHOWERS <= self <= SkyCondition.HEAVY_SNOW
 
     @property
     def is_hazard(self) -> bool:
-        return self >= Condition.FREEZING_RAIN
+        return self >= SkyCondition.FREEZING_RAIN
 
     @property
     def is_thunder(self) -> bool:
-        return self >= Condition.THUNDERSTORM
+        return self >= SkyCondition.THUNDERSTORM
 
 
-class Phrase(NamedTuple):
+class ConditionText(NamedTuple):
     text: str
     language: str
 
 
-def describe(condition: Condition, language: str) -> Phrase:
+def describe(condition: SkyCondition, language: str) -> ConditionText:
     """In the closest language that we have to a BCP 47 tag, else in English."""
     phrases = _phrases()
     return phrases[closest_language(language, phrases)][condition]
 
 
 @cache
-def _phrases() -> dict[str, dict[Condition, Phrase]]:
+def _phrases() -> dict[str, dict[SkyCondition, ConditionText]]:
     tables = tomllib.loads(files(__package__).joinpath("data/conditions.toml").read_text("utf-8"))
     return {
-        tag.lower(): {condition: Phrase(table[condition.name.lower()], language) for condition in Condition}
+        tag.lower(): {condition: ConditionText(table[condition.name.lower()], language) for condition in SkyCondition}
         for language, table in tables.items()
         for tag in (language, *table.get("also_for", ()))
     }

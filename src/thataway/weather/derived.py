@@ -2,7 +2,7 @@
 
 import math
 
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 
 KMH_PER_METRE_A_SECOND = 3.6
 KM_PER_MILE = 1.609344
@@ -49,7 +49,7 @@ def apparent_temperature(temperature: float | None, humidity: float | None, wind
     return temperature + 0.33 * vapour_hpa - 0.70 * wind_kmh / KMH_PER_METRE_A_SECOND - 4.00
 
 
-def thunder_chance(condition: Condition | None, rain_chance: float | None, cape: float | None) -> float | None:
+def thunder_chance(condition: SkyCondition | None, rain_chance: float | None, cape: float | None) -> float | None:
     """An estimate in percent: the chance of precipitation, scaled by how unstable the air is."""
     if rain_chance is None:
         return None

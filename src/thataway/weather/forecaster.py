@@ -18,7 +18,7 @@ from thataway.weather.atmosphere import Atmosphere
 from thataway.weather.cache import Cache, Order
 from thataway.weather.met_norway import MetNorway
 from thataway.weather.open_meteo import OpenMeteo
-from thataway.weather.periods import MINUTE_S, WEATHER_HORIZON, Period, Scope, When
+from thataway.weather.periods import MINUTE_S, WEATHER_HORIZON, Period, PeriodKind, RequestedTime
 from thataway.weather.pollen import POLLEN_HORIZON, POLLEN_VARIABLES, Pollen, count
 from thataway.weather.report import Forecast
 from thataway.weather.sky import sky_of_day
@@ -43,7 +43,7 @@ class Forecaster:
         # Runs with different frozen clocks ask for different days, and may share one store.
         self._era = f" {clock.now():%Y-%m-%dT%H}" if clock.frozen_at else ""
 
-    def weather(self, point: Point, when: When) -> Forecast:
+    def weather(self, point: Point, when: RequestedTime) -> Forecast:
         period = when.period(WEATHER_HORIZON)
         if not self._sources:
             raise FailedPrecondition(f"This server's weather is not set up. {terms.CONTACT_NEEDED}")
@@ -57,11 +57,11 @@ class Forecaster:
             raise Unavailable(" ".join(["No forecast is available.", *failures, self._way_out]).strip())
         return lacking._replace(notices=(*lacking.notices, f"{lacking.credit.name} has no temperature for that time."))
 
-    def air_quality(self, point: Point, when: When, index: Index) -> AirQuality:
+    def air_quality(self, point: Point, when: RequestedTime, index: Index) -> AirQuality:
         period = when.period(AIR_HORIZON)
         return assess(self._atmosphere.series(_coarse(point), period, index.variables), index, period)
 
-    def pollen(self, point: Point, when: When) -> Pollen:
+    def pollen(self, point: Point, when: RequestedTime) -> Pollen:
         """Always for the whole day, because the scale grades daily means."""
         period = when.whole_day().period(POLLEN_HORIZON)
         return count(self._atmosphere.series(_coarse(point), period, POLLEN_VARIABLES), period)
@@ -91,7 +91,7 @@ def _sources(settings: Settings, clock: Clock, http: Http, store: Store) -> Sequ
 
 def _forecast(timeline: Timeline, point: Point, period: Period, *notices: str) -> Forecast:
     weather = summarise(timeline, period)
-    sky = sky_of_day(point, period.start, period.end) if period.scope is Scope.DAY else None
+    sky = sky_of_day(point, period.start, period.end) if period.scope is PeriodKind.DAY else None
     return Forecast(period, weather, sky, timeline.credit, (*weather.notices, *notices))
 
 

@@ -15,12 +15,12 @@ from thataway.core.state import Store
 from thataway.weather import bounds
 from thataway.weather.bounds import Bounds
 from thataway.weather.cache import Cache, Order
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import KMH_PER_METRE_A_SECOND, apparent_temperature
 from thataway.weather.periods import HOUR_S, unix_time
-from thataway.weather.report import Reading
+from thataway.weather.report import AirState
 from thataway.weather.series import Samples, Spans
-from thataway.weather.supplier import Limit, Supplier
+from thataway.weather.supplier import RateLimit, Supplier
 from thataway.weather.timeline import Timeline
 
 CREDIT = Credit("MET Norway", "https://api.met.no/doc/License")
@@ -28,25 +28,25 @@ CREDIT = Credit("MET Norway", "https://api.met.no/doc/License")
 _PUBLIC_URL = "https://api.met.no"
 _PATH = "/weatherapi/locationforecast/2.0/complete"
 # Its limit of 20 a second is for all installations of a program together.
-_LIMITS = (Limit(5, 1, "second"),)
+_LIMITS = (RateLimit(5, 1, "second"),)
 _LONG_STEP_S = 6 * HOUR_S
 _CLEAR_SKY_BELOW_PERCENT = 20
 
 _DRY_SYMBOLS = {
-    "clearsky": Condition.CLEAR,
-    "fair": Condition.MOSTLY_CLEAR,
-    "partlycloudy": Condition.PARTLY_CLOUDY,
-    "cloudy": Condition.CLOUDY,
-    "fog": Condition.FOG,
+    "clearsky": SkyCondition.CLEAR,
+    "fair": SkyCondition.MOSTLY_CLEAR,
+    "partlycloudy": SkyCondition.PARTLY_CLOUDY,
+    "cloudy": SkyCondition.CLOUDY,
+    "fog": SkyCondition.FOG,
 }
 # Two of the service's own symbols are misspelt with "lights".
 _WET_SYMBOL = re.compile(r"(light|heavy|)s?(rain|sleet|snow)(showers|)(andthunder|)")
 _STRENGTHS = ("light", "", "heavy")
 _WET_CONDITIONS = {
-    "rain": (Condition.LIGHT_RAIN, Condition.RAIN, Condition.HEAVY_RAIN),
-    "rainshowers": (Condition.LIGHT_SHOWERS, Condition.SHOWERS, Condition.HEAVY_SHOWERS),
-    "snow": (Condition.LIGHT_SNOW, Condition.SNOW, Condition.HEAVY_SNOW),
-    "snowshowers": (Condition.LIGHT_SNOW_SHOWERS, Condition.SNOW_SHOWERS, Condition.HEAVY_SNOW_SHOWERS),
+    "rain": (SkyCondition.LIGHT_RAIN, SkyCondition.RAIN, SkyCondition.HEAVY_RAIN),
+    "rainshowers": (SkyCondition.LIGHT_SHOWERS, SkyCondition.SHOWERS, SkyCondition.HEAVY_SHOWERS),
+    "snow": (SkyCondition.LIGHT_SNOW, SkyCondition.SNOW, SkyCondition.HEAVY_SNOW),
+    "snowshowers": (SkyCondition.LIGHT_SNOW_SHOWERS, SkyCondition.SNOW_SHOWERS, SkyCondition.HEAVY_SNOW_SHOWERS),
 }
 
 
@@ -110,7 +110,7 @@ def parse(body: str) -> Timeline:
         steps=spans(lambda _: 0),
         readings={
             name: Samples(zip(times, (getattr(reading, name) for reading in readings), strict=True))
-            for name in Reading._fields
+            for name in AirState._fields
         },
         conditions=spans(lambda step: condition_of(step.outlook.symbol)),
         precipitation=outlooks("precipitation_amount", bounds.PRECIPITATION_MM),
@@ -134,7 +134,7 @@ def _steps(times: list[int], entries: list[_Entry]) -> Iterator[_Step]:
             yield _Step(start, reached, entry, outlook)
 
 
-def _reading(entry: _Entry) -> Reading:
+def _reading(entry: _Entry) -> AirState:
     sent = entry.instant.get
     temperature = bounds.TEMPERATURE_C.admit(sent("air_temperature"))
     humidity = bounds.PERCENT.admit(sent("relative_humidity"))
@@ -143,7 +143,7 @@ def _reading(entry: _Entry) -> Reading:
     # It forecasts UV for a clear sky only, which would overstate it under clouds.
     clear_sky_uv = bounds.UV_INDEX.admit(sent("ultraviolet_index_clear_sky"))
     is_clear = cloud_cover is not None and cloud_cover < _CLEAR_SKY_BELOW_PERCENT
-    return Reading(
+    return AirState(
         temperature=temperature,
         feels_like=apparent_temperature(temperature, humidity, wind_speed),
         humidity=humidity,
@@ -164,12 +164,14 @@ def _snow(step: _Step) -> float | None:
     return 0 if "rain" in symbol else None
 
 
-def condition_of(symbol: str) -> Condition | None:
+def condition_of(symbol: str) -> SkyCondition | None:
     name = symbol.partition("_")[0]
     wet = _WET_SYMBOL.fullmatch(name)
     if not wet:
         return _DRY_SYMBOLS.get(name)
     strength, kind, showers, thunder = wet.groups()
     if thunder:
-        return Condition.HEAVY_THUNDERSTORM if strength == "heavy" else Condition.THUNDERSTORM
-    return Condition.RAIN_AND_SNOW if kind == "sleet" else _WET_CONDITIONS[kind + showers][_STRENGTHS.index(strength)]
+        return SkyCondition.HEAVY_THUNDERSTORM if strength == "heavy" else SkyCondition.THUNDERSTORM
+    return (
+        SkyCondition.RAIN_AND_SNOW if kind == "sleet" else _WET_CONDITIONS[kind + showers][_STRENGTHS.index(strength)]
+    )

@@ -10,11 +10,11 @@ from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.weather import bounds
 from thataway.weather.cache import Cache, Order
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import thunder_chance
 from thataway.weather.open_meteo_api import CREDIT, Table, order_of, supplier_of, utc_day
 from thataway.weather.periods import HOUR_S, WEATHER_HORIZON
-from thataway.weather.report import Reading
+from thataway.weather.report import AirState
 from thataway.weather.series import Samples, Spans
 from thataway.weather.timeline import Nowcast, Timeline
 
@@ -42,27 +42,27 @@ _MARGIN_S = 3 * HOUR_S
 _SNOW_CM_PER_MM_OF_WATER = 0.7
 _CM_PER_MM = 0.1
 
-_WMO_CODES: dict[float | None, Condition] = {
-    0: Condition.CLEAR,
-    1: Condition.MOSTLY_CLEAR,
-    2: Condition.PARTLY_CLOUDY,
-    3: Condition.CLOUDY,
-    **dict.fromkeys((45, 48), Condition.FOG),
-    **dict.fromkeys((51, 53, 55), Condition.DRIZZLE),
-    **dict.fromkeys((56, 57, 66, 67), Condition.FREEZING_RAIN),
-    61: Condition.LIGHT_RAIN,
-    63: Condition.RAIN,
-    65: Condition.HEAVY_RAIN,
-    **dict.fromkeys((71, 77), Condition.LIGHT_SNOW),
-    73: Condition.SNOW,
-    75: Condition.HEAVY_SNOW,
-    80: Condition.LIGHT_SHOWERS,
-    81: Condition.SHOWERS,
-    82: Condition.HEAVY_SHOWERS,
-    85: Condition.LIGHT_SNOW_SHOWERS,
-    86: Condition.HEAVY_SNOW_SHOWERS,
-    95: Condition.THUNDERSTORM,
-    **dict.fromkeys((96, 97, 99), Condition.HEAVY_THUNDERSTORM),
+_WMO_CODES: dict[float | None, SkyCondition] = {
+    0: SkyCondition.CLEAR,
+    1: SkyCondition.MOSTLY_CLEAR,
+    2: SkyCondition.PARTLY_CLOUDY,
+    3: SkyCondition.CLOUDY,
+    **dict.fromkeys((45, 48), SkyCondition.FOG),
+    **dict.fromkeys((51, 53, 55), SkyCondition.DRIZZLE),
+    **dict.fromkeys((56, 57, 66, 67), SkyCondition.FREEZING_RAIN),
+    61: SkyCondition.LIGHT_RAIN,
+    63: SkyCondition.RAIN,
+    65: SkyCondition.HEAVY_RAIN,
+    **dict.fromkeys((71, 77), SkyCondition.LIGHT_SNOW),
+    73: SkyCondition.SNOW,
+    75: SkyCondition.HEAVY_SNOW,
+    80: SkyCondition.LIGHT_SHOWERS,
+    81: SkyCondition.SHOWERS,
+    82: SkyCondition.HEAVY_SHOWERS,
+    85: SkyCondition.LIGHT_SNOW_SHOWERS,
+    86: SkyCondition.HEAVY_SNOW_SHOWERS,
+    95: SkyCondition.THUNDERSTORM,
+    **dict.fromkeys((96, 97, 99), SkyCondition.HEAVY_THUNDERSTORM),
 }
 
 
@@ -107,7 +107,7 @@ def parse(body: str) -> Timeline:
     )
 
 
-def _conditions(table: Table) -> list[Condition | None]:
+def _conditions(table: Table) -> list[SkyCondition | None]:
     """For the hour that ends at each row. A code tells what fell in that hour, but the sky at the row's own time."""
     codes = [_WMO_CODES.get(code) for code in table.raw("weather_code")]
     return [
@@ -129,7 +129,7 @@ def _nowcast(table: Table) -> Nowcast | None:
         return None
     return Nowcast(
         table.moment(table.current.time),
-        Reading(**{name: limits.admit(table.present(variable)) for name, (variable, limits) in _READINGS.items()}),
+        AirState(**{name: limits.admit(table.present(variable)) for name, (variable, limits) in _READINGS.items()}),
         _WMO_CODES.get(table.present("weather_code")),
         bounds.WIND_KMH.admit(table.present("wind_gusts_10m")),
     )

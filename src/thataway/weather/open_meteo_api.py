@@ -16,17 +16,17 @@ from thataway.weather.bounds import Bounds
 from thataway.weather.cache import Order
 from thataway.weather.derived import KM_PER_MILE, KMH_PER_METRE_A_SECOND, MM_PER_INCH, celsius
 from thataway.weather.periods import HOUR_S, MINUTE_S, unix_time
-from thataway.weather.supplier import Limit, Supplier
+from thataway.weather.supplier import RateLimit, Supplier
 from thataway.weather.terms import OPEN_METEO_HOST, open_meteo_is_free
 
 CREDIT = Credit("Open-Meteo", "https://open-meteo.com/")
 
 _DAY_S = 24 * HOUR_S
 _FREE_LIMITS = (
-    Limit(600, MINUTE_S, "minute"),
-    Limit(5_000, HOUR_S, "hour"),
-    Limit(10_000, _DAY_S, "day"),
-    Limit(300_000, 31 * _DAY_S, "month"),
+    RateLimit(600, MINUTE_S, "minute"),
+    RateLimit(5_000, HOUR_S, "hour"),
+    RateLimit(10_000, _DAY_S, "day"),
+    RateLimit(300_000, 31 * _DAY_S, "month"),
 )
 _VARIABLES_PER_CALL = 10
 _DAYS_PER_CALL = 14

@@ -13,7 +13,7 @@ HOUR_S = 3600
 _FORECAST_YEARS = range(1971, 3000)
 
 
-class Scope(Enum):
+class PeriodKind(Enum):
     NOW = auto()
     HOUR = auto()
     DAY = auto()
@@ -22,7 +22,7 @@ class Scope(Enum):
 class Period(NamedTuple):
     """Times are Unix seconds. Sums run from `start` to `end`; for now, that is the UTC hour in progress."""
 
-    scope: Scope
+    scope: PeriodKind
     zone: ZoneInfo
     day: date
     start: int
@@ -47,7 +47,7 @@ class Horizon(NamedTuple):
 WEATHER_HORIZON = Horizon("Weather", days_back=0, days_ahead=9, hours_back=24, hours_ahead=120)
 
 
-class When(NamedTuple):
+class RequestedTime(NamedTuple):
     """What was asked for. An hour without a day is an hour of today."""
 
     now: datetime
@@ -64,10 +64,10 @@ class When(NamedTuple):
             return self._day(self.day, horizon)
         moment = int(self.now.timestamp()) // MINUTE_S * MINUTE_S
         start = moment // HOUR_S * HOUR_S
-        return Period(Scope.NOW, self.zone, today, start, start + HOUR_S, moment)
+        return Period(PeriodKind.NOW, self.zone, today, start, start + HOUR_S, moment)
 
-    def whole_day(self) -> "When":
-        return When(self.now, self.zone, self.day or self.now.date())
+    def whole_day(self) -> "RequestedTime":
+        return RequestedTime(self.now, self.zone, self.day or self.now.date())
 
     def notices(self) -> list[str]:
         """Says which hour was taken, where there could be doubt."""
@@ -90,7 +90,7 @@ class When(NamedTuple):
                 f"{horizon.subject} for a whole day is available from {first} to {last}, not for {day}. {self._clock()}"
             )
         start, end = (int(datetime.combine(one, time(), self.zone).timestamp()) for one in (day, day + timedelta(1)))
-        return Period(Scope.DAY, self.zone, day, start, end, start)
+        return Period(PeriodKind.DAY, self.zone, day, start, end, start)
 
     def _hour(self, day: date, hour: int, horizon: Horizon) -> Period:
         wall = datetime.combine(day, time(hour), self.zone)
@@ -107,7 +107,7 @@ class When(NamedTuple):
             raise InvalidArgument(
                 f"There is no {wall:%H:%M} on {day} in {self.zone.key}: the clocks go forward. Ask for the next hour."
             )
-        return Period(Scope.HOUR, self.zone, day, start, start + HOUR_S, start)
+        return Period(PeriodKind.HOUR, self.zone, day, start, start + HOUR_S, start)
 
     def _clock(self) -> str:
         return f"It is now {self.now:%A %Y-%m-%d %H:%M} there ({self.zone.key})."

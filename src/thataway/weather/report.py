@@ -5,11 +5,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from thataway.core.place import Credit
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 from thataway.weather.periods import Period
 
 
-class Reading(NamedTuple):
+class AirState(NamedTuple):
     """The air at a moment. For a day: mean humidity, cloud and bearing, the most wind and UV, and nothing else."""
 
     temperature: float | None = None
@@ -50,8 +50,8 @@ class Fall(NamedTuple):
 
 
 class Weather(NamedTuple):
-    condition: Condition | None
-    reading: Reading
+    condition: SkyCondition | None
+    reading: AirState
     fall: Fall
     gust: float | None
     thunder_chance: float | None

@@ -46,7 +46,7 @@ class Samples:
         return dict(zip(times, self._values[first:last], strict=True))
 
 
-class Span(NamedTuple):
+class Sample(NamedTuple):
     start: int
     end: int
     value: float
@@ -75,11 +75,11 @@ class Spans:
     def extent(self) -> tuple[int, int]:
         return self._starts[0], self._ends[-1]
 
-    def touching(self, start: int, end: int) -> Sequence[Span]:
+    def touching(self, start: int, end: int) -> Sequence[Sample]:
         indexes = range(bisect_right(self._ends, start), bisect_left(self._starts, end))
-        return [Span(self._starts[index], self._ends[index], self._values[index]) for index in indexes]
+        return [Sample(self._starts[index], self._ends[index], self._values[index]) for index in indexes]
 
-    def covering(self, start: int, end: int) -> Sequence[Span]:
+    def covering(self, start: int, end: int) -> Sequence[Sample]:
         """The spans that touch a stretch. Empty unless they leave none of it out."""
         spans = self.touching(start, end)
         return spans if sum(span.overlap_s(start, end) for span in spans) == end - start else ()

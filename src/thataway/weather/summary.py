@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, median_high
 
 from thataway.core.errors import Unavailable
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import heat_index
-from thataway.weather.periods import HOUR_S, MINUTE_S, Period, Scope
-from thataway.weather.report import Extremes, Fall, Form, Reading, Weather
-from thataway.weather.series import Span, Spans
+from thataway.weather.periods import HOUR_S, MINUTE_S, Period, PeriodKind
+from thataway.weather.report import AirState, Extremes, Fall, Form, Weather
+from thataway.weather.series import Sample, Spans
 from thataway.weather.timeline import Timeline
 
 _SUMMARIES_KEPT = 32
@@ -32,7 +32,7 @@ def summarise(timeline: Timeline, period: Period) -> Weather:
         raise Unavailable(f"{service} sent an empty forecast.")
     if any(period.start <= moment <= period.end for moment in timeline.absurd_at):
         raise Unavailable(f"{service} sent an impossible temperature for that time.")
-    weather = _day(timeline, period) if period.scope is Scope.DAY else _hour(timeline, period)
+    weather = _day(timeline, period) if period.scope is PeriodKind.DAY else _hour(timeline, period)
     if not (weather.has_temperature or weather.condition):
         raise Unavailable(f"{service} sent no values for that time.")
     if len(timeline.summaries) >= _SUMMARIES_KEPT:
@@ -50,18 +50,18 @@ def _hour(timeline: Timeline, period: Period) -> Weather:
         raise Unavailable(
             f"{timeline.credit.name} has no hourly forecast that far ahead. Leave out hour to ask for the whole day."
         )
-    reading = Reading(
+    reading = AirState(
         **{
             name: samples.at(period.moment, is_bearing=name == "wind_bearing")
             for name, samples in timeline.readings.items()
         }
     )
     worst = timeline.conditions.peak(start, end)
-    expected = condition = None if worst is None else Condition(int(worst))
+    expected = condition = None if worst is None else SkyCondition(int(worst))
     gust = timeline.gusts.peak(start, end)
     nowcast = timeline.nowcast
-    if period.scope is Scope.NOW and nowcast and abs(period.moment - nowcast.moment) <= _NOWCAST_HOLDS_S:
-        reading = Reading(*(old if new is None else new for new, old in zip(nowcast.reading, reading, strict=True)))
+    if period.scope is PeriodKind.NOW and nowcast and abs(period.moment - nowcast.moment) <= _NOWCAST_HOLDS_S:
+        reading = AirState(*(old if new is None else new for new, old in zip(nowcast.reading, reading, strict=True)))
         condition = nowcast.condition or condition
         gust = gust if nowcast.gust is None else nowcast.gust
     wettest = max(filter(None, (expected, condition)), default=None)
@@ -91,7 +91,7 @@ def _day(timeline: Timeline, period: Period) -> Weather:
         notices.append(f"{service} forecasts that day in {step_s // HOUR_S}-hour steps, so the values are approximate.")
 
     values = {name: samples.during(start, end, step_s) for name, samples in timeline.readings.items()}
-    reading = Reading(
+    reading = AirState(
         humidity=_mean(values["humidity"]),
         cloud_cover=_mean(values["cloud_cover"]),
         uv_index=max(timeline.readings["uv_index"].during(start, end).values(), default=None),
@@ -99,7 +99,7 @@ def _day(timeline: Timeline, period: Period) -> Weather:
         wind_bearing=_prevailing(values["wind_bearing"], values["wind_speed"]),
     )
     conditions = timeline.conditions.covering(start, end)
-    worst = max((Condition(int(span.value)) for span in conditions), default=None)
+    worst = max((SkyCondition(int(span.value)) for span in conditions), default=None)
     fall = _fall(timeline, start, end, worst, _mean(values["temperature"]))
     return Weather(
         _condition_of_day(conditions, fall, period) if conditions else None,
@@ -158,11 +158,11 @@ def _rough_extremes(timeline: Timeline, values: Mapping[str, Mapping[int, float]
     return Extremes(max([*temperatures, *within(timeline.highs)]), min([*temperatures, *within(timeline.lows)]))
 
 
-def _fall(timeline: Timeline, start: int, end: int, worst: Condition | None, temperature: float | None) -> Fall:
+def _fall(timeline: Timeline, start: int, end: int, worst: SkyCondition | None, temperature: float | None) -> Fall:
     total, snow = timeline.precipitation.total(start, end), timeline.snow.total(start, end)
     chance = timeline.precipitation_chance.peak(start, end)
     rain = None if total is None else max(0, total - (snow or 0))
-    if worst is Condition.FREEZING_RAIN:
+    if worst is SkyCondition.FREEZING_RAIN:
         return Fall(Form.FREEZING_RAIN, chance, rain, snow)
     if total and snow is not None:
         return Fall(_form_of_amounts(snow / total), chance, rain, snow)
@@ -175,8 +175,8 @@ def _form_of_amounts(snow_share: float) -> Form:
     return Form.SNOW if snow_share > 1 - _MIXED_SHARE else Form.RAIN_AND_SNOW
 
 
-def _likely_form(worst: Condition | None, temperature: float | None, amount_or_chance: float | None) -> Form | None:
-    if worst is Condition.RAIN_AND_SNOW:
+def _likely_form(worst: SkyCondition | None, temperature: float | None, amount_or_chance: float | None) -> Form | None:
+    if worst is SkyCondition.RAIN_AND_SNOW:
         return Form.RAIN_AND_SNOW
     if worst and worst.is_wet:
         return Form.SNOW if worst.is_snow else Form.RAIN
@@ -187,9 +187,9 @@ def _likely_form(worst: Condition | None, temperature: float | None, amount_or_c
     return Form.SNOW if temperature < _SNOWS_BELOW_C else Form.RAIN
 
 
-def _condition_of_day(spans: Sequence[Span], fall: Fall, period: Period) -> Condition:
+def _condition_of_day(spans: Sequence[Sample], fall: Fall, period: Period) -> SkyCondition:
     """A hazard; else the heaviest of what mostly falls, on a wet day; else the usual sky of the daytime."""
-    conditions = {span: Condition(int(span.value)) for span in spans}
+    conditions = {span: SkyCondition(int(span.value)) for span in spans}
     wet = {span: condition for span, condition in conditions.items() if condition.is_wet}
     dry = {span: condition for span, condition in conditions.items() if not condition.is_wet}
     worst = max(conditions.values())
@@ -198,7 +198,7 @@ def _condition_of_day(spans: Sequence[Span], fall: Fall, period: Period) -> Cond
     wet_s = sum(span.overlap_s(period.start, period.end) for span in wet)
     if wet and (not dry or wet_s >= _WET_DAY_S or (fall.rain or 0) + (fall.snow or 0) >= _WET_DAY_MM):
         if fall.form is Form.RAIN_AND_SNOW:
-            return Condition.RAIN_AND_SNOW
+            return SkyCondition.RAIN_AND_SNOW
         return max((one for one in wet.values() if one.is_snow == (fall.form is Form.SNOW)), default=worst)
     daytime = [one for span, one in dry.items() if period.local((span.start + span.end) / 2).hour in _DAYTIME_HOURS]
     return median_high(daytime or dry.values())

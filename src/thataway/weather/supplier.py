@@ -27,14 +27,14 @@ _PAUSES = Shelf("weather-pauses-1", max_entries=16)
 _log = logging.getLogger(__name__)
 
 
-class Limit(NamedTuple):
+class RateLimit(NamedTuple):
     calls: int
     window_s: int
     per: str
 
 
 class Supplier:
-    def __init__(self, service: Service, url: str, limits: Sequence[Limit], http: Http, store: Store) -> None:
+    def __init__(self, service: Service, url: str, limits: Sequence[RateLimit], http: Http, store: Store) -> None:
         """`limits` go from the shortest window to the longest, so that a refused burst spends none of the day's."""
         self.service, self.url = service, url
         self._limits, self._http, self._store = limits, http, store
@@ -97,7 +97,7 @@ class Supplier:
         if (wait_s := until - time.time()) > 0:
             raise Unavailable(f"{failure} Try again in {math.ceil(wait_s)} s.")
 
-    def _spend(self, limit: Limit, weight: float) -> None:
+    def _spend(self, limit: RateLimit, weight: float) -> None:
         budget = f"weather:{self.service.name}:{limit.per}"
         cost = math.ceil(round(weight * _PARTS_OF_A_CALL, 6))
         parts = limit.calls * _PARTS_OF_A_CALL

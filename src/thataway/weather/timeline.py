@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from thataway.core.place import Credit
-from thataway.weather.conditions import Condition
+from thataway.weather.conditions import SkyCondition
 from thataway.weather.periods import Period
-from thataway.weather.report import Reading, Weather
+from thataway.weather.report import AirState, Weather
 from thataway.weather.series import Samples, Spans
 
 
@@ -15,8 +15,8 @@ class Nowcast(NamedTuple):
     """The service's own statement of the present, which is finer than its hours."""
 
     moment: int
-    reading: Reading
-    condition: Condition | None
+    reading: AirState
+    condition: SkyCondition | None
     gust: float | None
 
 

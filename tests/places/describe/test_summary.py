@@ -11,7 +11,7 @@ from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
 from thataway.places.describe.facts import details_of
 from thataway.places.describe.phrasebook import languages, phrases_in
-from thataway.places.describe.summary import Entry, summarise
+from thataway.places.describe.summary import SummaryEntry, summarise
 from thataway.places.folding import fold
 from thataway.places.vocabulary.meanings import Asked, Attribute, Wish
 from thataway.places.vocabulary.stored import FACT_TAGS
@@ -27,13 +27,13 @@ def place(tags=(), name="Luigi", address="Markt 1, Aachen", country="DE"):
 
 
 def summary(*entries, query="", **options):
-    entries = [entry if isinstance(entry, Entry) else Entry(entry) for entry in entries]
+    entries = [entry if isinstance(entry, SummaryEntry) else SummaryEntry(entry) for entry in entries]
     return summarise(entries, read_wording(fold(query).split()).asked(), now=MONDAY_EVENING, **options)
 
 
 def test_each_place_has_a_paragraph_that_cites_it():
     toilets = Place(place().id, Kind.POINT_OF_INTEREST, "", "Aachen", "DE", {"amenity": "toilets"})
-    assert summary(Entry(place({"cuisine": "italian"}), 123), Entry(toilets, 1460), anchor="Dom") == (
+    assert summary(SummaryEntry(place({"cuisine": "italian"}), 123), SummaryEntry(toilets, 1460), anchor="Dom") == (
         "**Luigi** [0] is an Italian restaurant at Markt 1, Aachen, 120 m from Dom.\n\n"
         "**Public Toilet** [1] is an unnamed public toilet in Aachen, 1.5 km from Dom."
     )
@@ -49,7 +49,7 @@ def test_each_place_has_a_paragraph_that_cites_it():
     ],
 )
 def test_distances_are_in_the_readers_units(country, metres, language, text):
-    assert text in summary(Entry(place(country=country), metres), language=language)
+    assert text in summary(SummaryEntry(place(country=country), metres), language=language)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_the_time_asked_about_is_named(query, text):
 
 def test_an_approximate_match_and_a_missing_street_address_are_admitted():
     vague = Place(place().id, Kind.POINT_OF_INTEREST, "Dom", "52062 Aachen", "DE", {})
-    text = summary(Entry(vague, approximate=True), query="address")
+    text = summary(SummaryEntry(vague, approximate=True), query="address")
     assert "approximate match" in text
     assert "street address is not recorded" in text
 
@@ -100,14 +100,14 @@ def test_a_name_in_another_script_comes_with_its_english_name():
 
 
 def test_a_place_found_by_a_lesser_kind_shows_that_kind():
-    entries = [Entry(place({"amenity": "bank", "atm": "yes"})), Entry(place({"amenity": "atm"}))]
+    entries = [SummaryEntry(place({"amenity": "bank", "atm": "yes"})), SummaryEntry(place({"amenity": "atm"}))]
     text = summarise(entries, Asked(frozenset({"amenity/atm"})), now=MONDAY_EVENING)
     assert "[0] is a bank (ATM) at" in text
     assert "[1] is an ATM at" in text
 
 
 def test_words_that_could_not_be_checked_are_admitted():
-    text = summarise([Entry(place())], Asked(ignored="power outlets"), now=MONDAY_EVENING)
+    text = summarise([SummaryEntry(place())], Asked(ignored="power outlets"), now=MONDAY_EVENING)
     assert text.split("\n\n")[1].startswith("“power outlets” could not be checked")
 
 
@@ -160,7 +160,7 @@ TEXTS = st.lists(st.sampled_from(MARKUP) | st.text(max_size=3), max_size=5).map(
 @given(TEXTS, TEXTS, st.sampled_from(sorted(languages())))
 def test_map_text_stays_text(name, text, language):
     tags = dict.fromkeys([*(tags[0] for tags in FACT_TAGS.values()), "cuisine", "amenity", "name:en"], text)
-    written = summary(Entry(place(tags, name, text), 50), anchor=text, extended=True, language=language)
+    written = summary(SummaryEntry(place(tags, name, text), 50), anchor=text, extended=True, language=language)
     assert len(written.splitlines()) == 1
     assert re.findall(r"\[.*?]", written) == ["[0]"]
     tokens = MarkdownIt().parse(written)[1].children

@@ -7,7 +7,7 @@ from thataway.core.errors import InvalidArgument, NotCovered
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
 from thataway.places.search.text import Text
-from thataway.places.vocabulary.meanings import Limit
+from thataway.places.vocabulary.meanings import DistanceLimit
 
 NEWPORT, HELSINKI = Point(51.588, -2.998), Point(60.17, 24.94)
 
@@ -32,15 +32,15 @@ def shop_in(corner):
 @pytest.mark.parametrize(
     ("text", "limit"),
     [
-        ("within 500 m of", Limit(500)),
-        ("within 1.5 km of", Limit(1_500)),
-        ("within 1,500 m of", Limit(1_500)),
-        ("within 0.125 km", Limit(125)),
-        ("within half a mile of", Limit(804.672)),
-        ("within a mile of me", Limit(1_609.344)),
-        ("im Umkreis von 2km um", Limit(2_000)),
-        ("within a ten minute walk of", Limit()),
-        ("hotels west of", Limit(bearing=270)),
+        ("within 500 m of", DistanceLimit(500)),
+        ("within 1.5 km of", DistanceLimit(1_500)),
+        ("within 1,500 m of", DistanceLimit(1_500)),
+        ("within 0.125 km", DistanceLimit(125)),
+        ("within half a mile of", DistanceLimit(804.672)),
+        ("within a mile of me", DistanceLimit(1_609.344)),
+        ("im Umkreis von 2km um", DistanceLimit(2_000)),
+        ("within a ten minute walk of", DistanceLimit()),
+        ("hotels west of", DistanceLimit(bearing=270)),
         ("University of the West of England", None),
         ("One Mile End", None),
     ],

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from thataway.core.geo import Point
 from thataway.places.vocabulary.hours import opening_at
-from thataway.places.vocabulary.meanings import NOW, Answer, When
+from thataway.places.vocabulary.meanings import NOW, OpeningTime, Verdict
 
 AACHEN = Point(50.776, 6.084)
 DAYS = ["Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"]
@@ -70,34 +70,34 @@ def test_hours_are_read_as_their_mapper_meant(tag, moment, answer):
     ],
 )
 def test_doubtful_hours_are_unknown(tag, moment):
-    assert opening(tag, moment).answer is Answer.UNKNOWN
+    assert opening(tag, moment).answer is Verdict.UNKNOWN
 
 
 def test_the_clock_is_the_places_own():
     now = datetime(2027, 1, 12, 1, tzinfo=UTC)
-    assert opening_at(NOW, "09:00-18:00", Point(35.68, 139.76), "JP", now).answer is Answer.YES
-    assert opening_at(NOW, "09:00-18:00", AACHEN, "DE", now).answer is Answer.NO
+    assert opening_at(NOW, "09:00-18:00", Point(35.68, 139.76), "JP", now).answer is Verdict.YES
+    assert opening_at(NOW, "09:00-18:00", AACHEN, "DE", now).answer is Verdict.NO
 
 
 def test_a_country_without_a_holiday_calendar_still_has_hours():
-    assert opening("Mo-Fr 09:00-18:00; PH off", "Mo 12:00", country="MV").answer is Answer.YES
+    assert opening("Mo-Fr 09:00-18:00; PH off", "Mo 12:00", country="MV").answer is Verdict.YES
 
 
 def test_a_time_that_has_passed_today_means_tomorrow():
-    assert opening("Tu 07:00-09:00", "Mo 20:00", When(minutes=(480, 481))).answer is Answer.YES
+    assert opening("Tu 07:00-09:00", "Mo 20:00", OpeningTime(minutes=(480, 481))).answer is Verdict.YES
 
 
 def test_late_in_the_small_hours_is_the_night_under_way():
-    assert opening("Fr 18:00-03:00", "Sa 01:00", When(minutes=(1290, 1680))).answer is Answer.YES
+    assert opening("Fr 18:00-03:00", "Sa 01:00", OpeningTime(minutes=(1290, 1680))).answer is Verdict.YES
 
 
 def test_the_tail_of_saturday_night_is_not_being_open_on_sunday():
-    assert opening("Sa 18:00-02:00", "Mo 12:00", When((6,))).answer is Answer.NO
+    assert opening("Sa 18:00-02:00", "Mo 12:00", OpeningTime((6,))).answer is Verdict.NO
 
 
 @pytest.mark.parametrize(("tag", "answer"), [("24/7", "yes"), ("00:00-23:59", "yes"), ("06:00-02:00", "no")])
 def test_round_the_clock_means_the_whole_day(tag, answer):
-    assert opening(tag, "Mo 12:00", When(minutes=(0, 1440), throughout=True)).answer == answer
+    assert opening(tag, "Mo 12:00", OpeningTime(minutes=(0, 1440), throughout=True)).answer == answer
 
 
 @settings(derandomize=True, deadline=None)
@@ -108,7 +108,7 @@ def test_a_week_of_plain_hours_agrees_with_counting(week, hour):
     )
     is_open = any((hour - 24 * day - start) % 168 < length for day, (start, length) in enumerate(week))
     answer = opening("; ".join(rules), f"{DAYS[hour // 24]} {hour % 24:02}:30").answer
-    assert answer is (Answer.YES if is_open else Answer.NO)
+    assert answer is (Verdict.YES if is_open else Verdict.NO)
 
 
 PIECES = [*DAYS, "PH", "SH", "-", ",", "; ", " ", "+", "||", "off", "24/7", "09:00", "18:00-03:00", "00:00-48:00"]
@@ -118,4 +118,4 @@ PIECES += ["sunset", "(dawn-01:00)", '"x"', "Dec 24", "Feb 30", "easter", "2030"
 @settings(derandomize=True, deadline=None, max_examples=500)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=8).map("".join))
 def test_any_tag_gets_an_answer(tag):
-    assert opening(tag, "Sa 01:00").answer in Answer
+    assert opening(tag, "Sa 01:00").answer in Verdict

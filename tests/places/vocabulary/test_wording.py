@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from thataway.places.folding import fold
 from thataway.places.vocabulary.lexicon import own_wording
-from thataway.places.vocabulary.meanings import NOW, Attribute, Fact, Role, When, Wish
+from thataway.places.vocabulary.meanings import NOW, Attribute, Fact, OpeningTime, Role, Wish
 from thataway.places.vocabulary.wording import read_wording
 
 
@@ -109,22 +109,22 @@ def test_attributes_and_wishes_are_told_from_the_category():
         ("cafes", None),
         ("open cafes", NOW),
         ("cafes open right now", NOW),
-        ("cafes open at 9pm", When(minutes=at(21))),
-        ("cafes open at 9:30 p.m. on Sunday", When((6,), None, at(21, 30))),
-        ("cafes open at 5", When(minutes=at(17))),
-        ("cafes open at 05:00", When(minutes=at(5))),
-        ("cafes open at 12pm", When(minutes=at(12))),
-        ("cafes open tomorrow at 7am", When((), 1, at(7))),
-        ("cafes open friday 21:00", When((4,), None, at(21))),
-        ("bars open tonight at 1", When((), 0, at(25))),
-        ("bars open until 2am", When(minutes=at(25, 59))),
-        ("bars open after 11", When(minutes=at(23))),
-        ("bars open after midnight", When(minutes=at(24))),
-        ("museums open on Saturday or Sunday", When((5, 6))),
-        ("24/7 pharmacy", When(minutes=(0, 1440), throughout=True)),
-        ("Apotheke am Sonntag um 12 Uhr geöffnet", When((6,), None, at(12))),
-        ("restaurants ouverts le dimanche à 21h30", When((6,), None, at(21, 30))),
-        ("22時まで営業しているスーパー", When(minutes=at(21, 59))),
+        ("cafes open at 9pm", OpeningTime(minutes=at(21))),
+        ("cafes open at 9:30 p.m. on Sunday", OpeningTime((6,), None, at(21, 30))),
+        ("cafes open at 5", OpeningTime(minutes=at(17))),
+        ("cafes open at 05:00", OpeningTime(minutes=at(5))),
+        ("cafes open at 12pm", OpeningTime(minutes=at(12))),
+        ("cafes open tomorrow at 7am", OpeningTime((), 1, at(7))),
+        ("cafes open friday 21:00", OpeningTime((4,), None, at(21))),
+        ("bars open tonight at 1", OpeningTime((), 0, at(25))),
+        ("bars open until 2am", OpeningTime(minutes=at(25, 59))),
+        ("bars open after 11", OpeningTime(minutes=at(23))),
+        ("bars open after midnight", OpeningTime(minutes=at(24))),
+        ("museums open on Saturday or Sunday", OpeningTime((5, 6))),
+        ("24/7 pharmacy", OpeningTime(minutes=(0, 1440), throughout=True)),
+        ("Apotheke am Sonntag um 12 Uhr geöffnet", OpeningTime((6,), None, at(12))),
+        ("restaurants ouverts le dimanche à 21h30", OpeningTime((6,), None, at(21, 30))),
+        ("22時まで営業しているスーパー", OpeningTime(minutes=at(21, 59))),
     ],
 )
 def test_times_are_read(text, when):

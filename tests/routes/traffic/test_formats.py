@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support.shared import shared
 from thataway.core.errors import InvalidArgument, ThatawayError
 from thataway.core.geo import Point
-from thataway.routes.traffic.conditions import Period, agreement
+from thataway.routes.traffic.conditions import ValidityPeriod, agreement
 from thataway.routes.traffic.formats import read_traffic
 from thataway.routes.traffic.here import read_flow
 
@@ -188,7 +188,7 @@ def test_daily_hours_hold_exactly_when_the_local_clock_is_between_them(at, opens
     zone = ZoneInfo("Asia/Kathmandu")
     clock = at.astimezone(zone).time()
     expected = opens <= clock < closes if opens < closes else not closes <= clock < opens
-    assert bool(Period(hours=(opens, closes), zone=zone).overlap(at, at)) is expected
+    assert bool(ValidityPeriod(hours=(opens, closes), zone=zone).overlap(at, at)) is expected
 
 
 JUNK = st.recursive(

@@ -56,7 +56,7 @@ def ways_matched(graph, line):
 
 @pytest.fixture
 def graph(built_once, open_thataway):
-    return open_thataway(toy_home(built_once, "matching", MAP)).services.atlas.regions()[0].streets
+    return open_thataway(toy_home(built_once, "matching", MAP)).services.registry.regions()[0].streets
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_no_scribble_crashes_the_matcher(graph, offsets):
 @pytest.mark.thorough
 @pytest.mark.parametrize("offset_m", [0, 4])
 def test_real_streets_are_matched_to_themselves(home_with, open_thataway, offset_m):
-    region = open_thataway(home_with("aachen")).services.atlas.regions()[0]
+    region = open_thataway(home_with("aachen")).services.registry.regions()[0]
     streets = [
         (way.id, way.tags["name"], [moved(Point(node.lat, node.lon), offset_m) for node in way.nodes])
         for way in osmium.FileProcessor(str(shared("osm/aachen.osm.pbf"))).with_locations()

@@ -18,7 +18,7 @@ from thataway.routes.transit.feeds import FeedSource
 from thataway.routes.transit.gtfs import archive
 from thataway.routes.transit.gtfs.cells import Texts
 from thataway.routes.transit.gtfs.reader import read_feed
-from thataway.routes.transit.layout import Tables
+from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.router import Router
 
 RIDE = ["1 A 08:00 D 08:30"]
@@ -92,7 +92,7 @@ def test_a_broken_feed_is_reported_with_file_and_line_and_the_others_are_built(
     folder, (broken, other) = build(edited(tmp_path / "f", file, old, new), sound())
     assert message in broken.error
     assert other[1:] == (("Toy Lines",), date(2027, 1, 1), date(2027, 12, 31), (), None)
-    assert [feed.name for feed in Tables.load(folder).feeds] == [other.name]
+    assert [feed.name for feed in TimetableArrays.load(folder).feeds] == [other.name]
 
 
 def test_a_name_becomes_one_plain_line(best):
@@ -210,7 +210,7 @@ def test_a_map_without_footways_builds_and_refuses_every_end(timetables, tmp_pat
 )
 def test_walks_keep_to_ways_that_are_open_to_walkers(build, tmp_path, way, gate, cells):
     town = ToyMap("agb\n.\n.\nc d", cell_m=100).way("acdb", highway="residential").way("agb", **way).tag("g", **gate)
-    footways = Router(Tables.load(build(sound(), extract=town.write(tmp_path / "m.osm.pbf"))[0])).footways()
+    footways = Router(TimetableArrays.load(build(sound(), extract=town.write(tmp_path / "m.osm.pbf"))[0])).footways()
     path = footways.path(footways.anchor(town["a"]), footways.anchor(town["b"]), 2000, with_points=True)
     assert path.metres == pytest.approx(cells * 100, abs=1)
     assert (town["d"] in path.points) == (cells == 8)
@@ -220,7 +220,7 @@ def test_damaged_timetables_are_named_as_such(build):
     folder, _ = build(sound())
     (folder / "times.npy").write_bytes(b"")
     with pytest.raises(FailedPrecondition, match="damaged"):
-        Tables.load(folder)
+        TimetableArrays.load(folder)
 
 
 CELLS = st.sampled_from(
@@ -241,7 +241,9 @@ def test_no_edit_to_a_feed_crashes_the_build(build, edits):
         row, column = cells[index % len(cells)]
         row[column] = text
     folder, (report,) = build(feed)
-    assert ".txt" in report.error or "No trip" in report.error if report.error else len(Tables.load(folder).runs)
+    assert (
+        ".txt" in report.error or "No trip" in report.error if report.error else len(TimetableArrays.load(folder).runs)
+    )
 
 
 @given(st.integers(0, 5000), st.binary(min_size=1, max_size=4))
@@ -266,5 +268,5 @@ def test_every_real_feed_builds_with_all_its_trips(build):
     }  # fmt: skip
     folder, reports = build(*(shared(f"gtfs/{name}.zip") for name in trips))
     assert [report.error for report in reports] == [None] * len(trips)
-    feeds = Tables.load(folder).trips["feed"].tolist()
+    feeds = TimetableArrays.load(folder).trips["feed"].tolist()
     assert {name: feeds.count(number) for number, name in enumerate(trips)} == trips

@@ -12,11 +12,11 @@ from thataway.core.clock import Clock
 from thataway.core.http import Http
 from thataway.core.settings import Settings
 from thataway.routes.transit.days import HORIZON_S
-from thataway.routes.transit.layout import Tables, key_of
+from thataway.routes.transit.layout import TimetableArrays, key_of
 from thataway.routes.transit.raptor import REACH
 from thataway.routes.transit.realtime import Realtime
 from thataway.routes.transit.rides import RideView
-from thataway.routes.transit.router import MAX_RIDES, Query, Router
+from thataway.routes.transit.router import MAX_RIDES, JourneyQuery, Router
 
 STOPS = [f"s{number}" for number in range(9)]
 MIDNIGHT = int(at("00:00").timestamp())
@@ -176,7 +176,7 @@ def test_raptor_agrees_with_trying_every_ride(build, tmp_path, seed):
     (tmp_path / "live.pb").write_bytes(bulletin(at("08:00"), *world.updates))
     folder, (report,) = build(world.feed, live=[tmp_path / "live.pb"])
     assert (report.error, report.warnings) == (None, ())
-    router = Router(tables := Tables.load(folder))
+    router = Router(tables := TimetableArrays.load(folder))
     realtime = Realtime(tables, router.calendar, Clock(at("08:00")), Http(Settings()))
     news, solved = realtime.news(), 0
     realtime.close()
@@ -186,7 +186,7 @@ def test_raptor_agrees_with_trying_every_ride(build, tmp_path, seed):
     for ((origin, destination), every), arrive_by in product(world.all_journeys().items(), (False, True)):
         for hour in (0, 8, 9, 23):
             moment = MIDNIGHT + hour * 3600 + world.random.randrange(60) * 60
-            query = Query(reach[origin], reach[destination], moment, arrive_by, live=news.live)
+            query = JourneyQuery(reach[origin], reach[destination], moment, arrive_by, live=news.live)
             found = router.search(query, HORIZON_S)
             assert [(j.rides, j.departure if arrive_by else j.arrival) for j in found.journeys] == frontier_of(
                 every, moment, arrive_by

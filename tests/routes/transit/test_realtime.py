@@ -15,7 +15,7 @@ from thataway.core.place import Place
 from thataway.core.settings import Settings
 from thataway.routes.transit.board import BoardQuery
 from thataway.routes.transit.days import Calendar
-from thataway.routes.transit.layout import Tables, key_of
+from thataway.routes.transit.layout import TimetableArrays, key_of
 from thataway.routes.transit.predictions import pack, predict
 from thataway.routes.transit.realtime import Realtime
 
@@ -124,7 +124,7 @@ def test_real_predictions_are_on_the_departure_board(timetables, build, agency):
     opened = timetables(feed, live=[updates], now=now)
     calls = [call for entity in message.entity for call in entity.trip_update.stop_time_update]
     predicted, shown = {call.departure.time or call.arrival.time for call in calls}, []
-    for _, lat, lng in Tables.load(build(feed)[0]).band[::7].tolist():
+    for _, lat, lng in TimetableArrays.load(build(feed)[0]).band[::7].tolist():
         board = opened.departures(BoardQuery(Place.at(Point(lat, lng)), now, 5))
         shown += [one.ride.board.time.timestamp() for one in board.departures if one.ride.board.delay_s is not None]
     assert len(shown) >= 5
@@ -134,7 +134,7 @@ def test_real_predictions_are_on_the_departure_board(timetables, build, agency):
 
 def test_really_skipped_stops_are_shown_as_cancelled(timetables, build):
     feed, now = shared("gtfs/realtime/raba.zip"), datetime(2025, 6, 8, 21, 9, tzinfo=UTC)
-    stops = Tables.load(build(feed)[0]).stops
+    stops = TimetableArrays.load(build(feed)[0]).stops
     (skipped,) = stops[stops["key"] == key_of("3027")]
     opened = timetables(feed, live=[shared("gtfs/realtime/raba-trip-updates.pb")], now=now)
     board = opened.departures(BoardQuery(Place.at(Point(skipped["lat"], skipped["lng"])), now, 30))
@@ -153,7 +153,7 @@ def test_a_real_alert_for_an_agency_reaches_its_rides(timetables):
 
 @pytest.fixture(scope="module")
 def tables(build):
-    return Tables.load(build(buses())[0])
+    return TimetableArrays.load(build(buses())[0])
 
 
 EVENTS = st.fixed_dictionaries(
@@ -184,7 +184,7 @@ def test_damaged_bytes_give_sound_news_or_none(tables, tmp_path_factory, positio
     content = bytearray(bulletin(NOW, LATE, alert("Works", {"route_id": "1"})))
     content[position % len(content) : position % len(content) + len(noise)] = noise
     (path := tmp_path_factory.getbasetemp() / "damaged.pb").write_bytes(content)
-    fed = Tables(**vars(tables) | {"feeds": [tables.feeds[0]._replace(live=[str(path)])]})
+    fed = TimetableArrays(**vars(tables) | {"feeds": [tables.feeds[0]._replace(live=[str(path)])]})
     realtime = Realtime(fed, Calendar(fed), Clock(NOW), Http(Settings()))
     news = realtime.news()
     realtime.close()

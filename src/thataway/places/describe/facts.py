@@ -12,14 +12,14 @@ from thataway.places.describe.naming import display_name, kind_of
 from thataway.places.vocabulary.attributes import recorded_attributes, values_of
 from thataway.places.vocabulary.categories import CUISINE, cuisines_of, label
 from thataway.places.vocabulary.hours import Opening, opening_at
-from thataway.places.vocabulary.meanings import NOW, Answer, When
+from thataway.places.vocabulary.meanings import NOW, OpeningTime, Verdict
 from thataway.places.vocabulary.stored import FACT_TAGS
 
 LINKS = frozenset({"website", "menu", "wikipedia"})
 """The facts that are http(s) URLs."""
 
 _ARTICLE = re.compile(r"([a-z-]{2,12}):(?!//)(.+)")
-_TRUTH = {Answer.YES: True, Answer.NO: False}
+_TRUTH = {Verdict.YES: True, Verdict.NO: False}
 
 
 def details_of(place: Place, now: datetime, language: str = "") -> Details:
@@ -45,7 +45,7 @@ def cuisine_labels(tags: Mapping[str, str], language: str) -> tuple[str, ...]:
     return tuple(one_line(label(CUISINE + cuisine, language)) for cuisine in cuisines_of(tags))
 
 
-def opening_of(place: Place, when: When, now: datetime) -> Opening:
+def opening_of(place: Place, when: OpeningTime, now: datetime) -> Opening:
     return opening_at(when, place.tags.get("opening_hours", ""), place.point, place.country_code, now)
 
 

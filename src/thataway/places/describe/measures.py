@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 from thataway.places.describe.phrasebook import Phrases
 from thataway.places.vocabulary.hours import Opening
-from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, When
-from thataway.places.vocabulary.schedule import Span
+from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, OpeningTime
+from thataway.places.vocabulary.schedule import OpenInterval
 
 _METRES_PER_MILE = 1609.344
 # Countries that sign their roads in miles, with the unit for short distances and its length in metres.
@@ -27,7 +27,7 @@ def distance_text(metres: float, country_code: str, phrases: Phrases, *, least: 
     return f"{_rounded(metres / 1000).replace('.', phrases['decimal'])} {phrases['km']}"
 
 
-def when_text(when: When, opening: Opening, phrases: Phrases) -> str:
+def when_text(when: OpeningTime, opening: Opening, phrases: Phrases) -> str:
     """The time that was asked about, with its date so that a misreading shows."""
     if when == NOW or opening.day is None:
         return phrases["now"]
@@ -38,10 +38,10 @@ def when_text(when: When, opening: Opening, phrases: Phrases) -> str:
     if end - start == 1:
         return f"{day} {_clock(start)}"
     # A place may be open for only a part of an evening, so its own hours are given in place of the evening's.
-    return day if opening.spans and not when.throughout else f"{day} {span_text(Span(start, end))}"
+    return day if opening.spans and not when.throughout else f"{day} {span_text(OpenInterval(start, end))}"
 
 
-def span_text(span: Span) -> str:
+def span_text(span: OpenInterval) -> str:
     return f"{_clock(span.start)}–{'24:00' if span.end == MINUTES_PER_DAY else _clock(span.end)}"
 
 

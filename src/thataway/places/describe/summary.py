@@ -17,16 +17,16 @@ from thataway.places.language import has_latin
 from thataway.places.vocabulary.attributes import recorded_attributes
 from thataway.places.vocabulary.categories import CUISINE, classify, label, main_kind
 from thataway.places.vocabulary.kinds import lineage
-from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, Answer, Asked, Attribute, Fact, When
+from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, Asked, Attribute, Fact, OpeningTime, Verdict
 from thataway.places.vocabulary.stored import FACT_TAGS
 
 _KINDS_KEPT = 2048
 _NAMED_BY_CUISINE = ("amenity/restaurant/", "amenity/cafe/", "amenity/ice_cream")
-_TODAY = When(days_ahead=0)
+_TODAY = OpeningTime(days_ahead=0)
 _VOWEL_SOUND = re.compile(r"[aioAEIO]|e(?!u)|u(?!ni|s[eu]|ti|kr|ro)|[FHLMNRSX][A-Z]")
 
 
-class Entry(NamedTuple):
+class SummaryEntry(NamedTuple):
     place: Place
     distance_m: float | None = None
     """In a straight line from the anchor."""
@@ -37,7 +37,7 @@ class Entry(NamedTuple):
 
 
 def summarise(
-    entries: Sequence[Entry],
+    entries: Sequence[SummaryEntry],
     asked: Asked,
     *,
     now: datetime,
@@ -66,7 +66,7 @@ class _Writer:
     anchor: str
     extended: bool
 
-    def paragraph(self, index: int, entry: Entry) -> str:
+    def paragraph(self, index: int, entry: SummaryEntry) -> str:
         place, phrases = entry.place, self.phrases
         kind = kind_of(place, phrases["language"])
         sentences = [self._introduction(index, entry, kind)]
@@ -82,7 +82,7 @@ class _Writer:
             sentences += [*self._hours(place), *self._facts(place), *self._attributes(place)]
         return phrases["space"].join(sentences)
 
-    def _introduction(self, index: int, entry: Entry, kind: str) -> str:
+    def _introduction(self, index: int, entry: SummaryEntry, kind: str) -> str:
         place, phrases = entry.place, self.phrases
         name = escaped(place.name)
         called = _with_article(kind, bool(name)) if phrases["language"] == "en" else kind
@@ -116,13 +116,13 @@ class _Writer:
         elif Fact.HOURS in self.asked.facts:
             yield self._field("hours", "")
 
-    def _opening(self, place: Place, when: When) -> Iterator[str]:
+    def _opening(self, place: Place, when: OpeningTime) -> Iterator[str]:
         phrases = self.phrases
         opening = opening_of(place, when, self.now)
         if opening.day is None:
             yield phrases["hours unreadable"]
             return
-        state = "open not throughout" if when.throughout and opening.answer is Answer.NO else f"open {opening.answer}"
+        state = "open not throughout" if when.throughout and opening.answer is Verdict.NO else f"open {opening.answer}"
         text = phrases[state].format(when_text(when, opening, phrases))
         if opening.spans:
             # The next day's hours say nothing more where this day's run into them.
@@ -132,7 +132,7 @@ class _Writer:
         if opening.holiday:
             yield phrases["holiday"]
         # "Open today" would mislead once today's hours are over.
-        if when == _TODAY and opening.answer is Answer.YES:
+        if when == _TODAY and opening.answer is Verdict.YES:
             yield phrases[f"open {opening_of(place, NOW, self.now).answer}"].format(phrases["now"]) + phrases["stop"]
 
     def _facts(self, place: Place) -> Iterator[str]:
@@ -156,7 +156,7 @@ class _Writer:
         if self.extended and "wheelchair" in place.tags:
             wanted[Attribute.WHEELCHAIR] = None
         for attribute in wanted:
-            answer = known.get(attribute, Answer.UNKNOWN)
+            answer = known.get(attribute, Verdict.UNKNOWN)
             is_limited = attribute is Attribute.WHEELCHAIR and place.tags.get("wheelchair") == "limited"
             yield self._field(f"has {attribute}", self.phrases["limited" if is_limited else answer])
 

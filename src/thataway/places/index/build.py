@@ -14,14 +14,14 @@ from thataway.core.geo import Point
 from thataway.core.place import Kind
 from thataway.core.progress import Progress
 from thataway.places.index.entrances import Surroundings, needs_entrances
-from thataway.places.index.features import Address, Entrance, Feature, FeatureReader, Site
 from thataway.places.index.localities import Localities
 from thataway.places.index.sites import site_record, without_duplicates
 from thataway.places.index.spill import Spill
 from thataway.places.index.streets import postcode_records, street_records
 from thataway.places.index.writer import IndexWriter
 from thataway.places.record import Record
-from thataway.places.tagging import kind_of
+from thataway.places.sources.osm.features import Address, Entrance, Feature, FeatureReader, Site
+from thataway.places.sources.osm.tagging import kind_of
 
 _STAGE = "Indexing places"
 _TILE_DEGREES = 0.16

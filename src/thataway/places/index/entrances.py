@@ -7,9 +7,9 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.core.geo import Point
 from thataway.core.place import Kind
-from thataway.places.index.features import Entrance
 from thataway.places.record import Record
 from thataway.places.shapes import nearest_between
+from thataway.places.sources.osm.features import Entrance
 
 _LARGE_FROM_M = 80
 _ON_THE_EDGE_DEGREES = 0.0001

@@ -2,25 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.clock import zone_at
+from thataway.core.clock import country_at
 from thataway.core.geo import Point
 from thataway.core.place import Kind
+from thataway.places.gazetteer.area import Area, Level
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.record import Locality, Record
-from thataway.places.world.area import Area, Level
-from thataway.places.world.gazetteer import Gazetteer
-from thataway.places.world.ranking import BELIEVABLE_QUALITY
 
 _CELL_DEGREES = 0.01
 _CELL_REACH_M = 800
-# These also serve Kosovo and northern Vietnam.
-_SHARED_ZONES = ("Europe/Belgrade", "Asia/Bangkok")
 _CELLS_REMEMBERED = 4096
 # A boundary much wider than its namesake town is the county or state round it.
 _WIDEST_IN_RADII = 3
@@ -78,7 +75,7 @@ class Localities:
             if not (town and country_code):
                 cell = (math.floor(record.point.lat / _CELL_DEGREES), math.floor(record.point.lng / _CELL_DEGREES))
                 record.locality = _within(
-                    record.locality, self._estimate(*cell, country_code or _country_at(record.point))
+                    record.locality, self._estimate(*cell, country_code or country_at(record.point))
                 )
 
     def _estimate_for_cell(self, row: int, column: int, country_code: str) -> Locality:
@@ -96,7 +93,7 @@ class Localities:
         if (
             village
             and village.point.distance_to(point) <= village.radius_m + _CELL_REACH_M
-            and _country_at(village.point) in (country_code, "")
+            and country_at(village.point) in (country_code, "")
         ):
             return Locality(village.tags["name"], 0, country_code)
         return Locality(country_code=country_code)
@@ -111,18 +108,6 @@ class Localities:
             match.area == town for name, _ in centre.names for match in self._gazetteer.named(name)
         )
         return centre.tags["name"] if centre and is_same else town.name
-
-
-def _country_at(point: Point) -> str:
-    """Time zones follow borders, which extracts seldom hold whole. Empty at sea, or where countries share a zone."""
-    return _countries_of_zones().get(zone_at(point).key, "")
-
-
-@cache
-def _countries_of_zones() -> dict[str, str]:
-    table = (files("tzdata") / "zoneinfo" / "zone.tab").read_text(encoding="utf-8")
-    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
-    return {zone: country_code for country_code, _, zone, *_ in rows if zone not in _SHARED_ZONES}
 
 
 def _within(known: Locality, fallback: Locality) -> Locality:

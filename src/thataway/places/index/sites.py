@@ -8,11 +8,11 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
-from thataway.places.index.features import Site
 from thataway.places.record import Record
 from thataway.places.sameness import same_place
 from thataway.places.shapes import point_of, radius_of
-from thataway.places.tagging import record_of, surest_first
+from thataway.places.sources.osm.features import Site
+from thataway.places.sources.osm.tagging import record_of, surest_first
 
 # Anything smaller is as good as a point.
 _OUTLINED_FROM_M = 30

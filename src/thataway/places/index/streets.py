@@ -13,11 +13,11 @@ from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
 from thataway.places.folding import fold
 from thataway.places.house_numbers import number_keys
-from thataway.places.index.features import Address, Site
 from thataway.places.index.sites import simplified_wkb
 from thataway.places.record import House, Record
 from thataway.places.shapes import point_of
-from thataway.places.tagging import record_of
+from thataway.places.sources.osm.features import Address, Site
+from thataway.places.sources.osm.tagging import record_of
 from thataway.places.terms import terms_of
 
 _NAMES_REMEMBERED = 10_000

@@ -10,17 +10,17 @@ from thataway.core.place import Place
 from thataway.places.query import Answer, Query
 from thataway.places.search.searcher import Result, Searcher
 from thataway.places.search.trace import Trace
-from thataway.places.source import Source
+from thataway.places.source import PlaceSource
 
 
 class Beyond(Protocol):
     def is_needed(self, query: Query, result: Result, searcher: Searcher, *, roams: bool) -> bool:
         """Whether a query lies outside the regions that gave `result`. With `roams`, it need not say where."""
 
-    def search(self, query: Query, searcher_with: Callable[[Source], Searcher], trace: Trace) -> Result: ...
+    def search(self, query: Query, searcher_with: Callable[[PlaceSource], Searcher], trace: Trace) -> Result: ...
 
     def search_within(
-        self, query: Query, shape: BaseGeometry, find: Callable[[Sequence[Source]], Answer]
+        self, query: Query, shape: BaseGeometry, find: Callable[[Sequence[PlaceSource]], Answer]
     ) -> Answer: ...
 
     def recall(self, place_id: PlaceId) -> Place | None:

@@ -8,13 +8,13 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.core.geo import METRES_PER_DEGREE, Box, Point
 from thataway.core.place import Kind
+from thataway.places.gazetteer.area import Area, Level
+from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.index.reader import PlaceIndex
 from thataway.places.search.zone import Zone
 from thataway.places.shapes import Outline, box_of, point_of
-from thataway.places.source import Source, Wanted
+from thataway.places.source import PlaceSource, Wanted
 from thataway.places.terms import keys_of
-from thataway.places.world.area import Area, Level
-from thataway.places.world.gazetteer import Gazetteer
 
 _AREAS_REMEMBERED = 2048
 _BOUNDARIES_TRIED = 6
@@ -30,7 +30,7 @@ _WIDEST_IN_RADII = 3
 
 class Covered(NamedTuple):
     zone: Zone
-    sources: Sequence[Source]
+    sources: Sequence[PlaceSource]
     wholly: bool = True
 
 
@@ -57,24 +57,24 @@ class Sources:
     """The installed regions and, for whatever lies outside them, one more source if there is one."""
 
     def __init__(
-        self, gazetteer: Gazetteer, indexes: Callable[[], Sequence[PlaceIndex]], beyond: Source | None
+        self, gazetteer: Gazetteer, indexes: Callable[[], Sequence[PlaceIndex]], beyond: PlaceSource | None
     ) -> None:
         self._gazetteer = gazetteer
         self.installed = indexes
         self._beyond = [beyond] if beyond else []
         self._survey = _Survey(())
 
-    def near(self, point: Point, within_m: float) -> Sequence[Source]:
+    def near(self, point: Point, within_m: float) -> Sequence[PlaceSource]:
         return self.installed_near(point, within_m) or self._beyond
 
     def installed_near(self, point: Point, within_m: float) -> list[PlaceIndex]:
         indexes, survey = self._surveyed()
         return [index for at, index in enumerate(indexes) if survey.gap(at, point, within_m) is not None]
 
-    def meeting(self, shape: BaseGeometry) -> Sequence[Source]:
+    def meeting(self, shape: BaseGeometry) -> Sequence[PlaceSource]:
         return [index for index in self.installed() if index.coverage.shape.intersects(shape)]
 
-    def anywhere(self) -> list[Sequence[Source]]:
+    def anywhere(self) -> list[Sequence[PlaceSource]]:
         """The groups to ask, in turn, about a query that says nothing of where."""
         return [group for group in (self.installed(), self._beyond) if group]
 

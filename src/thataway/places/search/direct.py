@@ -6,6 +6,8 @@ from dataclasses import replace
 from thataway.core.geo import Box, Point
 from thataway.core.place import Kind, Place
 from thataway.places.coordinates import parse_point
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.postcodes import Postcodes
 from thataway.places.plus_codes import find_plus_code
 from thataway.places.query import Query, Resolution
 from thataway.places.search.coverage import Sources
@@ -14,8 +16,6 @@ from thataway.places.search.presenting import place_of
 from thataway.places.search.text import Text
 from thataway.places.source import Wanted
 from thataway.places.terms import STREET_TYPES, word_terms
-from thataway.places.world.gazetteer import Gazetteer
-from thataway.places.world.postcodes import Postcodes
 
 _IN_EVERY_POSITION = re.compile(r"[\d+＋]")
 _LONGEST_POSTCODE_QUERY = 8

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from thataway.core.place import Place
 from thataway.places.folding import fold
+from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.query import Query
 from thataway.places.record import Record
 from thataway.places.search.matching import LANDMARK_PROMINENCE
 from thataway.places.search.pipeline import Outcome
 from thataway.places.search.ranking import FAR_FROM_BIAS_M
 from thataway.places.search.text import Text
-from thataway.places.tagging import is_stop
-from thataway.places.world.gazetteer import Gazetteer
+from thataway.places.sources.osm.tagging import is_stop
 
 
 def doubts(outcome: Outcome, place: Place, text: Text, query: Query, gazetteer: Gazetteer) -> Iterator[str]:

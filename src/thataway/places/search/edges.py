@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 
+from thataway.places.gazetteer.area import AreaParse, Level
+from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.query import Bias, Query
 from thataway.places.search.text import COMMA, SPACE, Span, Text, Token
-from thataway.places.world.area import Level, Reading
-from thataway.places.world.gazetteer import Gazetteer
 
 _EDGES_REMEMBERED = 4096
 _TEXTS_IN_HAND = 32
@@ -20,7 +20,7 @@ _LONGEST_EDGE = 24
 # Stands for the words that are left out. It names no area.
 _OTHER_WORDS = "qqqq"
 
-type _Areas = Sequence[tuple[int, Sequence[Reading]]]
+type _Areas = Sequence[tuple[int, Sequence[AreaParse]]]
 """For each number of tokens that can be taken, the namesakes that they may mean."""
 
 
@@ -32,7 +32,9 @@ class EdgeReader:
         self.reach = lru_cache(_TEXTS_IN_HAND)(self._reach_afresh)
         self._related = lru_cache(_EDGES_REMEMBERED)(self._are_related)
 
-    def areas(self, text: Text, span: Span, query: Query, *, at_end: bool) -> Iterator[tuple[Span, Sequence[Reading]]]:
+    def areas(
+        self, text: Text, span: Span, query: Query, *, at_end: bool
+    ) -> Iterator[tuple[Span, Sequence[AreaParse]]]:
         start, end = span
         reach = self.reach(text, span, at_end=at_end)
         if not reach:
@@ -86,14 +88,14 @@ class EdgeReader:
         ) or any(match.area.level is Level.COUNTRY for match in self._gazetteer.named(other))
 
     def _read_afresh(self, tokens: Sequence[Token], bias: Bias | None, region_code: str, at_end: bool) -> _Areas:
-        namesakes: dict[int, list[Reading]] = {}
+        namesakes: dict[int, list[AreaParse]] = {}
         for reading in self._gazetteer.readings(str(Text(tokens, "")), bias, region_code):
             if reading.at_end == at_end:
                 namesakes.setdefault(len(tokens) - _left_over(reading, tokens), []).append(reading)
         return list(namesakes.items())
 
 
-def _left_over(reading: Reading, tokens: Sequence[Token]) -> int:
+def _left_over(reading: AreaParse, tokens: Sequence[Token]) -> int:
     """How many tokens a reading leaves. A postcode among the area's words goes with them."""
     rest, count = "".join(reading.rest), 0
     for token in tokens[:-1] if reading.at_end else reversed(tokens[1:]):

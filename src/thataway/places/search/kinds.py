@@ -11,7 +11,7 @@ from thataway.places.search.scope import Candidate, Found, Scope
 from thataway.places.search.zone import Zone
 from thataway.places.source import Hit, Wanted
 from thataway.places.vocabulary.attributes import meets
-from thataway.places.vocabulary.meanings import Answer, Asked
+from thataway.places.vocabulary.meanings import Asked, Verdict
 
 _RINGS_M = (200, 600, 1_800, 5_400, 16_000, 50_000)
 # Up to this distance, a place that is known to pass the filters beats a nearer one of which it is not known.
@@ -80,14 +80,14 @@ class _Picker:
             return
         if any(same_place(record, other) for other in (self._besides, *(c.record for c in self.chosen)) if other):
             return
-        answer = Answer.YES
+        answer = Verdict.YES
         if self._asked.filters:
             answer = meets(self._asked, record.tags, record.point, record.locality.country_code, self._now)
-        if answer is Answer.YES:
+        if answer is Verdict.YES:
             self._sure += 1
-        elif answer is Answer.NO or len(self.chosen) - self._sure >= self._scope.limit:
+        elif answer is Verdict.NO or len(self.chosen) - self._sure >= self._scope.limit:
             return
-        candidate.parts["not known to fit"] = -_UNKNOWN_COST * (answer is Answer.UNKNOWN)
+        candidate.parts["not known to fit"] = -_UNKNOWN_COST * (answer is Verdict.UNKNOWN)
         self.chosen.append(candidate)
 
 

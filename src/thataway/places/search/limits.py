@@ -5,10 +5,10 @@ from dataclasses import replace
 from thataway.core.errors import NotFound
 from thataway.places.search.presenting import name_of
 from thataway.places.search.scope import Found
-from thataway.places.vocabulary.meanings import Limit
+from thataway.places.vocabulary.meanings import DistanceLimit
 
 
-def held_to(limit: Limit, found: Found, naming: str) -> Found | NotFound:
+def held_to(limit: DistanceLimit, found: Found, naming: str) -> Found | NotFound:
     if limit.bearing is not None:
         return found
     if limit.metres is None:

@@ -15,7 +15,7 @@ from thataway.places.search.subject import AreaWords, Subject
 from thataway.places.search.text import Text
 from thataway.places.search.typos import Speller
 from thataway.places.source import Wanted
-from thataway.places.tagging import is_stop
+from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.terms import STREET_TYPES
 
 _STREETS = (Kind.STREET,)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from thataway.core.geo import Point
 from thataway.core.place import Kind
 from thataway.places.folding import fold
+from thataway.places.gazetteer.area import Area, Level
 from thataway.places.query import Query
 from thataway.places.search.coverage import Sources
 from thataway.places.search.interpreter import Interpreter
@@ -21,10 +22,9 @@ from thataway.places.search.settling import Mention, Settler
 from thataway.places.search.subject import AreaWords
 from thataway.places.search.text import Span, Text
 from thataway.places.search.trace import Trace
-from thataway.places.source import Source
+from thataway.places.source import PlaceSource
 from thataway.places.terms import terms_of
 from thataway.places.vocabulary.meanings import Role
-from thataway.places.world.area import Area, Level
 
 _MOST_AREAS_TRIED = 3
 _AREAS_REMEMBERED = 1024
@@ -167,7 +167,7 @@ class Pipeline:
             if sources:
                 yield _Reading(text, scope(sources), None, query.bias is not None and not near_bias)
 
-    def _near_bias(self, query: Query) -> Sequence[Source]:
+    def _near_bias(self, query: Query) -> Sequence[PlaceSource]:
         return self._sources.near(query.bias.centre, max(_BIAS_REACH_M, query.bias.radius_m or 0)) if query.bias else ()
 
     def _without_postcode(self, text: Text, area: Area) -> Text:

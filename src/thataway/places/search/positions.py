@@ -8,7 +8,7 @@ from thataway.core.place import Kind
 from thataway.places.record import Record
 from thataway.places.search.addresses import house_record
 from thataway.places.search.zone import Zone
-from thataway.places.source import Source, Wanted
+from thataway.places.source import PlaceSource, Wanted
 
 _MOST_HITS = 400
 # Streets are filed under cells of about this size, however long they are.
@@ -20,7 +20,7 @@ _WORTH_NAMING = 0.15
 _MOVED_M = 100
 
 
-def record_at(point: Point, sources: Sequence[Source]) -> Record | None:
+def record_at(point: Point, sources: Sequence[PlaceSource]) -> Record | None:
     """The named place that is right there; else the nearest house, the grounds that it is in, or the nearest street."""
     hits = [
         hit
@@ -49,7 +49,7 @@ def record_at(point: Point, sources: Sequence[Source]) -> Record | None:
     return house or (street if street and _gap(street, point) <= _ON_A_STREET_M else None)
 
 
-def house_with(place_id: PlaceId, sources: Sequence[Source]) -> Record | None:
+def house_with(place_id: PlaceId, sources: Sequence[PlaceSource]) -> Record | None:
     """The houses of an interpolation line share its number, so the position decides among them."""
     point = place_id.point
     houses = [
@@ -60,7 +60,7 @@ def house_with(place_id: PlaceId, sources: Sequence[Source]) -> Record | None:
     return min(houses, key=lambda house: point.distance_to(house.point), default=None)
 
 
-def _streets_near(point: Point, sources: Sequence[Source], within_m: float) -> list[Record]:
+def _streets_near(point: Point, sources: Sequence[PlaceSource], within_m: float) -> list[Record]:
     hits = [
         hit
         for source in sources

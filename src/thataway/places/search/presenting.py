@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from thataway.core.place import Kind, Place
 from thataway.places.folding import UNSPACED_RUN
+from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.language import has_latin, load_table
 from thataway.places.query import Query
 from thataway.places.record import Record, Tags
-from thataway.places.world.gazetteer import Gazetteer
 
 _TABLE = load_table("addresses")
 _NUMBER_FIRST, _POSTCODE_LAST, _LARGEST_FIRST = (

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from thataway.core.geo import Point
+from thataway.places.gazetteer.area import Area, Level
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.language import load_table
 from thataway.places.search.text import Text
-from thataway.places.world.area import Area, Level
-from thataway.places.world.gazetteer import Gazetteer
-from thataway.places.world.ranking import BELIEVABLE_QUALITY
 
 _TABLE = load_table("qualifiers")
 _COMPASS = frozenset(load_table("addresses")["compass"].split())

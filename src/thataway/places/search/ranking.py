@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from thataway.core.place import Kind
+from thataway.places.gazetteer.area import Level
 from thataway.places.record import Record
 from thataway.places.sameness import same_place
 from thataway.places.search.matching import LANDMARK_PROMINENCE
 from thataway.places.search.scope import Candidate, Scope
 from thataway.places.search.zone import Zone
-from thataway.places.tagging import is_stop
-from thataway.places.world.area import Level
+from thataway.places.sources.osm.tagging import is_stop
 
 _PROMINENCE_WEIGHT = 0.3
 # With a point to be near, everyday places count as equally prominent, so that the nearest branch comes first.

@@ -13,8 +13,8 @@ from thataway.places.search.matching import NEARLY_WHOLE, WHOLE_STREET, Fit
 from thataway.places.search.subject import AreaWords
 from thataway.places.search.trace import Trace
 from thataway.places.search.zone import Zone
-from thataway.places.source import Source
-from thataway.places.vocabulary.meanings import Asked, Limit
+from thataway.places.source import PlaceSource
+from thataway.places.vocabulary.meanings import Asked, DistanceLimit
 
 NOTHING_ASKED = Asked()
 _HALF_A_SIDE_DEGREES = 50
@@ -22,7 +22,7 @@ _HALF_A_SIDE_DEGREES = 50
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    sources: Sequence[Source]
+    sources: Sequence[PlaceSource]
     trace: Trace
     limit: int
     bias: Bias | None = None
@@ -36,7 +36,7 @@ class Scope:
     """How far outside the zone a named place may lie."""
     naming: str = ""
     """The language of the names in the answer."""
-    confined: Limit | None = None
+    confined: DistanceLimit | None = None
 
     @property
     def origin(self) -> Point | None:

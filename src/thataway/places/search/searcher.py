@@ -6,8 +6,11 @@ from dataclasses import dataclass, field, replace
 from thataway.core.errors import InvalidArgument, NotCovered, NotFound, ThatawayError
 from thataway.core.geo import Point, wrap_longitude
 from thataway.core.place import Place
-from thataway.places.describe.summary import Entry
+from thataway.places.describe.summary import SummaryEntry
 from thataway.places.folding import fold
+from thataway.places.gazetteer.area import AreaMatch
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.query import Bias, Query, Resolution
 from thataway.places.search.coverage import Sources
 from thataway.places.search.direct import DirectReader
@@ -24,9 +27,6 @@ from thataway.places.search.text import Text
 from thataway.places.search.towns import PLAINLY_NAMED, is_far_fetched, outweighs
 from thataway.places.search.trace import Trace
 from thataway.places.vocabulary.meanings import Asked, Role
-from thataway.places.world.area import Found as FoundArea
-from thataway.places.world.gazetteer import Gazetteer
-from thataway.places.world.ranking import BELIEVABLE_QUALITY
 
 # No shop or street outweighs a town as prominent as this.
 _UNRIVALLED = 0.72
@@ -37,7 +37,7 @@ _BARELY_KNOWN = 20_000
 
 @dataclass(slots=True)
 class Result:
-    entries: list[Entry]
+    entries: list[SummaryEntry]
     asked: Asked = NOTHING_ASKED
     notices: list[str] = field(default_factory=list)
     certain: bool = True
@@ -54,7 +54,7 @@ class Result:
 
     @classmethod
     def of(cls, resolution: Resolution) -> "Result":
-        return cls([Entry(resolution.place)], notices=list(resolution.notices), certain=resolution.certain)
+        return cls([SummaryEntry(resolution.place)], notices=list(resolution.notices), certain=resolution.certain)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ class Searcher:
         """Only the `whole` of a query is cut down and tried again, or the tries would multiply."""
         if place := self.direct.position(query):
             trace.note("read", "a position")
-            return Result([Entry(place)])
+            return Result([SummaryEntry(place)])
         text = read(query)
         trace.note("read", [token.word for token in text.tokens], *text.phrases)
         if not text:
@@ -95,7 +95,7 @@ class Searcher:
         result = self._in_the_regions(text, query, trace, area, worth)
         return (self._cut_down(text, query, trace) if whole and result.miss else None) or result
 
-    def _in_the_regions(self, text: Text, query: Query, trace: Trace, area: FoundArea | None, worth: float) -> Result:
+    def _in_the_regions(self, text: Text, query: Query, trace: Trace, area: AreaMatch | None, worth: float) -> Result:
         """`area` is what the whole text may name instead."""
         outcome = self.pipeline.run(text, query, trace)
         if area and not outweighs(outcome, area, worth, query):
@@ -146,7 +146,7 @@ class Searcher:
         result = self._area_result(area, query, Trace(), prefer_installed=False)
         return Resolution(result.entries[0].place, result.certain, tuple(result.notices))
 
-    def _whole_area(self, text: Text, query: Query) -> tuple[FoundArea | None, float]:
+    def _whole_area(self, text: Text, query: Query) -> tuple[AreaMatch | None, float]:
         """The town, state or country that the whole text names, and how likely it is to be meant."""
         area = (
             self.gazetteer.find(query.text, query.bias, query.region_code)
@@ -164,13 +164,13 @@ class Searcher:
             return None, 0
         return area, area.area.prominence - _OBSCURE_NAME_COST * (1 - area.quality)
 
-    def _by_its_centre(self, query: Query) -> FoundArea | None:
+    def _by_its_centre(self, query: Query) -> AreaMatch | None:
         """The town of "downtown Lyon" or "Lyon city centre"."""
         name = without_centre(query.text)
         town = self.gazetteer.find(name, query.bias, query.region_code) if name != query.text else None
         return town if town and town.area.is_settlement and town.quality >= PLAINLY_NAMED else None
 
-    def _area_result(self, found: FoundArea, query: Query, trace: Trace, *, prefer_installed: bool) -> Result:
+    def _area_result(self, found: AreaMatch, query: Query, trace: Trace, *, prefer_installed: bool) -> Result:
         namesakes = [found.area, *found.rivals]
         if prefer_installed and found.rivals:
             namesakes.sort(key=lambda area: self.sources.installed_for(area) is None)
@@ -192,7 +192,7 @@ class Searcher:
         if is_village and not (notices or query.bias or query.region_code):
             notices.append(f"Taken to be {place.label}. If something else is meant, add its town or country.")
         certain, located = is_sure and not notices, not (others or is_village)
-        return Result([Entry(place)], notices=notices, certain=certain, located=located, is_village=is_village)
+        return Result([SummaryEntry(place)], notices=notices, certain=certain, located=located, is_village=is_village)
 
     def _round_a_position(self, text: Text, query: Query, trace: Trace) -> Result | None:
         """ "Cafes near 50.77, 6.08", or near a plus code or a postcode."""
@@ -238,7 +238,7 @@ class Searcher:
             outcome = outcome._replace(found=held)
         found, language = outcome.found, naming(query)
         entries = [
-            Entry(place_of(one.record, self.gazetteer, language), one.distance_m, bool(one.approximate))
+            SummaryEntry(place_of(one.record, self.gazetteer, language), one.distance_m, bool(one.approximate))
             for one in found.candidates[: query.limit]
         ]
         notices = list(doubts(outcome, entries[0].place, text, query, self.gazetteer))
@@ -257,7 +257,9 @@ class Searcher:
         ):
             place = self.gazetteer.place(area.area, query.language)
             return Result(
-                [Entry(place)], notices=[f"Nothing has exactly that name; it was read as {place.label}."], certain=False
+                [SummaryEntry(place)],
+                notices=[f"Nothing has exactly that name; it was read as {place.label}."],
+                certain=False,
             )
         town = self.gazetteer.place(mention.area, query.language) if mention else None
         is_town = mention is not None and _says_which_town(mention, text)

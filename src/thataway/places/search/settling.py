@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from thataway.places.gazetteer.area import Area, AreaParse, Level
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.query import Query
 from thataway.places.search.coverage import Covered, Sources
 from thataway.places.search.edges import EdgeReader
@@ -11,9 +14,6 @@ from thataway.places.search.text import COMMA, Span, Text
 from thataway.places.terms import MINOR
 from thataway.places.vocabulary.lexicon import lexicon
 from thataway.places.vocabulary.meanings import Role
-from thataway.places.world.area import Area, Level, Reading
-from thataway.places.world.gazetteer import Gazetteer
-from thataway.places.world.ranking import BELIEVABLE_QUALITY
 
 # An installed town is taken before a namesake with up to a hundred times its people.
 _INSTALLED_BONUS = 0.2
@@ -115,11 +115,11 @@ class Settler:
             ):
                 if found.area.is_settlement and self._installed_town_before(text, start):
                     continue  # What follows a town is its county or region, and not a slip for some other town.
-                reading = Reading((), (found.area,), BELIEVABLE_QUALITY, True, True, found.area.prominence)
+                reading = AreaParse((), (found.area,), BELIEVABLE_QUALITY, True, True, found.area.prominence)
                 return self._mention(text, (start, end), [reading], query)
         return None
 
-    def _mention(self, text: Text, span: Span, readings: Sequence[Reading], query: Query) -> Mention | None:
+    def _mention(self, text: Text, span: Span, readings: Sequence[AreaParse], query: Query) -> Mention | None:
         start, end = span
         # In "near Union Station", the words are the start of a name.
         opens_a_name = text.kind_at(end) is not None or (start > 0 and _runs_on(text, end))
@@ -155,7 +155,7 @@ class Settler:
             chosen.area, span, text.folded(*span), rest, role, firm, credible, chosen.score, covered, greater
         )
 
-    def _choose(self, readings: Sequence[Reading], query: Query) -> tuple[Reading, Covered | None]:
+    def _choose(self, readings: Sequence[AreaParse], query: Query) -> tuple[AreaParse, Covered | None]:
         best = readings[0]
         is_pointed_at = query.bias and query.bias.centre.distance_to(best.area.point) <= best.area.radius_m + _OVERLAP_M
         for reading in readings:
@@ -182,7 +182,7 @@ def _follows_a_comma(text: Text, start: int) -> bool:
     return is_postcode or text.tokens[start].gap == COMMA
 
 
-def _is_credible_alone(reading: Reading, rest: Text, *, at_end: bool, is_code: bool) -> bool:
+def _is_credible_alone(reading: AreaParse, rest: Text, *, at_end: bool, is_code: bool) -> bool:
     """ "Starbucks Paris" and "hotels Buxton" name a town. "Statue of Liberty" and "Golden Gate Park" do not."""
     if not rest or (at_end and rest.tokens[-1].word in MINOR):
         return False

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from thataway.places.folding import UNSPACED_RUN, fold
 from thataway.places.language import load_table
 from thataway.places.terms import is_plural, words_of
-from thataway.places.vocabulary.meanings import Asked, Limit, Phrase, Role
+from thataway.places.vocabulary.meanings import Asked, DistanceLimit, Phrase, Role
 from thataway.places.vocabulary.wording import Wording, read_wording
 
 type Span = tuple[int, int]
@@ -124,8 +124,8 @@ class Text:
         return [phrase for phrase in self.phrases if phrase.role in roles]
 
     @property
-    def limit(self) -> Limit | None:
-        return next((phrase.meaning for phrase in self.phrases if isinstance(phrase.meaning, Limit)), None)
+    def limit(self) -> DistanceLimit | None:
+        return next((phrase.meaning for phrase in self.phrases if isinstance(phrase.meaning, DistanceLimit)), None)
 
     @property
     def asks_for_many(self) -> bool:

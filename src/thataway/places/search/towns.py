@@ -2,13 +2,13 @@
 
 from thataway.core.place import Kind
 from thataway.places.folding import fold
+from thataway.places.gazetteer.area import AreaMatch as FoundArea
+from thataway.places.gazetteer.area import Level
+from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.query import Query
 from thataway.places.search.pipeline import Outcome, local_worth
 from thataway.places.search.text import Text
 from thataway.places.vocabulary.meanings import Role
-from thataway.places.world.area import Found as FoundArea
-from thataway.places.world.area import Level
-from thataway.places.world.ranking import BELIEVABLE_QUALITY
 
 PLAINLY_NAMED = 0.9
 _FAR_FROM_BIAS_M = 150_000

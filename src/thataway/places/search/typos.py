@@ -5,10 +5,10 @@ from itertools import groupby
 
 from rapidfuzz.distance import OSA
 
+from thataway.places.gazetteer.wording import is_other_alphabet
 from thataway.places.search.subject import Subject
-from thataway.places.source import Source
+from thataway.places.source import PlaceSource
 from thataway.places.terms import MINOR, STREET_TYPES, Terms, terms_of, word_terms
-from thataway.places.world.wording import is_other_alphabet
 
 _SHORTEST_WORD = 4
 _SHORTEST_ALONE = 5
@@ -24,7 +24,7 @@ _GENERIC_SUPPORT = 0.4
 
 
 class Speller:
-    def __init__(self, sources: Sequence[Source], subject: Subject) -> None:
+    def __init__(self, sources: Sequence[PlaceSource], subject: Subject) -> None:
         self._sources = sources
         self._generic = STREET_TYPES.union(*(word.terms for word in subject.kind_words))
         # One letter of another alphabet may be several once folded.

@@ -16,9 +16,9 @@ from thataway.places.search.subject import AreaWords, Subject
 from thataway.places.search.text import Text
 from thataway.places.search.typos import Speller
 from thataway.places.shapes import box_of
-from thataway.places.source import Hit, Source, Wanted
+from thataway.places.source import Hit, PlaceSource, Wanted
 from thataway.places.vocabulary.attributes import meets
-from thataway.places.vocabulary.meanings import Answer, Asked
+from thataway.places.vocabulary.meanings import Asked, Verdict
 
 _PATCHES_ALONG = 12
 _SMALLEST_PATCH_DEGREES = 0.01
@@ -26,7 +26,7 @@ _HITS_IN_A_PATCH = 1_000
 _LOADED_PER_RESULT = 4
 
 
-def find_within(text: Text, shape: BaseGeometry, sources: Sequence[Source], limit: int, now: datetime) -> Found:
+def find_within(text: Text, shape: BaseGeometry, sources: Sequence[PlaceSource], limit: int, now: datetime) -> Found:
     """Where there are more than `limit`, they are taken evenly from all parts of the shape, the prominent first."""
     patches = list(_patches(shape))
     subject = Subject.of(text, AreaWords())
@@ -49,7 +49,7 @@ def _named(
     requests: Sequence[Wanted],
     shape: BaseGeometry,
     patches: Sequence[Box],
-    sources: Sequence[Source],
+    sources: Sequence[PlaceSource],
     limit: int,
     speller: Speller | None,
 ) -> list[Candidate]:
@@ -60,25 +60,25 @@ def _named(
 
 
 def _of_kind(
-    asked: Asked, shape: BaseGeometry, patches: Sequence[Box], sources: Sequence[Source], limit: int, now: datetime
+    asked: Asked, shape: BaseGeometry, patches: Sequence[Box], sources: Sequence[PlaceSource], limit: int, now: datetime
 ) -> list[Candidate]:
     requests = [
         Wanted(categories=asked.keys, attributes=wanted) for wanted in dict.fromkeys((asked.preferred_keys, ()))
     ]
-    by_answer: dict[Answer, list[Candidate]] = {answer: [] for answer in Answer}
+    by_answer: dict[Verdict, list[Candidate]] = {answer: [] for answer in Verdict}
     for hit in _spread(requests, shape, patches, sources)[: limit * _LOADED_PER_RESULT]:
         record = hit.load()
         answer = (
-            meets(asked, record.tags, record.point, record.locality.country_code, now) if asked.filters else Answer.YES
+            meets(asked, record.tags, record.point, record.locality.country_code, now) if asked.filters else Verdict.YES
         )
         by_answer[answer].append(Candidate(record, {}))
-        if len(by_answer[Answer.YES]) == limit:
+        if len(by_answer[Verdict.YES]) == limit:
             break
-    return (by_answer[Answer.YES] + by_answer[Answer.UNKNOWN])[:limit]
+    return (by_answer[Verdict.YES] + by_answer[Verdict.UNKNOWN])[:limit]
 
 
 def _spread(
-    requests: Sequence[Wanted], shape: BaseGeometry, patches: Sequence[Box], sources: Sequence[Source]
+    requests: Sequence[Wanted], shape: BaseGeometry, patches: Sequence[Box], sources: Sequence[PlaceSource]
 ) -> list[Hit]:
     """For each request: the best hit of every patch, then the second best of every patch, and so on."""
     turns: dict[tuple[float, ...], tuple[int, int, Hit]] = {}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from thataway.core.geo import Box, Point
 from thataway.core.place import Kind
+from thataway.places.gazetteer.area import Area
 from thataway.places.record import Record
 from thataway.places.shapes import Outline
-from thataway.places.world.area import Area
 
 _AREA_KINDS = frozenset({Kind.TOWN, Kind.DISTRICT, Kind.STATE, Kind.POSTCODE})
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from thataway.places.terms import is_plural
 from thataway.places.vocabulary.lexicon import lexicon
-from thataway.places.vocabulary.meanings import Limit, Phrase, Role, Wish
+from thataway.places.vocabulary.meanings import DistanceLimit, Phrase, Role, Wish
 
 _THOUSANDS_DIGITS = 3
 _LONGEST_SMALL_UNIT_M = 1
@@ -21,10 +21,10 @@ def find_amounts(words: Sequence[str]) -> Iterator[Phrase]:
         if found["side"]:
             # "Hotels west of Lyon", but not "University of the West of England".
             if start and is_plural(words[start - 1]):
-                yield Phrase(start, end, Role.NEAR, Limit(bearing=_valued("side")[found["side"].strip()]), 1.0)
+                yield Phrase(start, end, Role.NEAR, DistanceLimit(bearing=_valued("side")[found["side"].strip()]), 1.0)
         elif found["link"] or (found["limit"] and found["distance"]):
             role = Role.NEAR if found["link"] and not found["here"] else Role.HERE
-            yield Phrase(start, end, role, Limit(_metres(found)), 1.0)
+            yield Phrase(start, end, role, DistanceLimit(_metres(found)), 1.0)
         elif found["party"]:
             yield Phrase(start, end, Role.UNCHECKED, found[0].strip(), 1.0)
         elif found["limit"] and found["whole"] and (found["money"] or found["limit"].strip() in _words("price")):

@@ -7,28 +7,28 @@ from functools import cache
 
 from thataway.core.geo import Point
 from thataway.places.vocabulary.hours import opening_at
-from thataway.places.vocabulary.meanings import Answer, Asked, Attribute
+from thataway.places.vocabulary.meanings import Asked, Attribute, Verdict
 from thataway.places.vocabulary.tables import DATA, read_entries
 
 
-def meets(asked: Asked, tags: Mapping[str, str], point: Point, country_code: str, now: datetime) -> Answer:
+def meets(asked: Asked, tags: Mapping[str, str], point: Point, country_code: str, now: datetime) -> Verdict:
     """No if the place is known to fail any filter, yes if it is known to pass them all."""
     recorded = recorded_attributes(tags) if asked.attributes else {}
-    answers = {recorded.get(attribute, Answer.UNKNOWN) for attribute in asked.attributes}
-    if asked.when is not None and Answer.NO not in answers:
+    answers = {recorded.get(attribute, Verdict.UNKNOWN) for attribute in asked.attributes}
+    if asked.when is not None and Verdict.NO not in answers:
         answers.add(opening_at(asked.when, tags.get("opening_hours", ""), point, country_code, now).answer)
-    return Answer.NO if Answer.NO in answers else Answer.UNKNOWN if Answer.UNKNOWN in answers else Answer.YES
+    return Verdict.NO if Verdict.NO in answers else Verdict.UNKNOWN if Verdict.UNKNOWN in answers else Verdict.YES
 
 
-def recorded_attributes(tags: Mapping[str, str]) -> dict[Attribute, Answer]:
+def recorded_attributes(tags: Mapping[str, str]) -> dict[Attribute, Verdict]:
     """The attributes that the tags speak of."""
-    answers: dict[Attribute, Answer] = {}
+    answers: dict[Attribute, Verdict] = {}
     evidence = _evidence()
     for tag in tags:
         if tag in evidence:
             for value in values_of(tags[tag].lower()):
                 for attribute, answer in evidence[tag].get(value, ()):
-                    answers[attribute] = answer if answers.get(attribute, answer) is answer else Answer.UNKNOWN
+                    answers[attribute] = answer if answers.get(attribute, answer) is answer else Verdict.UNKNOWN
     return answers
 
 
@@ -42,12 +42,12 @@ def values_of(text: str) -> list[str]:
 
 
 @cache
-def _evidence() -> dict[str, dict[str, list[tuple[Attribute, Answer]]]]:
-    evidence: dict[str, dict[str, list[tuple[Attribute, Answer]]]] = defaultdict(dict)
+def _evidence() -> dict[str, dict[str, list[tuple[Attribute, Verdict]]]]:
+    evidence: dict[str, dict[str, list[tuple[Attribute, Verdict]]]] = defaultdict(dict)
     for name, taggings in read_entries(DATA / "attributes.txt"):
         attribute, answer = name.split()
         for tagging in taggings.split(", "):
             tag, values = tagging.split("=")
             for value in values.split("|"):
-                evidence[tag].setdefault(value, []).append((Attribute(attribute), Answer(answer)))
+                evidence[tag].setdefault(value, []).append((Attribute(attribute), Verdict(answer)))
     return dict(evidence)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from thataway.places.vocabulary.attributes import recorded_attributes, values_of
 from thataway.places.vocabulary.kinds import kinds, lineage
-from thataway.places.vocabulary.meanings import Answer
+from thataway.places.vocabulary.meanings import Verdict
 from thataway.places.vocabulary.tables import DATA, language_chain, read_entries, read_packed
 
 PRIMARY_KEYS = frozenset(kinds().primary)
@@ -52,7 +52,7 @@ def classify(tags: Mapping[str, str]) -> Classification | None:
     found = _classify_kind(_classifying(tags))
     if found is None:
         return None
-    has = [attribute.key for attribute, answer in recorded_attributes(tags).items() if answer is Answer.YES]
+    has = [attribute.key for attribute, answer in recorded_attributes(tags).items() if answer is Verdict.YES]
     return found._replace(keys=(*found.keys, *has)) if has else found
 
 

@@ -6,29 +6,29 @@ from typing import NamedTuple
 
 from thataway.core.clock import zone_at
 from thataway.core.geo import Point
-from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, Answer, When
-from thataway.places.vocabulary.schedule import Schedule, Span, schedule_of, touches
+from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, OpeningTime, Verdict
+from thataway.places.vocabulary.schedule import OpeningSchedule, OpenInterval, schedule_of, touches
 
 _DAY = timedelta(days=1)
-_BEST_FIRST = (Answer.YES, Answer.UNKNOWN, Answer.NO)
+_BEST_FIRST = (Verdict.YES, Verdict.UNKNOWN, Verdict.NO)
 # Until this minute, "tonight" and "late" still mean the night that began yesterday.
 _NIGHT_ENDS = 4 * 60
 
 
 class Opening(NamedTuple):
-    answer: Answer
+    answer: Verdict
     day: date | None = None
     """The day that the answer is about. None if there are no hours to read."""
-    spans: tuple[Span, ...] = ()
+    spans: tuple[OpenInterval, ...] = ()
     """The recorded hours that make the answer yes."""
     holiday: bool = False
     """The day is a public holiday, and the recorded hours do not say what happens on those."""
 
 
-def opening_at(when: When, tag: str, point: Point, country_code: str, now: datetime) -> Opening:
+def opening_at(when: OpeningTime, tag: str, point: Point, country_code: str, now: datetime) -> Opening:
     schedule = schedule_of(tag, point, country_code)
     if schedule is None:
-        return Opening(Answer.UNKNOWN)
+        return Opening(Verdict.UNKNOWN)
     local = now.astimezone(zone_at(point))
     minute = local.hour * 60 + local.minute
     minutes = (minute, minute + 1) if when == NOW else when.minutes
@@ -36,7 +36,7 @@ def opening_at(when: When, tag: str, point: Point, country_code: str, now: datet
     return min(openings, key=lambda opening: _BEST_FIRST.index(opening.answer))
 
 
-def _days(when: When, today: date, minute: int) -> list[date]:
+def _days(when: OpeningTime, today: date, minute: int) -> list[date]:
     if when.weekdays:
         return sorted(today + (weekday - today.weekday()) % 7 * _DAY for weekday in when.weekdays)
     if when.minutes is None or when.days_ahead:
@@ -48,7 +48,7 @@ def _days(when: When, today: date, minute: int) -> list[date]:
     return [today + _DAY if when.days_ahead is None and end <= minute else today]
 
 
-def _opening(schedule: Schedule, day: date, minutes: tuple[int, int] | None, throughout: bool) -> Opening:
+def _opening(schedule: OpeningSchedule, day: date, minutes: tuple[int, int] | None, throughout: bool) -> Opening:
     spans = schedule.on(day)
     start, end = minutes or (0, MINUTES_PER_DAY)
     if minutes:
@@ -57,17 +57,17 @@ def _opening(schedule: Schedule, day: date, minutes: tuple[int, int] | None, thr
     holds = _covers if throughout else touches
     sure = tuple(span for span in spans if span.sure and span.start < end and span.end > start)
     if not holds(sure, start, end):
-        return Opening(Answer.UNKNOWN if schedule.has_gaps or holds(spans, start, end) else Answer.NO, day)
+        return Opening(Verdict.UNKNOWN if schedule.has_gaps or holds(spans, start, end) else Verdict.NO, day)
     if schedule.overlooks_holiday(day):
-        return Opening(Answer.UNKNOWN, day, holiday=True)
-    return Opening(Answer.YES, day, sure)
+        return Opening(Verdict.UNKNOWN, day, holiday=True)
+    return Opening(Verdict.YES, day, sure)
 
 
-def _shifted(spans: Iterable[Span], minutes: int) -> list[Span]:
-    return [Span(span.start + minutes, span.end + minutes, span.sure) for span in spans]
+def _shifted(spans: Iterable[OpenInterval], minutes: int) -> list[OpenInterval]:
+    return [OpenInterval(span.start + minutes, span.end + minutes, span.sure) for span in spans]
 
 
-def _covers(spans: Iterable[Span], start: int, end: int) -> bool:
+def _covers(spans: Iterable[OpenInterval], start: int, end: int) -> bool:
     for span in spans:
         if span.start <= start:
             start = max(start, span.end)

@@ -30,7 +30,7 @@ class Role(Enum):
     """A negated condition, which is admitted to and never read as its opposite. Its meaning is its words."""
 
 
-class Answer(StrEnum):
+class Verdict(StrEnum):
     YES = "yes"
     NO = "no"
     UNKNOWN = "unknown"
@@ -88,7 +88,7 @@ class Wish(StrEnum):
     ATMOSPHERE = auto()
 
 
-class When(NamedTuple):
+class OpeningTime(NamedTuple):
     """A time at which to be open, on the place's own clock. With nothing set it means now."""
 
     weekdays: tuple[int, ...] = ()
@@ -100,10 +100,10 @@ class When(NamedTuple):
     """Whether it must be open for all of that time, and not just some of it."""
 
 
-NOW = When()
+NOW = OpeningTime()
 
 
-class Limit(NamedTuple):
+class DistanceLimit(NamedTuple):
     """How far from something, or on which side of it. With neither set, it is a time or a count of blocks."""
 
     metres: float | None = None
@@ -116,7 +116,7 @@ class Phrase(NamedTuple):
     start: int
     end: int
     role: Role
-    meaning: frozenset[str] | Attribute | Fact | Wish | When | Limit | str | None
+    meaning: frozenset[str] | Attribute | Fact | Wish | OpeningTime | DistanceLimit | str | None
     strength: float
     """1 for everyday wording in the query's language or English; less where it may as well be a name."""
 
@@ -128,7 +128,7 @@ class Asked:
     keys: frozenset[str] = frozenset()
     """Category keys, of which a place must have one."""
     attributes: tuple[Attribute, ...] = ()
-    when: When | None = None
+    when: OpeningTime | None = None
     facts: tuple[Fact, ...] = ()
     wishes: tuple[Wish, ...] = ()
     strength: float = 1.0

@@ -47,7 +47,7 @@ _OPEN_END_HOURS = "23:00-05:00"
 _SURE_AFTER_OPENING = 120
 
 
-class Span(NamedTuple):
+class OpenInterval(NamedTuple):
     """Minutes from the start of a day. The end may lie in the next day."""
 
     start: int
@@ -55,10 +55,10 @@ class Span(NamedTuple):
     sure: bool = True
 
 
-_UNSURE_DAY = (Span(0, MINUTES_PER_DAY, sure=False),)
+_UNSURE_DAY = (OpenInterval(0, MINUTES_PER_DAY, sure=False),)
 
 
-class Schedule:
+class OpeningSchedule:
     """Raises ParserError for a tag that cannot be read."""
 
     def __init__(self, text: str, country_code: str, point: Point | None) -> None:
@@ -87,7 +87,7 @@ class Schedule:
         ]
 
     @lru_cache(_DAYS_KEPT)  # noqa: B019 - bounded, and the schedules are kept anyway
-    def on(self, day: date) -> tuple[Span, ...]:
+    def on(self, day: date) -> tuple[OpenInterval, ...]:
         """The spans that begin on a day, in order."""
         if not self._has_times or self._by_school_terms:
             return _UNSURE_DAY
@@ -105,36 +105,38 @@ class Schedule:
         """Whether the day is a public holiday of which the tag says nothing."""
         return self._holidays is not None and self._holidays.is_open(datetime.combine(day, time(12)))
 
-    def _spans(self, day: date) -> Iterator[Span]:
+    def _spans(self, day: date) -> Iterator[OpenInterval]:
         for start, end, state, comment in _intervals(self._whole_days, day):
             if state is not State.CLOSED:
                 # "Sa" alone names a day, not twenty-four hours.
                 day_only = end - start == MINUTES_PER_DAY and not self._says_all_day
-                yield Span(start, end, state is State.OPEN and not comment and not day_only)
+                yield OpenInterval(start, end, state is State.OPEN and not comment and not day_only)
 
-    def _overruled(self, day: date, spans: list[Span]) -> list[Span]:
+    def _overruled(self, day: date, spans: list[OpenInterval]) -> list[OpenInterval]:
         """In "Mo-Fr 11:00-14:00; Mo-Su 18:00-22:00" the second rule cancels the first, though it was meant to add."""
         lost = []
         for rule in self._rules:
-            own = [Span(start, end, False) for start, end, state, _ in _intervals(rule, day) if state is State.OPEN]
+            own = [
+                OpenInterval(start, end, False) for start, end, state, _ in _intervals(rule, day) if state is State.OPEN
+            ]
             if not any(touches(spans, span.start, span.end) for span in own):
                 lost += own
         return lost
 
-    def _cut_at_open_end(self, span: Span) -> Iterator[Span]:
+    def _cut_at_open_end(self, span: OpenInterval) -> Iterator[OpenInterval]:
         if span.end >= MINUTES_PER_DAY and (cuts := [cut for cut in self._open_ends if span.start <= cut < span.end]):
             cut = max(min(cuts), span.start + _SURE_AFTER_OPENING)
             yield span._replace(end=cut)
-            yield Span(cut, span.end, sure=False)
+            yield OpenInterval(cut, span.end, sure=False)
         else:
             yield span
 
 
-def touches(spans: Iterable[Span], start: int, end: int) -> bool:
+def touches(spans: Iterable[OpenInterval], start: int, end: int) -> bool:
     return any(span.start < end and span.end > start for span in spans)
 
 
-def schedule_of(tag: str, point: Point, country_code: str) -> Schedule | None:
+def schedule_of(tag: str, point: Point, country_code: str) -> OpeningSchedule | None:
     """None if the tag is missing or cannot be read."""
     if not tag or len(tag) > _LONGEST_TAG:
         return None
@@ -142,9 +144,9 @@ def schedule_of(tag: str, point: Point, country_code: str) -> Schedule | None:
 
 
 @lru_cache(_SCHEDULES_KEPT)
-def _schedule(tag: str, country_code: str, point: Point | None) -> Schedule | None:
+def _schedule(tag: str, country_code: str, point: Point | None) -> OpeningSchedule | None:
     try:
-        return Schedule(_tidied(tag), country_code, point)
+        return OpeningSchedule(_tidied(tag), country_code, point)
     except (ParserError, UnicodeError):
         return None
 

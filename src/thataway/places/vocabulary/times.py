@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, When
+from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, OpeningTime
 
 _NOON = 12 * 60
 _CLOCK = re.compile(r"(\d{1,2})(?:h?([0-5]\d))?(am|pm|h|uhr)?")
@@ -42,7 +42,7 @@ class _Said:
     """Where a range ends."""
 
 
-def read_time(words: Sequence[str], start: int, known: Mapping[str, str]) -> tuple[int, When, bool] | None:
+def read_time(words: Sequence[str], start: int, known: Mapping[str, str]) -> tuple[int, OpeningTime, bool] | None:
     """The end of the time that begins at `start`, its meaning, and whether it is only a number such as "at 9"."""
     said, at, best = _Said(), start, None
     while at < len(words):
@@ -66,11 +66,13 @@ def read_time(words: Sequence[str], start: int, known: Mapping[str, str]) -> tup
     return best
 
 
-def merged(first: When, second: When) -> When:
+def merged(first: OpeningTime, second: OpeningTime) -> OpeningTime:
     """One time from two that stand apart: "on Sunday ... after 9pm"."""
     days_ahead = second.days_ahead if first.days_ahead is None else first.days_ahead
     timed = first if first.minutes else second
-    return When(tuple(dict.fromkeys(first.weekdays + second.weekdays)), days_ahead, timed.minutes, timed.throughout)
+    return OpeningTime(
+        tuple(dict.fromkeys(first.weekdays + second.weekdays)), days_ahead, timed.minutes, timed.throughout
+    )
 
 
 def _follows_its_time(relation: str, typed: str) -> bool:
@@ -140,16 +142,16 @@ def _range(first: int, said: _Said, last: _Said) -> tuple[int, int]:
     return start, start + ((end - start) % MINUTES_PER_DAY or MINUTES_PER_DAY)
 
 
-def _meaning(said: _Said) -> When | None:
+def _meaning(said: _Said) -> OpeningTime | None:
     words = said.words
     weekdays = tuple(day for word, days in _WEEKDAYS_AND_WEEKEND.items() if word in words for day in days)
     days_ahead = max((days for word, days in _DAYS_AHEAD.items() if word in words), default=None)
     if "always" in words:
-        return When(weekdays, days_ahead, (0, MINUTES_PER_DAY), throughout=True)
+        return OpeningTime(weekdays, days_ahead, (0, MINUTES_PER_DAY), throughout=True)
     clock = next((minute for word, minute in _CLOCKS.items() if word in words), None)
     if said.clock is not None:
         if said.last:
-            return When(weekdays, days_ahead, _range(said.clock, said, said.last), throughout=True)
+            return OpeningTime(weekdays, days_ahead, _range(said.clock, said, said.last), throughout=True)
         if (
             not said.exact
             and words.isdisjoint(_RELATIONS | _MARKS)
@@ -158,14 +160,14 @@ def _meaning(said: _Said) -> When | None:
             return None
         clock = _on_day_clock(said.clock, said)
     if clock is not None:
-        return When(weekdays, days_ahead, _around(clock, words))
+        return OpeningTime(weekdays, days_ahead, _around(clock, words))
     hours = [hours for word, hours in _HOURS.items() if word in words]
     if hours:
         first, last = hours[0] if "early" in words else hours[-1]
-        return When(weekdays, days_ahead, (int(first * 60), int(last * 60)))
+        return OpeningTime(weekdays, days_ahead, (int(first * 60), int(last * 60)))
     if "now" in words:
         return NOW
-    return When(weekdays, days_ahead) if weekdays or days_ahead is not None else None
+    return OpeningTime(weekdays, days_ahead) if weekdays or days_ahead is not None else None
 
 
 def _on_day_clock(clock: int, said: _Said) -> int:

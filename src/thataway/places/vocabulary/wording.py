@@ -8,7 +8,7 @@ from itertools import pairwise
 from thataway.places.vocabulary.categories import CUISINE
 from thataway.places.vocabulary.lexicon import lexicon
 from thataway.places.vocabulary.matching import cut_run, find_phrases
-from thataway.places.vocabulary.meanings import NOW, Asked, Attribute, Fact, Phrase, Role, When, Wish
+from thataway.places.vocabulary.meanings import NOW, Asked, Attribute, Fact, OpeningTime, Phrase, Role, Wish
 from thataway.places.vocabulary.negation import is_plural
 from thataway.places.vocabulary.tables import language_chain
 from thataway.places.vocabulary.times import merged
@@ -166,7 +166,7 @@ def _narrowed(first: frozenset[str], second: frozenset[str]) -> frozenset[str] |
 
 def _gathered(phrases: Iterable[Phrase], keys: frozenset[str] = frozenset(), strength: float = 1.0) -> Asked:
     meanings = list(dict.fromkeys(phrase.meaning for phrase in phrases))
-    times = [meaning for meaning in meanings if isinstance(meaning, When)]
+    times = [meaning for meaning in meanings if isinstance(meaning, OpeningTime)]
     return Asked(
         keys,
         tuple(meaning for meaning in meanings if isinstance(meaning, Attribute)),

@@ -15,7 +15,8 @@ import shapely
 from osmium.osm import mutable
 from shapely.geometry import MultiPolygon
 
-from thataway.routes.streets.zones import polygons_of, zone_table
+from thataway.core.clock import zone_table
+from thataway.routes.streets.zones import polygons_of
 
 # Valhalla picks a country's rules by its English name, and has those of Great Britain under this one.
 _VALHALLA_NAMES = {"GB": "England", "KP": "North Korea", "KR": "South Korea"}

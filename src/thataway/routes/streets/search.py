@@ -156,7 +156,7 @@ class Search:
         for rank in range(first_untried, max(map(len, choices))):
             with suppress(NoPath, NoRoad):
                 return self._between([spots[min(rank, len(spots) - 1)] for spots in choices], action, request)
-        raise NoPath
+        raise NoPath("No path was found.")
 
     def _between(self, spots: Sequence[Spot], action: Action, request: Json, within_m: float = inf) -> list[Path]:
         slack = {"radius": self.slack_m} if self.slack_m else {}

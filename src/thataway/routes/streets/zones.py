@@ -7,7 +7,6 @@ import sqlite3
 import struct
 from collections.abc import Mapping
 from contextlib import closing
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,6 +16,7 @@ import tzfpy
 from shapely.geometry import MultiPolygon
 from shapely.geometry.base import BaseGeometry
 
+from thataway.core.clock import zone_table
 from thataway.core.coverage import Coverage
 
 _MARGIN_DEGREES = 0.5
@@ -64,13 +64,6 @@ def write_zone_database(zones: Mapping[str, MultiPolygon], path: Path) -> None:
             (west, south, east, north), blob = shape.bounds, _spatialite_blob(shape)
             database.execute("INSERT INTO tz_world VALUES (?, ?, ?)", (key, _main_name(name), blob))
             database.execute("INSERT INTO idx_tz_world_geom VALUES (?, ?, ?, ?, ?)", (key, west, east, south, north))
-
-
-@cache
-def zone_table(name: str) -> list[list[str]]:
-    """The rows of one of the time-zone database's tables."""
-    lines = (files("tzdata") / "zoneinfo" / name).read_text("utf-8").splitlines()
-    return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
 def _main_name(zone: str) -> str:

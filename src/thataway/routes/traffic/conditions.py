@@ -12,7 +12,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, TypeAdapter, Validati
 from thataway.core.geo import Box, Point
 from thataway.core.place import Credit
 
-type Line = tuple[Point, ...]
+type RoadLine = tuple[Point, ...]
 
 DAWN_OF_TIME = datetime(1900, 1, 1, tzinfo=UTC)
 END_OF_TIME = datetime(9000, 1, 1, tzinfo=UTC)
@@ -34,7 +34,7 @@ _POSITIONS = TypeAdapter[list[list[float]]](Annotated[list[_Position], Field(min
 _MOMENT = TypeAdapter[datetime](AwareDatetime)
 
 
-class Period(NamedTuple):
+class ValidityPeriod(NamedTuple):
     """From `start` to `end`, and within that only on `days` (Monday is 1) and in `hours`, which may span midnight."""
 
     start: datetime = DAWN_OF_TIME
@@ -62,13 +62,13 @@ class Period(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Condition:
-    line: Line
+class RoadCondition:
+    line: RoadLine
     """In the direction of travel. A single point stands for the road there, both ways."""
     speed_kmh: float | None
     """None where the road is closed."""
-    periods: tuple[Period, ...] = (Period(),)
-    exceptions: tuple[Period, ...] = ()
+    periods: tuple[ValidityPeriod, ...] = (ValidityPeriod(),)
+    exceptions: tuple[ValidityPeriod, ...] = ()
 
     def holds_during(self, first: datetime, last: datetime) -> bool:
         parts = (part for period in self.periods for part in period.overlap(first, last))
@@ -79,7 +79,7 @@ class Condition:
 class Report:
     """One reading of one source."""
 
-    conditions: Sequence[Condition]
+    conditions: Sequence[RoadCondition]
     faults: Sequence[str] = ()
     """What was left out, and why."""
     credit: Credit | None = None
@@ -89,14 +89,14 @@ class Report:
         corners = (np.array(condition.line) for condition in self.conditions)
         self._bounds = np.array([(*line.min(axis=0), *line.max(axis=0)) for line in corners]).reshape(-1, 4)
 
-    def within(self, box: Box) -> list[Condition]:
+    def within(self, box: Box) -> list[RoadCondition]:
         south, west, north, east = self._bounds.T
         meets = (north >= box.south) & (south <= box.north) & (east >= box.west) & (west <= box.east)
         return [self.conditions[index] for index in np.flatnonzero(meets).tolist()]
 
 
 def gather[Entry](
-    entries: Iterable[Entry], read: Callable[[Entry], Iterable[Condition]], credit: Credit | None = None
+    entries: Iterable[Entry], read: Callable[[Entry], Iterable[RoadCondition]], credit: Credit | None = None
 ) -> Report:
     """Read each entry of a feed. One that is malformed is reported, and does not stop the others."""
     conditions, faults = [], []
@@ -113,12 +113,12 @@ def moment(text: object, default: datetime) -> datetime:
     return min(max(_MOMENT.validate_python(text), DAWN_OF_TIME), END_OF_TIME) if text else default
 
 
-def line_of(positions: object) -> Line:
+def line_of(positions: object) -> RoadLine:
     """From longitudes and latitudes."""
     return tuple(Point(lat, lng) for lng, lat, *_ in _POSITIONS.validate_python(positions))
 
 
-def lines_of(geometry: dict[str, object]) -> list[Line]:
+def lines_of(geometry: dict[str, object]) -> list[RoadLine]:
     """From GeoJSON. A MultiPoint is taken for the ends of a stretch, as WZDx has it."""
     match str(geometry["type"]).lower(), geometry["coordinates"]:
         case "linestring" | "multipoint", positions:
@@ -130,13 +130,13 @@ def lines_of(geometry: dict[str, object]) -> list[Line]:
     raise ValueError("its geometry is not a line")
 
 
-def agreement(line: Line, compass_point: str) -> float:
+def agreement(line: RoadLine, compass_point: str) -> float:
     """From 1 where a line heads towards N, NE and so on, to -1 where it heads away."""
     north, east = line[-1].lat - line[0].lat, (line[-1].lng - line[0].lng) * math.cos(math.radians(line[0].lat))
     return math.cos(math.atan2(east, north) - math.radians(_COMPASS[compass_point]))
 
 
-def both_ways(line: Line) -> list[Line]:
+def both_ways(line: RoadLine) -> list[RoadLine]:
     return [line, line[::-1]] if len(line) > 1 else [line]
 
 

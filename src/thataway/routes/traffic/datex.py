@@ -12,10 +12,10 @@ from thataway.routes.traffic.conditions import (
     DAWN_OF_TIME,
     END_OF_TIME,
     EVERY_DAY,
-    Condition,
-    Line,
-    Period,
     Report,
+    RoadCondition,
+    RoadLine,
+    ValidityPeriod,
     both_ways,
     gather,
     line_of,
@@ -39,20 +39,22 @@ def read_datex(body: bytes) -> Report:
     return gather((record for one in real for record in one.iterfind("{*}situationRecord")), _closures)
 
 
-def _closures(record: Element) -> list[Condition]:
+def _closures(record: Element) -> list[RoadCondition]:
     if _text(record, "roadOrCarriagewayOrLaneManagementType") not in _CLOSURES or not _binds_cars(record):
         return []
     lines = [line for location in _linear_locations(record) for line in _lines(location)]
     if not lines:
         raise ValueError("a closure has no gmlLineString, and other locations are not read")
-    whole = Period(
+    whole = ValidityPeriod(
         moment(_text(record, "overallStartTime"), DAWN_OF_TIME), moment(_text(record, "overallEndTime"), END_OF_TIME)
     )
     if _text(record, "validityStatus") == "active":  # It holds now, whatever its periods say.
-        return [Condition(line, None, (whole,)) for line in lines]
+        return [RoadCondition(line, None, (whole,)) for line in lines]
     zone = zone_at(lines[0][0])
     periods = tuple(_periods(record, "validPeriod", whole, zone)) or (whole,)
-    return [Condition(line, None, periods, tuple(_periods(record, "exceptionPeriod", whole, zone))) for line in lines]
+    return [
+        RoadCondition(line, None, periods, tuple(_periods(record, "exceptionPeriod", whole, zone))) for line in lines
+    ]
 
 
 def _binds_cars(record: Element) -> bool:
@@ -70,7 +72,7 @@ def _linear_locations(record: Element) -> Iterator[Element]:
         )
 
 
-def _lines(location: Element) -> Iterator[Line]:
+def _lines(location: Element) -> Iterator[RoadLine]:
     two_way = any(_text(location, name) in _BOTH_WAYS for name in _DIRECTIONS)
     for drawn in location.iterfind(".//{*}gmlLineString"):
         numbers = [float(number) for number in _text(drawn, "posList").split()]
@@ -80,7 +82,7 @@ def _lines(location: Element) -> Iterator[Line]:
             yield from both_ways(line) if two_way else [line]
 
 
-def _periods(record: Element, name: str, whole: Period, zone: tzinfo) -> Iterator[Period]:
+def _periods(record: Element, name: str, whole: ValidityPeriod, zone: tzinfo) -> Iterator[ValidityPeriod]:
     for period in record.iterfind(f".//{{*}}{name}"):
         if _text(period, "applicableWeek") or _text(period, "applicableMonth"):
             raise ValueError("periods by week or month are not read")
@@ -89,11 +91,11 @@ def _periods(record: Element, name: str, whole: Period, zone: tzinfo) -> Iterato
         days = frozenset(_DAYS.index((day.text or "").strip()) + 1 for day in period.iterfind(".//{*}applicableDay"))
         daily = period.findall("{*}recurringTimePeriodOfDay")
         if not daily:
-            yield Period(start, end, None, days or EVERY_DAY, zone)
+            yield ValidityPeriod(start, end, None, days or EVERY_DAY, zone)
         for hours in daily:
             opens, closes = (time.fromisoformat(_text(hours, f"{edge}TimeOfPeriod")) for edge in ("start", "end"))
             naive = opens.replace(tzinfo=None), closes.replace(tzinfo=None)
-            yield Period(start, end, naive, days or EVERY_DAY, opens.tzinfo or zone)
+            yield ValidityPeriod(start, end, naive, days or EVERY_DAY, opens.tzinfo or zone)
 
 
 def _text(parent: Element, name: str) -> str:

@@ -4,7 +4,15 @@ from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, Field
 
-from thataway.routes.traffic.conditions import DAWN_OF_TIME, MAX_SPEED_KMH, Condition, Period, Report, gather, lines_of
+from thataway.routes.traffic.conditions import (
+    DAWN_OF_TIME,
+    MAX_SPEED_KMH,
+    Report,
+    RoadCondition,
+    ValidityPeriod,
+    gather,
+    lines_of,
+)
 
 
 class _Properties(BaseModel):
@@ -18,7 +26,7 @@ def read_geojson(features: list[Any]) -> Report:
     return gather(features, _conditions)
 
 
-def _conditions(feature: dict[str, Any]) -> list[Condition]:
+def _conditions(feature: dict[str, Any]) -> list[RoadCondition]:
     # A GIS that exports a table writes every column, in the letter case of its heading, and blank where unused.
     cells = {key.strip().lower(): _trimmed(value) for key, value in feature["properties"].items()}
     given = _Properties.model_validate({key: value for key, value in cells.items() if value not in (None, "")})
@@ -32,7 +40,7 @@ def _conditions(feature: dict[str, Any]) -> list[Condition]:
     if any(len(line) < 2 for line in lines):
         raise ValueError("its geometry is not a line")
     speed_kmh = None if given.closed else given.speed_kmh
-    return [Condition(line, speed_kmh, (Period(given.starts, given.expires),)) for line in lines]
+    return [RoadCondition(line, speed_kmh, (ValidityPeriod(given.starts, given.expires),)) for line in lines]
 
 
 def _trimmed(value: object) -> object:

@@ -17,7 +17,7 @@ from thataway.core.place import Credit
 from thataway.core.plane import Plane
 from thataway.core.settings import Settings
 from thataway.routes.streets import path
-from thataway.routes.traffic.conditions import MAX_SPEED_KMH, Condition, Line, Report, gather, line_of
+from thataway.routes.traffic.conditions import MAX_SPEED_KMH, Report, RoadCondition, RoadLine, gather, line_of
 
 HERE_URL = "https://data.traffic.hereapi.com"
 SQUARES_PER_DEGREE = 10
@@ -68,7 +68,7 @@ def read_flow(answer: Any) -> Report:
     raise Unavailable("HERE's traffic service sent an answer without results.")
 
 
-def _conditions(result: dict[str, Any]) -> Iterator[Condition]:
+def _conditions(result: dict[str, Any]) -> Iterator[RoadCondition]:
     flow = result["currentFlow"]
     lines = _joined(
         [line_of([[at["lng"], at["lat"]] for at in link["points"]]) for link in result["location"]["shape"]["links"]]
@@ -79,16 +79,16 @@ def _conditions(result: dict[str, Any]) -> Iterator[Condition]:
     )
     for part, line in stretches:
         if part.get("traversability") == "closed" and (part is not flow or not parts):
-            yield Condition(line, None)
+            yield RoadCondition(line, None)
         elif part.get("traversability", "open") == "open" and part.get("confidence", 1) > _MIN_LIVE_CONFIDENCE:
             speed_kmh = float(part["speed"]) * _KMH_PER_M_S
             if 0 <= speed_kmh <= MAX_SPEED_KMH:
-                yield Condition(line, speed_kmh)
+                yield RoadCondition(line, speed_kmh)
 
 
-def _joined(links: list[Line]) -> list[Line]:
+def _joined(links: list[RoadLine]) -> list[RoadLine]:
     """Links that follow on from each other, as one line."""
-    lines: list[Line] = []
+    lines: list[RoadLine] = []
     for link in links:
         if lines and lines[-1][-1] == link[0]:
             lines[-1] += link[1:]
@@ -97,7 +97,7 @@ def _joined(links: list[Line]) -> list[Line]:
     return lines
 
 
-def _cut(line: Line, parts: list[dict[str, Any]]) -> Iterator[Line]:
+def _cut(line: RoadLine, parts: list[dict[str, Any]]) -> Iterator[RoadLine]:
     """Cut a line in proportion to the lengths of its parts."""
     plane = Plane(line[0])
     flat = shapely.LineString(plane.corners(line))

@@ -15,16 +15,16 @@ from thataway.core.errors import NotFound
 from thataway.core.geo import METRES_PER_DEGREE, Box
 from thataway.core.http import Http, Service
 from thataway.core.settings import Settings
-from thataway.routes.polling import Poller, Source
+from thataway.routes.polling import PolledSource, Poller
 from thataway.routes.streets.engine import Pool
 from thataway.routes.streets.graph import StreetGraph
 from thataway.routes.streets.path import Path
 from thataway.routes.streets.router import Findings
 from thataway.routes.streets.search import Search
-from thataway.routes.traffic.conditions import Condition, Line, Report
+from thataway.routes.traffic.conditions import Report, RoadCondition, RoadLine
 from thataway.routes.traffic.formats import read_traffic
 from thataway.routes.traffic.here import HereFlow
-from thataway.routes.traffic.matching import Stretch, match_line
+from thataway.routes.traffic.matching import MatchedEdge, match_line
 from thataway.routes.traffic.overlay import CLOSED, Overlay, edge_speeds
 from thataway.routes.trip import Trip
 
@@ -50,10 +50,10 @@ class _Roads:
 
     def __init__(self, graph: StreetGraph) -> None:
         self.overlays = Pool(partial(Overlay, graph.archive, graph.tiles))
-        self._matches: LRUCache[Line, list[Stretch]] = LRUCache(_MAX_LINES_KEPT)
+        self._matches: LRUCache[RoadLine, list[MatchedEdge]] = LRUCache(_MAX_LINES_KEPT)
         self._lock = threading.Lock()
 
-    def stretches(self, graph: StreetGraph, line: Line, deadline: float) -> list[Stretch] | None:
+    def stretches(self, graph: StreetGraph, line: RoadLine, deadline: float) -> list[MatchedEdge] | None:
         """None if the line is new and there is no time left to match it."""
         with self._lock:
             known = self._matches.get(line)
@@ -68,7 +68,7 @@ class Traffic:
     def __init__(self, settings: Settings, clock: Clock, http: Http) -> None:
         self._clock = clock
         sources = [
-            Source(Service(f"Traffic source {number}", user_set=True), location, read_traffic)
+            PolledSource(Service(f"Traffic source {number}", user_set=True), location, read_traffic)
             for number, location in enumerate(settings.traffic, 1)
         ]
         self._feeds = Poller(sources, http, interval_s=REFRESH_S, stale_after_s=STALE_AFTER_S)
@@ -101,7 +101,7 @@ class Traffic:
         with self._lock:
             roads = self._roads.get(graph) or self._roads.setdefault(graph, _Roads(graph))
         deadline = time.monotonic() + _MATCHING_BUDGET_S
-        met: dict[Condition, tuple[Report, list[Stretch] | None]] = {}
+        met: dict[RoadCondition, tuple[Report, list[MatchedEdge] | None]] = {}
         speeds: dict[int, float] = {}
         found = Findings(usual)
         for _ in range(_MAX_ROUNDS):
@@ -124,7 +124,9 @@ class Traffic:
         credits = dict.fromkeys(report.credit for report, stretches in met.values() if stretches and report.credit)
         return Findings(found.paths, notices, () if NO_LIVE_DATA in notices else list(credits))
 
-    def _in_force(self, trip: Trip, paths: Sequence[Path], reports: list[Report]) -> Iterator[tuple[Report, Condition]]:
+    def _in_force(
+        self, trip: Trip, paths: Sequence[Path], reports: list[Report]
+    ) -> Iterator[tuple[Report, RoadCondition]]:
         """The conditions near these paths that hold at some time during them, closures first."""
         first, last = max(paths, key=lambda path: path.duration_s).period(trip)
         box, soon = _surroundings(paths), self._is_soon(trip, paths)

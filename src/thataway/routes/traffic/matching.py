@@ -11,7 +11,7 @@ from valhalla.midgard.utils import decode_polyline
 from thataway.core.geo import Point
 from thataway.core.plane import Plane
 from thataway.routes.streets.engine import Engine, Json, Refusal
-from thataway.routes.traffic.conditions import Line
+from thataway.routes.traffic.conditions import RoadLine
 
 TOLERANCE_M = 20
 """How far two maps may disagree about where a road lies."""
@@ -33,7 +33,7 @@ _SIDEWAYS = frozenset({"sidewalk", "footway", "cycleway", "pedestrian_crossing"}
 _ON_IT_M = 1
 
 
-class Stretch(NamedTuple):
+class MatchedEdge(NamedTuple):
     edge: int
     share: float
     """How much of the edge the line covers."""
@@ -47,7 +47,7 @@ class _Piece(NamedTuple):
     """Its mean distance from the line."""
 
 
-def match_line(engine: Engine, line: Line) -> list[Stretch]:
+def match_line(engine: Engine, line: RoadLine) -> list[MatchedEdge]:
     if len(line) == 1:
         return _match_point(engine, line)
     plane = Plane(line[0])
@@ -59,7 +59,7 @@ def match_line(engine: Engine, line: Line) -> list[Stretch]:
     return [one for start in starts for one in _match(engine, plane, corners[start : start + _POINTS_A_REQUEST + 1])]
 
 
-def _match(engine: Engine, plane: Plane, corners: np.ndarray) -> Iterator[Stretch]:
+def _match(engine: Engine, plane: Plane, corners: np.ndarray) -> Iterator[MatchedEdge]:
     drawn = shapely.LineString(corners)
     pieces = [piece for piece in _trace(engine, plane, drawn, {}) if _runs_along(piece, drawn)]
     if any(piece.offset_m > _ON_IT_M for piece in pieces):
@@ -72,7 +72,7 @@ def _match(engine: Engine, plane: Plane, corners: np.ndarray) -> Iterator[Stretc
         edge = piece.edge
         share = edge.get("target_percent_along", 1) - edge.get("source_percent_along", 0)
         if piece.shape.length >= min(_MIN_STRETCH_M, _MOST_OF_IT * drawn.length) or share >= _MOST_OF_IT:
-            yield Stretch(edge["id"], share, edge["speed"])
+            yield MatchedEdge(edge["id"], share, edge["speed"])
 
 
 def _trace(engine: Engine, plane: Plane, drawn: shapely.LineString, rules: Json) -> list[_Piece]:
@@ -121,7 +121,7 @@ def _outdoes(rival: _Piece, piece: _Piece) -> bool:
     return bool(rival.shape.distance(piece.shape.interpolate(0.5, normalized=True)) <= TOLERANCE_M)
 
 
-def _match_point(engine: Engine, line: Line) -> list[Stretch]:
+def _match_point(engine: Engine, line: RoadLine) -> list[MatchedEdge]:
     """The road at a point, both ways, unless it is at a junction or between two roads."""
     (point,) = line
     location = {"lat": point.lat, "lon": point.lng, "radius": TOLERANCE_M, "search_cutoff": TOLERANCE_M}
@@ -131,4 +131,4 @@ def _match_point(engine: Engine, line: Line) -> list[Stretch]:
     near = [edge for edge in edges if edge["distance"] < nearest_m + _CLEARLY_NEARER_M]
     if len({edge["edge_info"]["way_id"] for edge in near}) != 1:
         return []
-    return [Stretch(edge["edge_id"]["value"], 1, edge["edge"]["speeds"]["default"]) for edge in near]
+    return [MatchedEdge(edge["edge_id"]["value"], 1, edge["edge"]["speeds"]["default"]) for edge in near]

@@ -12,10 +12,10 @@ from thataway.routes.traffic.conditions import (
     DAWN_OF_TIME,
     END_OF_TIME,
     EVERY_DAY,
-    Condition,
-    Line,
-    Period,
     Report,
+    RoadCondition,
+    RoadLine,
+    ValidityPeriod,
     agreement,
     both_ways,
     gather,
@@ -36,7 +36,7 @@ def read_open511(feed: dict[str, Any]) -> Report:
     return report
 
 
-def _closures(event: dict[str, Any]) -> list[Condition]:
+def _closures(event: dict[str, Any]) -> list[RoadCondition]:
     said = bool(_SAID_TO_BE_CLOSED.search(event.get("description") or ""))
     roads = event.get("roads") or [{}]
     closed = [road for road in roads if (road["state"].upper() == "CLOSED" if road.get("state") else said)]
@@ -46,10 +46,10 @@ def _closures(event: dict[str, Any]) -> list[Condition]:
     zone = ZoneInfo(event["timezone"]) if event.get("timezone") else zone_at(drawn[0][0])
     periods, exceptions = _schedule(event["schedule"], zone)
     lines = (turned for road in closed for line in drawn for turned in _heading(line, road.get("direction") or "BOTH"))
-    return [Condition(line, None, periods, exceptions) for line in dict.fromkeys(lines)]
+    return [RoadCondition(line, None, periods, exceptions) for line in dict.fromkeys(lines)]
 
 
-def _heading(line: Line, direction: str) -> list[Line]:
+def _heading(line: RoadLine, direction: str) -> list[RoadLine]:
     """The order of an event's points means nothing, so only the compass tells the direction."""
     direction = direction.upper()
     if direction in ("BOTH", "NONE"):
@@ -60,12 +60,12 @@ def _heading(line: Line, direction: str) -> list[Line]:
     return [line if share > 0 else line[::-1]]
 
 
-def _schedule(schedule: dict[str, Any], zone: tzinfo) -> tuple[tuple[Period, ...], tuple[Period, ...]]:
+def _schedule(schedule: dict[str, Any], zone: tzinfo) -> tuple[tuple[ValidityPeriod, ...], tuple[ValidityPeriod, ...]]:
     if not schedule.get("recurring_schedules"):
         return tuple(_interval(text, zone) for text in schedule["intervals"]), ()
     periods = [_recurring(one, zone) for one in schedule["recurring_schedules"]]
     # An exception is a date that is left out, or that has the hours which follow it instead.
-    exceptions: list[Period] = []
+    exceptions: list[ValidityPeriod] = []
     for text in schedule.get("exceptions") or ():
         day, *hours = text.split()
         changed = [_recurring(_on(day, *span.split("-")), zone) for span in hours]
@@ -78,28 +78,28 @@ def _on(day: str, opens: str | None = None, closes: str | None = None) -> dict[s
     return {"start_date": day, "end_date": day, "daily_start_time": opens, "daily_end_time": closes}
 
 
-def _around(day: Period, kept: list[Period]) -> Iterator[Period]:
+def _around(day: ValidityPeriod, kept: list[ValidityPeriod]) -> Iterator[ValidityPeriod]:
     """The parts of a day that lie outside these periods."""
     start = day.start
     for begin, end in sorted(part for period in kept for part in period.overlap(day.start, day.end)):
-        yield Period(start, begin)
+        yield ValidityPeriod(start, begin)
         start = end
-    yield Period(start, day.end)
+    yield ValidityPeriod(start, day.end)
 
 
-def _interval(text: str, zone: tzinfo) -> Period:
+def _interval(text: str, zone: tzinfo) -> ValidityPeriod:
     def read(part: str) -> datetime:
         local = datetime.fromisoformat(part)
         return local if local.tzinfo else local.replace(tzinfo=zone)
 
     start, end = text.split("/")
-    return Period(read(start) if start else DAWN_OF_TIME, read(end) if end else END_OF_TIME)
+    return ValidityPeriod(read(start) if start else DAWN_OF_TIME, read(end) if end else END_OF_TIME)
 
 
-def _recurring(schedule: dict[str, Any], zone: tzinfo) -> Period:
+def _recurring(schedule: dict[str, Any], zone: tzinfo) -> ValidityPeriod:
     opens, closes = (time.fromisoformat(schedule.get(f"daily_{end}_time") or "00:00") for end in ("start", "end"))
     end = END_OF_TIME
     if schedule.get("end_date"):
         end = datetime.combine(date.fromisoformat(schedule["end_date"]) + timedelta(closes <= opens), closes, zone)
     start = datetime.combine(date.fromisoformat(schedule["start_date"]), opens, zone)
-    return Period(start, end, (opens, closes), frozenset(map(int, schedule.get("days") or EVERY_DAY)), zone)
+    return ValidityPeriod(start, end, (opens, closes), frozenset(map(int, schedule.get("days") or EVERY_DAY)), zone)

@@ -14,7 +14,7 @@ import numpy as np
 from thataway.routes.streets.config import search_config
 from thataway.routes.streets.engine import Actor
 from thataway.routes.streets.tiles import Tile, lay_out
-from thataway.routes.traffic.matching import Stretch
+from thataway.routes.traffic.matching import MatchedEdge
 
 CLOSED = 0.0
 
@@ -28,7 +28,7 @@ _WHOLE_EDGE = _UNKNOWN_STEP << 14 | _UNKNOWN_STEP << 21 | 255 << 28 | 255 << 36
 """The bits of a word which say that its first speed holds from end to end."""
 
 
-def edge_speeds(stretches: Iterable[tuple[Stretch, float | None]]) -> dict[int, float]:
+def edge_speeds(stretches: Iterable[tuple[MatchedEdge, float | None]]) -> dict[int, float]:
     """One speed an edge: closed if any part is, else what takes as long as its parts do, unreported ones included."""
     closed, parts = set(), defaultdict(list)
     for stretch, speed_kmh in stretches:
@@ -39,7 +39,7 @@ def edge_speeds(stretches: Iterable[tuple[Stretch, float | None]]) -> dict[int, 
     return {edge: _overall_kmh(reported) for edge, reported in parts.items()} | dict.fromkeys(closed, CLOSED)
 
 
-def _overall_kmh(reported: list[tuple[Stretch, float]]) -> float:
+def _overall_kmh(reported: list[tuple[MatchedEdge, float]]) -> float:
     covered = sum(stretch.share for stretch, _ in reported)
     pace = sum(stretch.share / speed_kmh for stretch, speed_kmh in reported) / max(covered, 1)
     return 1 / (pace + max(1 - covered, 0) / max(reported[0][0].usual_kmh, _KMH_PER_STEP))

@@ -9,10 +9,10 @@ from thataway.core.place import Credit
 from thataway.routes.traffic.conditions import (
     DAWN_OF_TIME,
     END_OF_TIME,
-    Condition,
-    Line,
-    Period,
     Report,
+    RoadCondition,
+    RoadLine,
+    ValidityPeriod,
     agreement,
     gather,
     lines_of,
@@ -28,22 +28,22 @@ def read_wzdx(features: list[Any], about: dict[str, Any]) -> Report:
     return gather(features, partial(_closures, in_order=_draws_in_order(features)), credit)
 
 
-def _closures(feature: dict[str, Any], *, in_order: bool) -> list[Condition]:
+def _closures(feature: dict[str, Any], *, in_order: bool) -> list[RoadCondition]:
     event = _event(feature)
     if event.get("vehicle_impact") != "all-lanes-closed" or event.get("event_type") == "detour":
         return []
     if event.get("event_status") in ("cancelled", "completed"):
         return []
-    period = Period(moment(event["start_date"], DAWN_OF_TIME), moment(event["end_date"], END_OF_TIME))
+    period = ValidityPeriod(moment(event["start_date"], DAWN_OF_TIME), moment(event["end_date"], END_OF_TIME))
     lines = [line for line in lines_of(feature["geometry"]) if len(line) > 1]
     if not in_order and (bound := _BOUND.get(event["direction"])):
         lines = [line if agreement(line, bound) >= 0 else line[::-1] for line in lines]
-    return [Condition(line, None, (period,)) for line in lines]
+    return [RoadCondition(line, None, (period,)) for line in lines]
 
 
 def _draws_in_order(features: list[Any]) -> bool:
     """A line should run in the direction of travel. A feed that gives both directions one line ignores that."""
-    directions: dict[Line, set[str]] = defaultdict(set)
+    directions: dict[RoadLine, set[str]] = defaultdict(set)
     for feature in features:
         with suppress(AttributeError, LookupError, TypeError, ValueError):  # `gather` reports it.
             line = lines_of(feature["geometry"])[0]

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from google.transit import gtfs_realtime_pb2 as realtime
 
 from thataway.core.languages import ENGLISH, base_language
-from thataway.routes.transit.layout import Tables, key_of
+from thataway.routes.transit.layout import TimetableArrays, key_of
 from thataway.routes.transit.phrases import MAX_ALERTS_PER_RIDE, alert_text
 
 _SEVERE = (realtime.Alert.NO_SERVICE, realtime.Alert.STOP_MOVED, realtime.Alert.SIGNIFICANT_DELAYS)
 
-type Fact = tuple[str, int]
+type EntitySelector = tuple[str, int]
 
 
 class Alert(NamedTuple):
-    subjects: list[frozenset[Fact]]
+    subjects: list[frozenset[EntitySelector]]
     """It concerns a ride of which all the facts of one subject are true."""
     periods: list[tuple[int, int]]
     """An end of 0 is open."""
@@ -42,7 +42,7 @@ def read_alerts(alerts: Iterable[realtime.Alert]) -> list[Alert]:
 
 
 def concerning(
-    alerts: list[Alert], tables: Tables, trip_row: int, stops: list[int], begins: int, ends: int
+    alerts: list[Alert], tables: TimetableArrays, trip_row: int, stops: list[int], begins: int, ends: int
 ) -> list[Alert]:
     """The alerts for a ride that uses these stops between two moments, the severe first."""
     if not alerts:
@@ -66,7 +66,7 @@ def concerning(
     return sorted(found, key=lambda alert: not alert.severe)[:MAX_ALERTS_PER_RIDE]
 
 
-def _subject(selector: realtime.EntitySelector) -> frozenset[Fact]:
+def _subject(selector: realtime.EntitySelector) -> frozenset[EntitySelector]:
     named = {
         "agency": selector.agency_id,
         "route": selector.route_id or selector.trip.route_id,

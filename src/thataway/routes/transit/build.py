@@ -19,9 +19,9 @@ from thataway.routes.transit.compiler.transfers import anchor_stops, band_of, bo
 from thataway.routes.transit.feeds import FeedReport, FeedSource
 from thataway.routes.transit.flood import Graph
 from thataway.routes.transit.gtfs.cells import Texts
-from thataway.routes.transit.gtfs.reader import Reading, read_feed
+from thataway.routes.transit.gtfs.reader import ParsedFeed, read_feed
 from thataway.routes.transit.gtfs.schedule import merge
-from thataway.routes.transit.layout import ARRIVAL, CALL_LABEL, Tables
+from thataway.routes.transit.layout import ARRIVAL, CALL_LABEL, TimetableArrays
 from thataway.routes.transit.router import Router
 
 
@@ -36,31 +36,31 @@ def build_timetables(
 ) -> list[FeedReport]:
     """One report a feed. A broken feed is left out; if all are, nothing is written."""
     texts = Texts()
-    outcomes: list[Reading | FeedReport] = []
+    outcomes: list[ParsedFeed | FeedReport] = []
     for done, source in enumerate(feeds):
         progress("Reading timetables", done / len(feeds))
         try:
             outcomes.append(read_feed(source, texts))
         except InvalidArgument as error:
             outcomes.append(FeedReport(source.name, error=str(error)))
-    readings = [outcome for outcome in outcomes if isinstance(outcome, Reading)]
+    readings = [outcome for outcome in outcomes if isinstance(outcome, ParsedFeed)]
     if readings:
         for reading in readings:
             reading.warnings.extend(_doubts(reading, coverage, today))
         progress("Reading footways", 0)
         _compile(readings, texts, read_streets(extract, folder), progress).save(folder)
         progress("Preparing the journey planner", 0)
-        Router(Tables.load(folder)).warm_up()
-    return [_report(outcome) if isinstance(outcome, Reading) else outcome for outcome in outcomes]
+        Router(TimetableArrays.load(folder)).warm_up()
+    return [_report(outcome) if isinstance(outcome, ParsedFeed) else outcome for outcome in outcomes]
 
 
-def _report(reading: Reading) -> FeedReport:
+def _report(reading: ParsedFeed) -> FeedReport:
     feed = reading.feed
     days = map(date.fromordinal, (feed.first_day, feed.last_day))
     return FeedReport(feed.name, tuple(feed.agencies), next(days), next(days), tuple(reading.warnings))
 
 
-def _doubts(reading: Reading, coverage: Coverage, today: date | None) -> list[str]:
+def _doubts(reading: ParsedFeed, coverage: Coverage, today: date | None) -> list[str]:
     doubts, stops, report = [], reading.schedule.stops, _report(reading)
     if today and today.toordinal() > reading.feed.last_day:
         doubts.append(f"It expired on {report.last_day}, so it answers only for earlier dates. Add a newer one.")
@@ -71,7 +71,7 @@ def _doubts(reading: Reading, coverage: Coverage, today: date | None) -> list[st
     return doubts
 
 
-def _compile(readings: list[Reading], texts: Texts, graph: Graph, progress: Progress) -> Tables:
+def _compile(readings: list[ParsedFeed], texts: Texts, graph: Graph, progress: Progress) -> TimetableArrays:
     schedule = merge([reading.schedule for reading in readings])
     rules = stop_rules(schedule)
     copies, crowded = copy_stops(schedule, rules)
@@ -90,7 +90,7 @@ def _compile(readings: list[Reading], texts: Texts, graph: Graph, progress: Prog
         latest, built.patterns["feed"], np.maximum.reduceat(built.times[:, ARRIVAL], built.patterns["first_time"])
     )
     calls, exceptions = schedule.calls, schedule.exceptions
-    return Tables(
+    return TimetableArrays(
         [reading.feed._replace(latest_s=int(time)) for reading, time in zip(readings, latest, strict=True)],
         *texts.packed(),
         schedule.agencies,

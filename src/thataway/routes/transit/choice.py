@@ -1,21 +1,21 @@
 """Which journeys are offered, and in what order."""
 
 from thataway.routes.transit.preferences import MAX_ROUTES, rank
-from thataway.routes.transit.router import NEAR_HORIZON_S, Found, Journey, Query, Router
+from thataway.routes.transit.router import NEAR_HORIZON_S, Journey, JourneyQuery, JourneySearch, Router
 
 MAX_SLOWER_S = 45 * 60
 """An alternative with fewer changes may lose this much to the best."""
 
 
-def cost(query: Query, journey: Journey) -> tuple[int, int]:
+def cost(query: JourneyQuery, journey: Journey) -> tuple[int, int]:
     return rank(journey.departure, journey.arrival, journey.rides, arrive_by=query.arrive_by)
 
 
-def best_of(router: Router, found: Found) -> Journey:
+def best_of(router: Router, found: JourneySearch) -> Journey:
     return router.tightened(found, min(found.journeys, key=lambda journey: cost(found.query, journey)))
 
 
-def with_alternatives(router: Router, found: Found) -> list[Journey]:
+def with_alternatives(router: Router, found: JourneySearch) -> list[Journey]:
     """Journeys with other numbers of changes, then the next ones in time, best first."""
     query = found.query
     worst = min(cost(query, journey)[0] for journey in found.journeys) + MAX_SLOWER_S

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from thataway.routes.transit.arrays import Array, frozen
-from thataway.routes.transit.layout import DAY_S, Feed, Tables
+from thataway.routes.transit.layout import DAY_S, CompiledFeed, TimetableArrays
 from thataway.routes.transit.raptor import Days
 
 HORIZON_S = 48 * 3600
@@ -19,7 +19,7 @@ _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _WINDOWS_KEPT = 8
 
 
-def day_start(feed: Feed, day: int) -> int:
+def day_start(feed: CompiledFeed, day: int) -> int:
     """Noon less twelve hours, which is not midnight when the clocks change."""
     return int(datetime.combine(date.fromordinal(day), time(12), ZoneInfo(feed.zone)).timestamp()) - DAY_S // 2
 
@@ -28,7 +28,7 @@ def utc_day(moment: float) -> int:
     return int(moment // DAY_S) + _EPOCH_DAY
 
 
-def covers(feed: Feed, moment: int) -> bool:
+def covers(feed: CompiledFeed, moment: int) -> bool:
     """Its first day has begun, and its last day, with the runs that go on past midnight, is not over."""
     day = utc_day(moment)
     begun = feed.first_day < day - 1 or (feed.first_day <= day + 1 and day_start(feed, feed.first_day) <= moment)
@@ -38,7 +38,7 @@ def covers(feed: Feed, moment: int) -> bool:
 
 
 class Calendar:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: TimetableArrays) -> None:
         self._tables = tables
         self.longest_days = math.ceil(max(feed.latest_s for feed in tables.feeds) / DAY_S)
         self._window = lru_cache(_WINDOWS_KEPT)(self._make_window)

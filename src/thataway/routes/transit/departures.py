@@ -11,11 +11,11 @@ from thataway.routes.transit.arrays import Array, metres_between
 from thataway.routes.transit.board import Board, BoardQuery, Departure
 from thataway.routes.transit.days import HORIZON_S
 from thataway.routes.transit.footways import band_around
-from thataway.routes.transit.layout import BOARD, DEPARTURE, Tables, name_key_of
+from thataway.routes.transit.layout import BOARD, DEPARTURE, TimetableArrays, name_key_of
 from thataway.routes.transit.raptor import DAY_BITS
 from thataway.routes.transit.realtime import News
 from thataway.routes.transit.rides import RideView, caveats
-from thataway.routes.transit.router import Router, Stretch
+from thataway.routes.transit.router import Router, RunSegment
 from thataway.routes.transit.runs import live_calls, planned_calls
 from thataway.routes.transit.validity import feeds_at, lapse_notices, require_cover
 
@@ -32,11 +32,11 @@ _LARGE = (Kind.STREET, Kind.POSTCODE, Kind.DISTRICT, Kind.TOWN, Kind.STATE, Kind
 class _Leaving(NamedTuple):
     moment: int
     distance_m: float
-    stretch: Stretch
+    stretch: RunSegment
     cancelled: bool
 
 
-def stops_named(tables: Tables, name: str) -> list[Place]:
+def stops_named(tables: TimetableArrays, name: str) -> list[Place]:
     """The stops that bear just this name; those within a walk of each other count as one."""
     key, stops = name_key_of(name), tables.stops
     named = (stops["name_key"] == key) | (stops["name_key"][stops["station"]] == key)
@@ -79,7 +79,7 @@ def next_departures(router: Router, query: BoardQuery, news: News) -> Board:
     )
 
 
-def _soonest(tables: Tables, listed: Iterable[_Leaving], limit: int) -> list[_Leaving]:
+def _soonest(tables: TimetableArrays, listed: Iterable[_Leaving], limit: int) -> list[_Leaving]:
     """Some feeds hold a trip twice; it is listed once."""
     distinct: dict[tuple[int, ...], _Leaving] = {}
     for leaving in sorted(listed):
@@ -99,7 +99,7 @@ def _remoteness(place: Place, nearest_m: float) -> list[str]:
     return []
 
 
-def _stops_at(tables: Tables, place: Place) -> tuple[Array, Array]:
+def _stops_at(tables: TimetableArrays, place: Place) -> tuple[Array, Array]:
     """The stops nearby that bear the place's name, or else all that are near, nearest first; and how far each is."""
     band = band_around(tables.band, place.point.lat, FARTHEST_M)
     metres = metres_between(place.point._asdict(), band)
@@ -114,7 +114,7 @@ def _stops_at(tables: Tables, place: Place) -> tuple[Array, Array]:
     return stops[chosen], metres[chosen]
 
 
-def _visits(tables: Tables, stop: int) -> Iterator[tuple[int, int]]:
+def _visits(tables: TimetableArrays, stop: int) -> Iterator[tuple[int, int]]:
     """The patterns that can be boarded here, with the stop's position in each."""
     for index, position in tables.visits[tables.visit_starts[stop] : tables.visit_starts[stop + 1]].tolist():
         pattern = tables.patterns[index]
@@ -122,12 +122,12 @@ def _visits(tables: Tables, stop: int) -> Iterator[tuple[int, int]]:
             yield index, position
 
 
-def _runs_of(tables: Tables, pattern: int) -> Array:
+def _runs_of(tables: TimetableArrays, pattern: int) -> Array:
     first = tables.patterns[pattern]["first_run"]
     return tables.runs[first : first + tables.patterns[pattern]["runs"]]
 
 
-def _lines_named(tables: Tables, stops: Array, query: BoardQuery) -> list[int]:
+def _lines_named(tables: TimetableArrays, stops: Array, query: BoardQuery) -> list[int]:
     patterns = {pattern for stop in stops for pattern, _ in _visits(tables, stop)}
     lines = {line for pattern in patterns for line in tables.trips["line"][_runs_of(tables, pattern)["trip"]].tolist()}
     names = {line: tables.text(tables.lines[line]["name"]) for line in lines}
@@ -143,7 +143,7 @@ def _lines_named(tables: Tables, stops: Array, query: BoardQuery) -> list[int]:
 
 def _candidates(
     router: Router, stop: int, moment: int, count: int, lines: list[int] | None, news: News
-) -> Iterator[Stretch]:
+) -> Iterator[RunSegment]:
     """Of each pattern: every run with live data, and enough of the next planned ones."""
     tables, (zero, days), keys = router.tables, router.calendar.around(moment), news.live.runs["key"]
     for index, position in _visits(tables, stop):
@@ -160,10 +160,10 @@ def _candidates(
         day_rows, ranks = np.nonzero((leaves >= moment) & days.operating[:, runs["service"]] & wanted)
         soonest = np.argsort(leaves[day_rows, ranks])[: count + len(found)]
         found += zip((first_run + ranks[soonest]).tolist(), (days.first + day_rows[soonest]).tolist(), strict=True)
-        yield from (Stretch(run, day, position, slots - 1, False) for run, day in found)
+        yield from (RunSegment(run, day, position, slots - 1, False) for run, day in found)
 
 
-def _leaving(router: Router, stretch: Stretch, distance_m: float, moment: int, news: News) -> _Leaving:
+def _leaving(router: Router, stretch: RunSegment, distance_m: float, moment: int, news: News) -> _Leaving:
     tables, (zero, days) = router.tables, router.calendar.around(moment)
     planned = planned_calls(tables, stretch.run)
     calls = live_calls(news.live, stretch.run, stretch.day, planned)

@@ -11,13 +11,13 @@ from thataway.routes.transit.choice import best_of, cost, with_alternatives
 from thataway.routes.transit.days import HORIZON_S, covers
 from thataway.routes.transit.footways import MAX_END_GAP_M, pace
 from thataway.routes.transit.itinerary import Door, Itinerary, WalkSteps
-from thataway.routes.transit.layout import Feed
+from thataway.routes.transit.layout import CompiledFeed
 from thataway.routes.transit.notices import ferry_notices, timing_notices
 from thataway.routes.transit.preferences import LONGEST_WALK_ALONE_M, LONGEST_WALK_M, MAX_ROUTES, USUAL_WALK_M
 from thataway.routes.transit.raptor import REACH
 from thataway.routes.transit.realtime import News
 from thataway.routes.transit.rides import caveats
-from thataway.routes.transit.router import NEAR_HORIZON_S, Found, Journey, Query, Router
+from thataway.routes.transit.router import NEAR_HORIZON_S, Journey, JourneyQuery, JourneySearch, Router
 from thataway.routes.transit.validity import dates_of, feeds_at, lapse_notices, require_cover, uncovered
 from thataway.routes.trip import Plan, Trip
 
@@ -76,18 +76,18 @@ class DoorToDoor:
             stops = records(REACH, len(near), stop=near["stop"], seconds=seconds, metres=near["street_m"])
             self._doors.append(Door(place.name or place.label, anchor, stops))
         origins, destinations = (door.stops for door in self._doors)
-        self._query = Query(
+        self._query = JourneyQuery(
             origins, destinations, self._moment, self._trip.arrive_by, self._wheelchair, self._news.live
         )
 
-    def _search(self) -> Found:
+    def _search(self) -> JourneySearch:
         found = self._router.search(self._query, NEAR_HORIZON_S)
         if any(journey.arrival - journey.departure <= SLOW_JOURNEY_S for journey in found.journeys):
             return found
         self._reach_out(LONGEST_WALK_M)
         return self._router.search(self._query)
 
-    def _feeds_near_ends(self) -> list[Feed]:
+    def _feeds_near_ends(self) -> list[CompiledFeed]:
         if all(covers(feed, self._moment) for feed in self._tables.feeds):
             return self._tables.feeds
         at_ends = [feeds_at(self._tables, door.stops["stop"]) for door in self._doors]
@@ -95,7 +95,7 @@ class DoorToDoor:
             require_cover(feeds, self._moment)
         return at_ends[0] + at_ends[1]
 
-    def _choose(self, found: Found) -> tuple[int | None, list[Journey]]:
+    def _choose(self, found: JourneySearch) -> tuple[int | None, list[Journey]]:
         """The length of walking alone, if that is offered, and the journeys, best first."""
         query, journeys = self._query, []
         if found.journeys:
@@ -119,7 +119,7 @@ class DoorToDoor:
             return ""
         return f"No installed timetable has a stop within a walk of {LONGEST_WALK_M:,} m of {' or '.join(remote)}."
 
-    def _no_route(self, nearby: list[Feed]) -> Plan:
+    def _no_route(self, nearby: list[CompiledFeed]) -> Plan:
         if remote := self._ends_without_stops():
             raise NotCovered(f"{remote} Try another travel mode, or add its timetable with `thataway add --gtfs`.")
         if lapsed := [feed for feed in self._tables.feeds if not covers(feed, self._moment)]:

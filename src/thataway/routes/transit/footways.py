@@ -19,7 +19,7 @@ MAX_END_GAP_M = 1000.0
 _HEAP_SIZE = 2**14
 
 
-class Path(NamedTuple):
+class Footpath(NamedTuple):
     metres: int
     points: list[Point]
 
@@ -54,7 +54,7 @@ class Footways:
         )
         return found[:count]
 
-    def path(self, start: Array, goal: Array, limit_m: int, *, with_points: bool) -> Path | None:
+    def path(self, start: Array, goal: Array, limit_m: int, *, with_points: bool) -> Footpath | None:
         ends = np.empty(2, ANCHOR)
         ends[0], ends[1] = start[0], goal[0]
         if NONE in (start[0]["node"], goal[0]["node"]):
@@ -64,9 +64,9 @@ class Footways:
         if cm == FAR:
             return None
         if not with_points:
-            return Path(cm // 100, [])
+            return Footpath(cm // 100, [])
         between = map(Point._make, self._graph.nodes[memory.touched[:count][::-1]].tolist())
-        return Path(cm // 100, [*self._onto_street(start), *between, *reversed(self._onto_street(goal))])
+        return Footpath(cm // 100, [*self._onto_street(start), *between, *reversed(self._onto_street(goal))])
 
     def _onto_street(self, anchor: Array) -> list[Point]:
         node, other, lat, lng, to_node, to_other, _ = anchor[0].item()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from thataway.core.geo import Point
 from thataway.routes.transit.arrays import NONE, Array
 from thataway.routes.transit.footways import Footways, pace
-from thataway.routes.transit.layout import Tables
+from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.phrases import ride_step, walk_step
 from thataway.routes.transit.realtime import News
 from thataway.routes.transit.rides import RideView, local_time
@@ -43,7 +43,7 @@ class Walk(NamedTuple):
 class Itinerary:
     def __init__(
         self,
-        tables: Tables,
+        tables: TimetableArrays,
         trip: Trip,
         doors: Sequence[Door],
         footways: Footways,

@@ -66,7 +66,7 @@ BAND = record(stop="i4", lat="f8", lng="f8")
 _INDEX = "timetables.json"
 
 
-class Feed(NamedTuple):
+class CompiledFeed(NamedTuple):
     name: str
     zone: str
     agencies: list[str]
@@ -79,8 +79,8 @@ class Feed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tables:
-    feeds: list[Feed]
+class TimetableArrays:
+    feeds: list[CompiledFeed]
     text_bytes: Array
     text_starts: Array
     agencies: Array
@@ -132,7 +132,7 @@ class Tables:
             if index["format"] > FORMAT:
                 raise FailedPrecondition("A newer release built these timetables. Upgrade Thataway.")
             arrays = (_mapped(folder / f"{field.name}.npy") for field in fields(cls)[1:])
-            return cls([Feed(**feed) for feed in index["feeds"]], *arrays)
+            return cls([CompiledFeed(**feed) for feed in index["feeds"]], *arrays)
         except (OSError, ValueError, EOFError, KeyError, TypeError):
             raise FailedPrecondition("A region's timetables are damaged. Add the region again.") from None
 

@@ -9,14 +9,14 @@ from google.transit.gtfs_realtime_pb2 import TripDescriptor, TripUpdate
 from thataway.routes.transit.arrays import NONE, Array, find, frozen, offsets_of, records
 from thataway.routes.transit.days import Calendar, day_start, utc_day
 from thataway.routes.transit.gtfs.cells import read_day, read_time
-from thataway.routes.transit.layout import ARRIVAL, DAY_S, DEPARTURE, SLOT, Tables, key_of
+from thataway.routes.transit.layout import ARRIVAL, DAY_S, DEPARTURE, SLOT, TimetableArrays, key_of
 from thataway.routes.transit.raptor import DAY_BITS, LIVE_RUN, Live
-from thataway.routes.transit.runs import NO_LIVE, REPORTED, Calls, planned_calls
+from thataway.routes.transit.runs import NO_LIVE, REPORTED, RunTimes, planned_calls
 
 MAX_DELAY_S = DAY_S // 2
 """A prediction that is farther than this from the timetable is a fault in the feed."""
 
-type Predictions = Mapping[int, Calls | None]
+type Predictions = Mapping[int, RunTimes | None]
 """By the key of a live run. None is a cancellation."""
 
 _CANCELLED = (TripDescriptor.CANCELED, TripDescriptor.DELETED)
@@ -24,11 +24,11 @@ _TIMETABLED = (TripDescriptor.SCHEDULED, TripDescriptor.UNSCHEDULED)
 _Update = TripUpdate.StopTimeUpdate
 
 
-def predict(tables: Tables, calendar: Calendar, feed: int, updates: list[TripUpdate], now: int) -> Predictions:
+def predict(tables: TimetableArrays, calendar: Calendar, feed: int, updates: list[TripUpdate], now: int) -> Predictions:
     """Updates for trips that the timetable lacks are passed over."""
     own = np.flatnonzero(tables.trips["feed"] == feed)
     rows = find(tables.trips["key"][own], np.array([key_of(str(u.trip.trip_id).strip()) for u in updates], np.int64))
-    predictions: dict[int, Calls | None] = {}
+    predictions: dict[int, RunTimes | None] = {}
     for update, row in zip(updates, rows, strict=True):
         if row == NONE or update.trip.schedule_relationship not in _CANCELLED + _TIMETABLED:
             continue
@@ -56,7 +56,7 @@ def pack(predictions: Predictions) -> Live:
     return Live(frozen(runs), frozen(slots), frozen(np.concatenate([NO_LIVE.times, *(c.times for c in running)])))
 
 
-def _run_of(tables: Tables, trip: int, described: TripDescriptor) -> int:
+def _run_of(tables: TimetableArrays, trip: int, described: TripDescriptor) -> int:
     runs: list[int] = tables.trip_runs[tables.trip_run_starts[trip] : tables.trip_run_starts[trip + 1]].tolist()
     if len(runs) == 1:
         return runs[0]
@@ -68,7 +68,7 @@ def _run_of(tables: Tables, trip: int, described: TripDescriptor) -> int:
     return nearest
 
 
-def _day_of(tables: Tables, calendar: Calendar, run: int, described: TripDescriptor, now: int) -> int:
+def _day_of(tables: TimetableArrays, calendar: Calendar, run: int, described: TripDescriptor, now: int) -> int:
     """The day that is stated, or else the one on which the run is nearest to now."""
     zero, days = calendar.around(now)
     if described.start_date:
@@ -86,7 +86,9 @@ def _day_of(tables: Tables, calendar: Calendar, run: int, described: TripDescrip
     return days.first + nearest
 
 
-def _by_position(tables: Tables, trip: int, planned: Calls, updates: Iterable[_Update]) -> dict[int, _Update]:
+def _by_position(
+    tables: TimetableArrays, trip: int, planned: RunTimes, updates: Iterable[_Update]
+) -> dict[int, _Update]:
     first_call = tables.trips[trip]["first_call"]
     sequences = tables.call_labels["sequence"][first_call : first_call + len(planned.slots)].tolist()
     stops = tables.stops["key"][planned.slots["stop"]].tolist()
@@ -106,7 +108,7 @@ def _by_position(tables: Tables, trip: int, planned: Calls, updates: Iterable[_U
     return found
 
 
-def _apply(planned: Calls, updates: Mapping[int, _Update], delay: int | None, start: int) -> Calls:
+def _apply(planned: RunTimes, updates: Mapping[int, _Update], delay: int | None, start: int) -> RunTimes:
     """A delay holds from its stop on, until the next update."""
     slots, times = planned.slots.copy(), planned.times.copy()
     for position in range(len(slots)):
@@ -126,7 +128,7 @@ def _apply(planned: Calls, updates: Mapping[int, _Update], delay: int | None, st
         if arriving is not None and delay is not None:
             times[position] += (arriving, delay)
             slots["flags"][position] |= REPORTED
-    return Calls(slots, _in_order(times, slots["flags"] & REPORTED > 0))
+    return RunTimes(slots, _in_order(times, slots["flags"] & REPORTED > 0))
 
 
 def _delay(event: Any, planned: int) -> int | None:

@@ -37,7 +37,7 @@ LIVE_RUN = record(key="i8", first_slot="i8")
 TALLY = record(round="i4", first_label="i4", labels="i4", bound="i4")
 
 
-class Network(NamedTuple):
+class DirectedTimetable(NamedTuple):
     """The timetable, as it is read in one direction."""
 
     sign: int
@@ -104,7 +104,7 @@ class Work(NamedTuple):
 
 
 @kernel
-def search(net: Network, live: Live, days: Days, ask: Ask, starts: Array, ends: Array, work: Work) -> None:
+def search(net: DirectedTimetable, live: Live, days: Days, ask: Ask, starts: Array, ends: Array, work: Work) -> None:
     tally = work.tally[0]
     tally["round"], tally["labels"], tally["bound"] = 0, 0, ask.limit
     work.ready.fill(NEVER)
@@ -138,7 +138,7 @@ def _make_ready(work: Work, stop: int, time: int, label: int, walked: int, marke
 
 
 @part
-def _queue_patterns(net: Network, work: Work, marked: int) -> int:
+def _queue_patterns(net: DirectedTimetable, work: Work, marked: int) -> int:
     queued = 0
     for stop in work.marked[:marked]:
         for visit in net.visits[net.visit_starts[stop] : net.visit_starts[stop + 1]]:
@@ -153,7 +153,7 @@ def _queue_patterns(net: Network, work: Work, marked: int) -> int:
 
 
 @part
-def _scan_days(net: Network, live: Live, days: Days, ask: Ask, work: Work, index: int) -> None:
+def _scan_days(net: DirectedTimetable, live: Live, days: Days, ask: Ask, work: Work, index: int) -> None:
     """Each day is scanned apart, and so is each live run, because they may overtake one another."""
     pattern = net.patterns[index]
     bound = work.tally[0]["bound"]
@@ -176,7 +176,9 @@ def _periods(earliest: int, latest: int) -> int:
 
 
 @part
-def _scan(net: Network, live: Live, days: Days, ask: Ask, work: Work, index: int, day: int, entry: int) -> None:
+def _scan(
+    net: DirectedTimetable, live: Live, days: Days, ask: Ask, work: Work, index: int, day: int, entry: int
+) -> None:
     """Go along a pattern aboard the earliest run that could be entered so far. A run's rank is its place in time."""
     pattern, tally, sign = net.patterns[index], work.tally[0], net.sign
     slots, times, first_run, count = _calls(net, live, pattern, entry)
@@ -220,7 +222,7 @@ def _scan(net: Network, live: Live, days: Days, ask: Ask, work: Work, index: int
 
 
 @part
-def _calls(net: Network, live: Live, pattern: Any, entry: int) -> tuple[Array, Array, int, int]:
+def _calls(net: DirectedTimetable, live: Live, pattern: Any, entry: int) -> tuple[Array, Array, int, int]:
     """The slots, times, first run and number of runs of a pattern, or of the one live run `entry`."""
     if entry == NONE:
         slots = net.slots[pattern["first_slot"] : pattern["first_slot"] + pattern["slots"]]
@@ -251,7 +253,7 @@ def _first_rank(times: Array, column: int, side: int, sign: int, ready: int, bel
 
 
 @part
-def _usable(net: Network, live: Live, days: Days, ask: Ask, run: int, day: int, entry: int) -> bool:
+def _usable(net: DirectedTimetable, live: Live, days: Days, ask: Ask, run: int, day: int, entry: int) -> bool:
     if ask.wheelchair and net.runs[run]["bars_wheelchairs"]:
         return False
     if entry != NONE:
@@ -291,7 +293,7 @@ def _leave(
 
 @part
 def _stay(
-    net: Network, work: Work, time: int, run: int, day: int, entered: int, left: int, parent: int, walked: int
+    net: DirectedTimetable, work: Work, time: int, run: int, day: int, entered: int, left: int, parent: int, walked: int
 ) -> None:
     link, tally = net.link_starts[run], work.tally[0]
     if link < net.link_starts[run + 1] and not work.stayed[link, day]:
@@ -309,7 +311,7 @@ def _write(
 
 
 @part
-def _ride_on(net: Network, live: Live, days: Days, ask: Ask, work: Work) -> None:
+def _ride_on(net: DirectedTimetable, live: Live, days: Days, ask: Ask, work: Work) -> None:
     """Carry those who stay aboard through the runs that their vehicles become."""
     index = work.tally[0]["first_label"] + 0
     while len(net.links) and index < work.tally[0]["labels"]:
@@ -321,7 +323,7 @@ def _ride_on(net: Network, live: Live, days: Days, ask: Ask, work: Work) -> None
 
 
 @part
-def _ride_through(net: Network, live: Live, days: Days, ask: Ask, work: Work, run: int, parent: int) -> None:
+def _ride_through(net: DirectedTimetable, live: Live, days: Days, ask: Ask, work: Work, run: int, parent: int) -> None:
     pattern, before, sign = net.patterns[net.runs[run]["pattern"]], work.labels[parent], net.sign
     day, walked = before["day"], before["walked"]
     entry = _live_entry(live, run, days.first + day)
@@ -344,7 +346,7 @@ def _ride_through(net: Network, live: Live, days: Days, ask: Ask, work: Work, ru
 
 
 @part
-def _transfer(net: Network, ask: Ask, work: Work) -> int:
+def _transfer(net: DirectedTimetable, ask: Ask, work: Work) -> int:
     marked, bound = 0, work.tally[0]["bound"]
     for index in range(work.tally[0]["first_label"], work.tally[0]["labels"]):
         stop, left_at, walked = work.labels[index]["stop"], work.labels[index]["time"], work.labels[index]["walked"]

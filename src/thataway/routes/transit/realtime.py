@@ -9,10 +9,10 @@ from google.transit.gtfs_realtime_pb2 import FeedHeader, FeedMessage
 from thataway.core.clock import Clock
 from thataway.core.errors import Unavailable
 from thataway.core.http import Http, Service
-from thataway.routes.polling import Poller, Source
+from thataway.routes.polling import PolledSource, Poller
 from thataway.routes.transit.alerts import Alert, read_alerts
 from thataway.routes.transit.days import Calendar
-from thataway.routes.transit.layout import Tables
+from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.predictions import Predictions, pack, predict
 from thataway.routes.transit.raptor import Live
 from thataway.routes.transit.runs import NO_LIVE
@@ -36,10 +36,12 @@ class _Bulletin(NamedTuple):
 
 
 class Realtime:
-    def __init__(self, tables: Tables, calendar: Calendar, clock: Clock, http: Http) -> None:
+    def __init__(self, tables: TimetableArrays, calendar: Calendar, clock: Clock, http: Http) -> None:
         self._tables, self._calendar, self._clock = tables, calendar, clock
         sources = [
-            Source(Service(f"The live feed of {feed.name}", feed.live_user_set), location, partial(self._read, index))
+            PolledSource(
+                Service(f"The live feed of {feed.name}", feed.live_user_set), location, partial(self._read, index)
+            )
             for index, feed in enumerate(tables.feeds)
             for location in feed.live
         ]

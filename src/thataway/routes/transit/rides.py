@@ -11,9 +11,9 @@ from thataway.routes.transit import notices
 from thataway.routes.transit.alerts import Alert, concerning
 from thataway.routes.transit.arrays import NONE
 from thataway.routes.transit.days import day_start
-from thataway.routes.transit.layout import ARRIVAL, DEPARTURE, MUST_BOOK, STEP_FREE, Tables
+from thataway.routes.transit.layout import ARRIVAL, DEPARTURE, MUST_BOOK, STEP_FREE, TimetableArrays
 from thataway.routes.transit.realtime import News
-from thataway.routes.transit.router import Stretch
+from thataway.routes.transit.router import RunSegment
 from thataway.routes.transit.runs import REPORTED, live_calls, planned_calls
 from thataway.routes.trip import Ride, StopCall
 
@@ -27,7 +27,7 @@ _FIRST_EXTENDED_TYPE = 100
 
 
 class RideView:
-    def __init__(self, tables: Tables, stretch: Stretch, news: News) -> None:
+    def __init__(self, tables: TimetableArrays, stretch: RunSegment, news: News) -> None:
         self._tables, self._stretch, self._news = tables, stretch, news
         self._run = tables.runs[stretch.run]
         self._trip = tables.trips[self._run["trip"]]
@@ -114,7 +114,7 @@ class RideView:
         )
 
 
-def local_time(tables: Tables, stop: int, moment: int) -> datetime:
+def local_time(tables: TimetableArrays, stop: int, moment: int) -> datetime:
     return datetime.fromtimestamp(moment, ZoneInfo(tables.text(tables.stops[stop]["zone"])))
 
 

@@ -10,8 +10,8 @@ from thataway.routes.transit.arrays import NONE, Array
 from thataway.routes.transit.days import HORIZON_S, Calendar
 from thataway.routes.transit.flood import Graph
 from thataway.routes.transit.footways import Footways
-from thataway.routes.transit.layout import Tables
-from thataway.routes.transit.raptor import LABEL, NEVER, REACH, TALLY, Ask, Live, Network, Work
+from thataway.routes.transit.layout import TimetableArrays
+from thataway.routes.transit.raptor import LABEL, NEVER, REACH, TALLY, Ask, DirectedTimetable, Live, Work
 from thataway.routes.transit.runs import NO_LIVE
 
 MAX_RIDES = 8
@@ -21,7 +21,7 @@ NEAR_HORIZON_S = 4 * 3600
 _ARRAYS_BY_STOP, _ARRAYS_BY_PATTERN = 8, 3
 
 
-class Query(NamedTuple):
+class JourneyQuery(NamedTuple):
     origins: Array
     """REACH rows."""
     destinations: Array
@@ -36,7 +36,7 @@ class Query(NamedTuple):
         return -1 if self.arrive_by else 1
 
 
-class Stretch(NamedTuple):
+class RunSegment(NamedTuple):
     """A ride on a run, between two of its positions."""
 
     run: int
@@ -51,11 +51,11 @@ class Journey(NamedTuple):
     departure: int
     arrival: int
     rides: int
-    stretches: tuple[Stretch, ...]
+    stretches: tuple[RunSegment, ...]
 
 
-class Found(NamedTuple):
-    query: Query
+class JourneySearch(NamedTuple):
+    query: JourneyQuery
     journeys: list[Journey]
     """The best for each number of rides that beats all with fewer. Each sets out, or arrives, at the query's moment."""
     ready: Array
@@ -63,27 +63,29 @@ class Found(NamedTuple):
 
 
 class Router:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: TimetableArrays) -> None:
         self.tables = t = tables
         self.calendar = Calendar(tables)
         shared = (t.patterns, t.slots, t.runs, t.times, t.visit_starts, t.visits)
         self._networks = {
-            1: Network(1, *shared, t.transfer_out_starts, t.transfers_out, t.next_run_starts, t.next_runs),
-            -1: Network(-1, *shared, t.transfer_in_starts, t.transfers_in, t.previous_run_starts, t.previous_runs),
+            1: DirectedTimetable(1, *shared, t.transfer_out_starts, t.transfers_out, t.next_run_starts, t.next_runs),
+            -1: DirectedTimetable(
+                -1, *shared, t.transfer_in_starts, t.transfers_in, t.previous_run_starts, t.previous_runs
+            ),
         }
         self._graph = Graph(t.nodes, t.node_cells, t.edge_starts, t.edges)
 
     def footways(self, *, wheelchair: bool = False) -> Footways:
         return Footways(self._graph, self.tables.band, self.tables.anchors, wheelchair=wheelchair)
 
-    def search(self, query: Query, horizon_s: int | None = None) -> Found:
+    def search(self, query: JourneyQuery, horizon_s: int | None = None) -> JourneySearch:
         """Without a horizon, it looks as far ahead as it must, up to HORIZON_S."""
         if horizon_s is not None:
             return self._search(query, horizon_s, NEVER)
         found = self._search(query, NEAR_HORIZON_S, NEVER)
         return found if found.journeys else self._search(query, HORIZON_S, NEVER)
 
-    def tightened(self, found: Found, journey: Journey) -> Journey:
+    def tightened(self, found: JourneySearch, journey: Journey) -> Journey:
         """The journey that arrives as early and sets out latest; by arrival, the reverse."""
         query = found.query
         moment = journey.departure if query.arrive_by else journey.arrival
@@ -93,7 +95,7 @@ class Router:
         ceilings = 1 + query.sign * (mirrored_zero - zero) - np.minimum(found.ready, query.sign * (moment - zero))
         return self._search(mirrored, journey.arrival - journey.departure, ceilings).journeys[-1]
 
-    def _search(self, query: Query, horizon_s: int, ceilings: Array | int) -> Found:
+    def _search(self, query: JourneyQuery, horizon_s: int, ceilings: Array | int) -> JourneySearch:
         (zero, days), sign = self.calendar.around(query.moment), query.sign
         time = sign * (query.moment - zero)
         ask = Ask(time, time + horizon_s + 1, query.max_rides, query.wheelchair)
@@ -106,13 +108,13 @@ class Router:
             if label != NONE:
                 departure, arrival = (query.moment, zero + sign * end)[::sign]
                 journeys.append(Journey(departure, arrival, rides, _trace(work.labels, label, days.first, sign < 0)))
-        return Found(query, journeys, work.ready)
+        return JourneySearch(query, journeys, work.ready)
 
     def warm_up(self) -> None:
         """Load the kernels from numba's cache, or compile them."""
         stop, footways = int(self.tables.band[0]["stop"]), self.footways()
         reach = np.array([(stop, 0, 0)], REACH)
-        self.search(Query(reach, reach, 0), 0)
+        self.search(JourneyQuery(reach, reach, 0), 0)
         footways.stops_near(footways.stop_anchor(stop), 1)
         if len(self.tables.nodes) and (anchor := footways.anchor(Point(*self.tables.nodes[0].item()))) is not None:
             footways.path(anchor, anchor, 1, with_points=False)
@@ -129,13 +131,13 @@ class Router:
         ))  # fmt: skip
 
 
-def _trace(labels: Array, last: int, first_day: int, mirrored: bool) -> tuple[Stretch, ...]:
+def _trace(labels: Array, last: int, first_day: int, mirrored: bool) -> tuple[RunSegment, ...]:
     stretches = []
     while last != NONE:
         _, stop, run, day, entered, left, last, _ = labels[last].item()
         if mirrored:
-            stretches.append(Stretch(run, first_day + day, left, entered, stop == NONE))
+            stretches.append(RunSegment(run, first_day + day, left, entered, stop == NONE))
         else:
             stayed = last != NONE and bool(labels[last]["stop"] == NONE)
-            stretches.append(Stretch(run, first_day + day, entered, left, stayed))
+            stretches.append(RunSegment(run, first_day + day, entered, left, stayed))
     return tuple(stretches if mirrored else reversed(stretches))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from thataway.routes.transit.arrays import NONE, Array, frozen
-from thataway.routes.transit.layout import SLOT, Tables
+from thataway.routes.transit.layout import SLOT, TimetableArrays
 from thataway.routes.transit.raptor import DAY_BITS, LIVE_RUN, Live
 
 REPORTED = 32
@@ -15,18 +15,18 @@ REPORTED = 32
 NO_LIVE = Live(frozen(np.empty(0, LIVE_RUN)), frozen(np.empty(0, SLOT)), frozen(np.empty((0, 2), np.int32)))
 
 
-class Calls(NamedTuple):
+class RunTimes(NamedTuple):
     slots: Array
     times: Array
 
 
-def planned_calls(tables: Tables, run: int) -> Calls:
+def planned_calls(tables: TimetableArrays, run: int) -> RunTimes:
     first_time, first_slot, count, first_run, runs, *_ = tables.patterns[tables.runs[run]["pattern"]].item()
     times = tables.times[first_time + run - first_run : first_time + count * runs : runs]
-    return Calls(tables.slots[first_slot : first_slot + count], times)
+    return RunTimes(tables.slots[first_slot : first_slot + count], times)
 
 
-def live_calls(live: Live, run: int, day: int, planned: Calls) -> Calls | None:
+def live_calls(live: Live, run: int, day: int, planned: RunTimes) -> RunTimes | None:
     """The planned calls where there is no news, and None if the run is cancelled."""
     key = run << DAY_BITS | day
     entry = bisect_left(live.runs["key"], key)
@@ -34,4 +34,4 @@ def live_calls(live: Live, run: int, day: int, planned: Calls) -> Calls | None:
         return planned
     first = live.runs[entry]["first_slot"]
     own = slice(first, first + len(planned.slots))
-    return None if first == NONE else Calls(live.slots[own], live.times[own])
+    return None if first == NONE else RunTimes(live.slots[own], live.times[own])

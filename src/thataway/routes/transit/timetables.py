@@ -9,7 +9,7 @@ from thataway.routes.transit.board import Board, BoardQuery
 from thataway.routes.transit.departures import next_departures, stops_named
 from thataway.routes.transit.door_to_door import DoorToDoor
 from thataway.routes.transit.itinerary import WalkSteps
-from thataway.routes.transit.layout import Tables
+from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.realtime import News, Realtime
 from thataway.routes.transit.router import Router
 from thataway.routes.transit.validity import require_cover
@@ -20,7 +20,7 @@ class Timetables:
     """Live feeds are not read until an answer needs them."""
 
     def __init__(self, folder: Path, clock: Clock, http: Http) -> None:
-        self._tables = Tables.load(folder)
+        self._tables = TimetableArrays.load(folder)
         self._router = Router(self._tables)
         self._realtime = Realtime(self._tables, self._router.calendar, clock, http)
 

@@ -9,23 +9,23 @@ import numpy as np
 from thataway.core.errors import NotCovered
 from thataway.routes.transit.arrays import Array
 from thataway.routes.transit.days import covers
-from thataway.routes.transit.layout import Feed, Tables
+from thataway.routes.transit.layout import CompiledFeed, TimetableArrays
 
 MAX_NAMED = 4
 """Feeds in a message."""
 
 
-def feeds_at(tables: Tables, stops: Array) -> list[Feed]:
+def feeds_at(tables: TimetableArrays, stops: Array) -> list[CompiledFeed]:
     return [tables.feeds[feed] for feed in np.flatnonzero(np.bincount(tables.stops["feed"][stops]))]
 
 
-def require_cover(feeds: Sequence[Feed], moment: int) -> None:
+def require_cover(feeds: Sequence[CompiledFeed], moment: int) -> None:
     """Refuse a moment that none of these feeds speaks for."""
     if feeds and not any(covers(feed, moment) for feed in feeds):
         raise uncovered(feeds, moment)
 
 
-def uncovered(feeds: Sequence[Feed], moment: int) -> NotCovered:
+def uncovered(feeds: Sequence[CompiledFeed], moment: int) -> NotCovered:
     return NotCovered(
         f"There is no timetable here for {_local_date(feeds, moment)}: {dates_of(feeds)}. That does not mean that "
         "there is no service. Get newer timetables with `thataway update`, or ask for a date that is covered (for one "
@@ -33,23 +33,23 @@ def uncovered(feeds: Sequence[Feed], moment: int) -> NotCovered:
     )
 
 
-def lapse_notices(feeds: Sequence[Feed], moment: int) -> list[str]:
+def lapse_notices(feeds: Sequence[CompiledFeed], moment: int) -> list[str]:
     lapsed = [feed for feed in feeds if not covers(feed, moment)]
     if not lapsed:
         return []
     return [f"Some services near here have no timetable for {_local_date(feeds, moment)}: {dates_of(lapsed)}."]
 
 
-def dates_of(feeds: Sequence[Feed]) -> str:
+def dates_of(feeds: Sequence[CompiledFeed]) -> str:
     spans = list(dict.fromkeys(map(_dates_of_one, feeds)))
     more = [f"and {len(spans) - MAX_NAMED} more (see `thataway regions`)"] if len(spans) > MAX_NAMED else []
     return "; ".join(spans[:MAX_NAMED] + more)
 
 
-def _dates_of_one(feed: Feed) -> str:
+def _dates_of_one(feed: CompiledFeed) -> str:
     whose = feed.agencies[0] + (" and others" if len(feed.agencies) > 1 else "")
     return f"the timetable of {whose} covers {date.fromordinal(feed.first_day)} to {date.fromordinal(feed.last_day)}"
 
 
-def _local_date(feeds: Sequence[Feed], moment: int) -> date:
+def _local_date(feeds: Sequence[CompiledFeed], moment: int) -> date:
     return datetime.fromtimestamp(moment, ZoneInfo(feeds[0].zone)).date()

@@ -8,7 +8,7 @@ from thataway.core import polyline
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Box
 from thataway.core.settings import Settings
-from thataway.tools.context import Services
+from thataway.services.context import Services
 
 WEB_FOLDER = Path(__file__).parent / "web"
 OPENFREEMAP = "https://tiles.openfreemap.org/styles"
@@ -35,7 +35,7 @@ def streets_in(edges: str, services: Services) -> list[list[str]]:
     if not box or not all(map(math.isfinite, box)):
         raise InvalidArgument("The area must be four numbers: south,west,north,east.")
     by_rank: dict[int, list[str]] = {}
-    for region in services.atlas.regions():
-        for rank, line in region.sketch.lines_in(box):
+    for region in services.registry.regions():
+        for rank, line in region.base_map.lines_in(box):
             by_rank.setdefault(rank, []).append(polyline.encode(line))
     return [by_rank.get(rank, []) for rank in range(max(by_rank, default=-1) + 1)]

@@ -13,8 +13,8 @@ from thataway.core import polyline
 from thataway.core.errors import NotFound
 from thataway.core.settings import Settings
 from thataway.server.map.backdrop import WEB_FOLDER, streets_in, styles, tile_origins
-from thataway.tools.context import Services
-from thataway.tools.drawing import Drawing
+from thataway.services.context import Services
+from thataway.tools.common.drawing import Drawing
 
 DRAWING_KEY = "thataway/drawing"
 RESOURCE = types.Resource(uri="ui://thataway/map.html", name="map", title="Map", mime_type=APP_MIME_TYPE)

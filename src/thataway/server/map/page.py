@@ -11,7 +11,7 @@ from thataway.core import polyline
 from thataway.core.settings import Settings
 from thataway.server.keys import Keys
 from thataway.server.map.backdrop import WEB_FOLDER, streets_in, styles, tile_origins
-from thataway.tools.context import Services
+from thataway.services.context import Services
 
 
 def page_routes(services: Services, keys: Keys) -> list[BaseRoute]:
@@ -54,5 +54,5 @@ def _coverage(services: Services) -> list[dict[str, Any]]:
             "timetables": [f"{f.name}: {f.first_day} to {f.last_day}" for f in region.manifest.feeds if not f.error],
             "areas": [[polyline.encode(ring) for ring in rings] for rings in region.coverage.rings()],
         }
-        for region in services.atlas.regions()
+        for region in services.registry.regions()
     ]

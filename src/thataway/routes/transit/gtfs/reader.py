@@ -14,7 +14,7 @@ from thataway.routes.transit.gtfs.cells import ID, OPTIONAL_ID, TIME, WHEELCHAIR
 from thataway.routes.transit.gtfs.schedule import FREQUENCY, MUST_ALIGHT, RULE, STAY_ABOARD, Schedule
 from thataway.routes.transit.gtfs.shapes import lay_courses, read_shapes
 from thataway.routes.transit.gtfs.stop_times import fill_blank_times, read_calls
-from thataway.routes.transit.layout import AGENCY, DAY_S, LINE, STOP, TRIP, Feed, name_key_of
+from thataway.routes.transit.layout import AGENCY, DAY_S, LINE, STOP, TRIP, CompiledFeed, name_key_of
 
 MAX_FREQUENCY_CALLS = 50_000_000
 """The most stop times that a feed's frequencies may stand for."""
@@ -23,13 +23,13 @@ MAX_ROUTE_TYPE = 9999
 _UNDECODABLE = "\ufffd"
 
 
-class Reading(NamedTuple):
-    feed: Feed
+class ParsedFeed(NamedTuple):
+    feed: CompiledFeed
     schedule: Schedule
     warnings: list[str]
 
 
-def read_feed(source: FeedSource, texts: Texts) -> Reading:
+def read_feed(source: FeedSource, texts: Texts) -> ParsedFeed:
     with open_archive(source.path) as archive:
         agencies, zone = _read_agencies(archive, texts)
         lines = _read_lines(archive, texts, agencies)
@@ -49,11 +49,13 @@ def read_feed(source: FeedSource, texts: Texts) -> Reading:
     words = texts.all()
     names = [words[name] for name in agencies["name"][np.unique(lines["agency"][trips["line"]])]]
     days = days_covered(services, exceptions, np.unique(trips["service"]))
-    feed = Feed(source.name, zone, list(dict.fromkeys(names)), *days, 0, list(source.live), source.live_user_set)
+    feed = CompiledFeed(
+        source.name, zone, list(dict.fromkeys(names)), *days, 0, list(source.live), source.live_user_set
+    )
     schedule = Schedule(
         agencies, lines, stops, services, exceptions, trips, calls, along, shapes, points, frequencies, rules
     )
-    return Reading(feed, schedule, archive.warnings)
+    return ParsedFeed(feed, schedule, archive.warnings)
 
 
 def _by_id(archive: Archive, file: str, table: Columns, column: str) -> Columns:

@@ -1,0 +1,23 @@
+"""Shell commands that messages suggest."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+
+_PROGRAM_VARIABLE = "THATAWAY_PROGRAM"
+_UNSAFE_IN_A_COMMAND = re.compile(r"[^\w ,.'’-]+")
+
+
+def program() -> str:
+    """What this user types to run Thataway. `./run` names itself in the environment."""
+    if launcher := os.environ.get(_PROGRAM_VARIABLE):
+        return shlex.quote(launcher)
+    return "thataway" if shutil.which("thataway") else f"{shlex.quote(sys.executable)} -m thataway"
+
+
+def quoted(name: str) -> str:
+    """One argument in any shell. Names come from map data, and an agent may run the command."""
+    words = " ".join(_UNSAFE_IN_A_COMMAND.sub(" ", name).split()).lstrip("-")
+    return words if words.isalnum() else f'"{words}"'

@@ -1,0 +1,1 @@
+"""Where places come from. Each source turns its own data into records."""

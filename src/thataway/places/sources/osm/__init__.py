@@ -1,0 +1,1 @@
+"""Reads places, addresses and entrances from an OpenStreetMap extract."""

@@ -1,0 +1,177 @@
+"""Streams the objects that matter out of an extract."""
+
+import struct
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import osmium
+import shapely
+from osmium.filter import IdFilter, KeyFilter, TagFilter
+from osmium.osm import NODE, RELATION, WAY
+
+from thataway.core.geo import Box, Point
+from thataway.core.ids import Origin
+from thataway.core.ways import WayLines
+from thataway.places.index.spill import Spill
+from thataway.places.record import House, Tags
+from thataway.places.shapes import box_of
+from thataway.places.sources.osm.addresses import interpolate, street_and_number
+from thataway.places.sources.osm.tagging import AMENITY_KEYS, RELATION_TYPES, is_place
+
+_PLACE_KEYS = ("name", "name:en", "addr:housename", "public_transport", "railway", *AMENITY_KEYS)
+_WANTED_KEYS = (*_PLACE_KEYS, "addr:housenumber", "addr:interpolation", "entrance", "barrier")
+_GATES = frozenset({"gate", "entrance", "kissing_gate", "turnstile"})
+_SHUT_ENTRANCES = frozenset({"emergency", "exit", "service", "no", "garage"})
+_WKB_HEADER_BYTES = 9
+
+
+class Site(NamedTuple):
+    """A place, or a piece of a street."""
+
+    origin: str
+    number: int
+    tags: Tags
+    box: Box
+    wkb: bytes
+    """Empty for a node."""
+
+
+class Address(NamedTuple):
+    street: str
+    house: House
+    is_tenant: bool
+    """It is the address of a shop or the like, not of the building itself."""
+
+
+class Entrance(NamedTuple):
+    point: Point
+    is_main: bool
+
+
+type Feature = Site | Address | Entrance
+
+
+class FeatureReader:
+    """Node positions and the members of relations wait in `scratch`, on disk."""
+
+    def __init__(self, extract: Path, scratch: Path, spill: Spill) -> None:
+        self._extract = extract
+        self._spill = spill
+        self._locations: Any = osmium.index.create_map(f"sparse_file_array,{scratch / 'locations'}")
+        self._lines = WayLines()
+        self._member_ids: set[int] = set()
+        self._relation_count = 0
+        self._streets_of_houses: dict[tuple[str, int], str] = {}
+        self._interpolation_ends: dict[int, Address | None] = {}
+
+    def read(self) -> Iterator[tuple[Point, Feature]]:
+        self._survey()
+        objects = osmium.FileProcessor(self._extract, NODE | WAY).with_locations(self._locations)
+        item: Any
+        for item in objects.with_filter(KeyFilter(*_WANTED_KEYS)):
+            yield from self._node(item) if item.is_node() else self._way(item)
+        self._keep_member_lines()
+        for index in range(self._relation_count):
+            yield from self._relation(*self._spill.items(("relation", index))[0])
+
+    def _survey(self) -> None:
+        """Note what relations and interpolation lines will need from the objects that come before them."""
+        objects = osmium.FileProcessor(self._extract, WAY | RELATION)
+        lines, relations = KeyFilter("addr:interpolation"), TagFilter(*(("type", kind) for kind in RELATION_TYPES))
+        lines.enable_for(WAY)
+        relations.enable_for(RELATION)
+        objects.with_filter(lines).with_filter(relations)
+        item: Any
+        for item in objects:
+            if item.is_way():
+                self._interpolation_ends.update(dict.fromkeys(node.ref for node in item.nodes))
+                continue
+            tags = _tags(item)
+            if tags["type"] == "associatedStreet":
+                houses = ((member.type, member.ref) for member in item.members if member.role != "street")
+                self._streets_of_houses.update(dict.fromkeys(houses, tags.get("name", "")))
+            elif is_place(tags) or "addr:housenumber" in tags:
+                ways = [member.ref for member in item.members if member.type == "w"]
+                self._member_ids.update(ways)
+                self._spill.add(("relation", self._relation_count), (item.id, tags, ways))
+                self._relation_count += 1
+
+    def _node(self, node: Any) -> Iterator[tuple[Point, Feature]]:
+        if not node.location.valid():
+            return
+        point, tags = Point(node.lat, node.lon), _tags(node)
+        is_entrance = tags.get("entrance", "no") not in _SHUT_ENTRANCES or tags.get("barrier") in _GATES
+        if is_entrance and tags.get("access") not in ("private", "no"):
+            yield point, Entrance(point, tags.get("entrance") == "main")
+        for feature in self._features(Origin.NODE, node.id, tags, Box(*point, *point), b""):
+            if self._interpolation_ends and isinstance(feature, Address) and node.id in self._interpolation_ends:
+                self._interpolation_ends[node.id] = feature
+            yield point, feature
+
+    def _way(self, way: Any) -> Iterator[tuple[Point, Feature]]:
+        tags = _tags(way)
+        if "addr:interpolation" in tags and not way.is_closed():
+            yield from self._interpolated(way, tags["addr:interpolation"])
+        # The ways of a boundary often repeat its name.
+        elif (tags.get("boundary") != "administrative" or way.is_closed() or "highway" in tags) and (
+            wkb := self._line(way)
+        ):
+            corners = struct.unpack_from(f"{(len(wkb) - _WKB_HEADER_BYTES) // 8}d", wkb, _WKB_HEADER_BYTES)
+            lngs, lats = corners[::2], corners[1::2]
+            box = Box(min(lats), min(lngs), max(lats), max(lngs))
+            yield from ((box.centre, found) for found in self._features(Origin.WAY, way.id, tags, box, wkb))
+
+    def _interpolated(self, way: Any, step: str) -> Iterator[tuple[Point, Feature]]:
+        ends = [end for node in way.nodes if (end := self._interpolation_ends.get(node.ref))]
+        if ends and (wkb := self._line(way)):
+            for house in interpolate(way.id, shapely.from_wkb(wkb), [end.house for end in ends], step):
+                yield house.id.point, Address(ends[0].street, house, True)
+
+    def _line(self, way: Any) -> bytes:
+        """One line even if the way is cut, since only its extent and position matter here."""
+        lines = self._lines.of(way)
+        if len(lines) > 1:
+            return shapely.LineString(shapely.get_coordinates(shapely.from_wkb(lines))).wkb
+        return lines[0] if lines else b""
+
+    def _keep_member_lines(self) -> None:
+        locator = osmium.NodeLocationsForWays(self._locations)
+        locator.ignore_errors()
+        ways = osmium.FileProcessor(self._extract, WAY)
+        for way in ways.with_filter(IdFilter(self._member_ids)).with_filter(locator):
+            self._spill.add(("way", way.id), self._line(way))
+
+    def _relation(self, number: int, tags: Tags, ways: list[int]) -> Iterator[tuple[Point, Feature]]:
+        lines = [wkb for way in dict.fromkeys(ways) for wkb in self._spill.items(("way", way)) if wkb]
+        if not lines:
+            return
+        shape: Any = shapely.multilinestrings(shapely.from_wkb(lines))
+        if len(lines) == len(set(ways)) and not (area := shapely.build_area(shapely.node(shape))).is_empty:
+            shape = area
+        elif tags.get("boundary") == "administrative":
+            return  # What is left of a cut boundary says nothing of where its town is.
+        box = box_of(shape)
+        yield from ((box.centre, found) for found in self._features(Origin.RELATION, number, tags, box, shape.wkb))
+
+    def _features(self, origin: str, number: int, tags: Tags, box: Box, wkb: bytes) -> Iterator[Feature]:
+        origin = str(origin)
+        is_site = not tags.keys().isdisjoint(_PLACE_KEYS) and is_place(tags)
+        if "addr:housenumber" in tags:
+            if "addr:street" not in tags and (street := self._streets_of_houses.get((origin, number))):
+                tags = {**tags, "addr:street": street}
+            street, house_number = street_and_number(tags)
+            if street:
+                lat, lng = box.centre
+                postcode, town = tags.get("addr:postcode", ""), tags.get("addr:city", "")
+                house = House(origin, number, round(lat, 7), round(lng, 7), house_number, postcode, town, False)
+                yield Address(street, house, is_site and not wkb)
+        if is_site:
+            yield Site(origin, number, tags, box, wkb)
+
+
+def _tags(item: Any) -> dict[str, str]:
+    # Stopping by count spares a C++ exception an object, which would take most of the time.
+    tags = item.tags
+    return dict(islice(tags, len(tags)))

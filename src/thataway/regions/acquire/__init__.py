@@ -1,0 +1,1 @@
+"""Chooses and downloads what a region is built from: catalogues, extracts and feeds."""

@@ -1,0 +1,27 @@
+"""The gazetteer's towns that lie in a shape."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from thataway.core.geo import Box
+from thataway.places.gazetteer.area import Area, Level
+from thataway.places.gazetteer.gazetteer import Gazetteer
+
+
+def box_of(shape: BaseGeometry) -> Box:
+    west, south, east, north = shape.bounds
+    return Box(south, west, north, east)
+
+
+def lying_in(shape: BaseGeometry, areas: Sequence[Area]) -> list[Area]:
+    lngs, lats = [area.point.lng for area in areas], [area.point.lat for area in areas]
+    return list(compress(areas, shapely.intersects_xy(shape, lngs, lats)))
+
+
+def towns_within(shape: BaseGeometry, gazetteer: Gazetteer) -> list[Area]:
+    """Largest first."""
+    towns = [town for town in gazetteer.towns_in(box_of(shape)) if town.level is Level.TOWN]
+    return sorted(lying_in(shape, towns), key=lambda town: -town.population)

@@ -1,0 +1,1 @@
+"""Adds regions in a separate process while a server answers."""

@@ -1,0 +1,56 @@
+"""How far a server's background builds have got, in files that all its worker processes read."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import shapely
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+from shapely.geometry.base import BaseGeometry
+
+from thataway.regions.store.manifest import FrozenModel, Polygons
+
+
+class BuildStatus(FrozenModel):
+    name: str
+    stages: str = "starting"
+    area: Polygons | None = None
+    failure: str | None = None
+
+    @property
+    def shape(self) -> BaseGeometry | None:
+        return shapely.from_wkt(self.area) if self.area else None
+
+    @property
+    def report(self) -> str:
+        if self.failure:
+            return f"The region '{self.name}' could not be added. {self.failure}"
+        return f"The region '{self.name}' is still being added ({self.stages}). Try again when it is ready."
+
+    def post(self, home: Path) -> None:
+        path = status_path(home, self.name)
+        # A report that cannot be written, or that Windows will not replace just now, must not stop the build.
+        with suppress(OSError):
+            path.with_suffix(".new").write_text(self.model_dump_json(), "utf-8")
+            path.with_suffix(".new").replace(path)
+
+
+def status_path(home: Path, name: str) -> Path:
+    return home / "adding" / f"{name}.json"
+
+
+def claim(home: Path, name: str) -> FileLock:
+    """A status counts only while a server holds this, so that a killed server leaves no false report."""
+    return FileLock(status_path(home, name).with_suffix(".lock"), thread_local=False)
+
+
+def builds_under_way(home: Path) -> list[BuildStatus]:
+    found = []
+    for path in sorted(status_path(home, "any").parent.glob("*.json")):
+        with suppress(OSError, ValidationError):
+            try:
+                with claim(home, path.stem).acquire(blocking=False):
+                    path.unlink()
+            except Timeout:
+                found.append(BuildStatus.model_validate_json(path.read_bytes()))
+    return found

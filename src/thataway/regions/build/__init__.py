@@ -1,0 +1,1 @@
+"""Builds an edition of a region from map data and feeds."""

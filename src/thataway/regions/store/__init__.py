@@ -1,0 +1,1 @@
+"""Regions on disk: editions, manifests and archives."""

@@ -1,0 +1,1 @@
+"""Analysis of the street network: matrices, reachable areas, and detours from a route."""

@@ -1,0 +1,79 @@
+"""Gathers the places whose travel times are worth measuring, from shapes that may hold thousands."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from thataway.core.errors import InvalidArgument, NotFound
+from thataway.core.ids import PlaceId
+from thataway.core.place import Place
+from thataway.places.finder import Finder
+from thataway.places.query import Answer, Bias, Query
+from thataway.places.shapes import point_of
+from thataway.places.vocabulary import meanings
+from thataway.places.vocabulary.attributes import meets
+
+_SAMPLE = 50
+
+
+class CandidateSample(NamedTuple):
+    places: Sequence[Place]
+    doubtful: frozenset[PlaceId]
+    """These may not be what was asked for: it is not recorded whether they pass its filters."""
+    answer: Answer
+    """How the query was read."""
+
+
+def sample_candidates(
+    finder: Finder, query: Query, whole: BaseGeometry, cores: Iterable[Iterable[BaseGeometry]], now: datetime
+) -> CandidateSample:
+    """A sample from the whole shape. If there is more than that, each core adds its own, from smaller and smaller
+    shapes, until one of them is known in full."""
+    query = replace(query, limit=_SAMPLE)
+    search = partial(_inside, finder, query)
+    answer = finder.search_within(query, whole)
+    if not answer.asked.keys:
+        located = _in_its_own_area(finder, query, whole)
+        if located and (located.asked.keys or not answer.entries):
+            answer, search = located, partial(_in_its_own_area, finder, query)
+    places = {place.id: place for place in answer.places}
+    # A smaller shape may lack the name, and would give one that is spelt much like it.
+    names = {place.name for place in answer.places}
+    for shapes in cores if len(places) >= _SAMPLE else ():
+        for shape in shapes:
+            found = more.places if (more := search(shape)) else []
+            places |= {place.id: place for place in found if answer.asked.keys or place.name in names}
+            if len(found) < _SAMPLE:
+                break
+    doubtful = (place.id for place in places.values() if not _is_known_to_fit(answer.asked, place, now))
+    return CandidateSample(list(places.values()), frozenset(doubtful), answer)
+
+
+def _inside(finder: Finder, query: Query, shape: BaseGeometry) -> Answer | None:
+    try:
+        return finder.search_within(query, shape)
+    except NotFound:  # This part lies outside the regions.
+        return None
+
+
+def _in_its_own_area(finder: Finder, query: Query, shape: BaseGeometry) -> Answer | None:
+    """A query that says where, as "cafes in Burtscheid" does, is an ordinary search."""
+    try:
+        answer = finder.search(replace(query, bias=Bias(point_of(shape))))
+    except (InvalidArgument, NotFound):
+        return None
+    inside = [
+        entry for entry in answer.entries if shapely.intersects_xy(shape, entry.place.point.lng, entry.place.point.lat)
+    ]
+    return replace(answer, entries=inside) if inside else None
+
+
+def _is_known_to_fit(asked: meanings.Asked, place: Place, now: datetime) -> bool:
+    if not asked.keys and not place.name:  # A chain's car park, say, which bears its name only as the operator's.
+        return False
+    return not asked.filters or meets(asked, place.tags, place.point, place.country_code, now) is meanings.Verdict.YES

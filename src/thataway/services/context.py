@@ -1,0 +1,107 @@
+"""Everything a tool may use, each part opened when it is first needed.
+
+The domains are imported on first use too: loading their engines would delay a client's handshake.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING, NamedTuple
+
+from thataway.core.clock import Clock, zone_at
+from thataway.core.geo import Point
+from thataway.core.http import Http
+from thataway.core.notices import Audience, Notice, Verbatim, sentences
+from thataway.core.once import once
+from thataway.core.settings import Settings
+from thataway.core.state import Store, open_store
+
+if TYPE_CHECKING:
+    from thataway.links.resolver import Links
+    from thataway.places.finder import Finder
+    from thataway.regions.registry import RegionRegistry
+    from thataway.services.planner import Planner
+    from thataway.weather.forecaster import Forecaster
+
+SOLE_CALLER = ""
+
+
+class Services:
+    """Shared by all calls and threads of one process."""
+
+    def __init__(self, settings: Settings, http: Http | None = None) -> None:
+        self.settings = settings
+        self.clock = Clock(settings.now)
+        self._opened = ExitStack()
+        self.http = self._opened.enter_context(closing(http or Http(settings)))
+
+    @once
+    def store(self) -> Store:
+        return self._opened.enter_context(closing(open_store(self.settings)))
+
+    @once
+    def registry(self) -> RegionRegistry:
+        from thataway.regions.registry import RegionRegistry
+
+        return self._opened.enter_context(closing(RegionRegistry(self.settings, self.clock, self.http)))
+
+    @once
+    def finder(self) -> Finder:
+        from thataway.places.finder import Finder
+        from thataway.places.sources.photon.beyond import open_photon
+
+        return Finder(
+            self.settings,
+            self.clock,
+            self.http,
+            self.store,
+            self.registry.place_indexes,
+            self.registry.not_covered,
+            self.registry.obstacles,
+            open_photon(self.settings, self.http, self.store),
+        )
+
+    @once
+    def planner(self) -> Planner:
+        from thataway.services.planner import Planner
+
+        planner = Planner(self.settings, self.clock, self.http, self.store, self.registry)
+        return self._opened.enter_context(closing(planner))
+
+    @once
+    def forecaster(self) -> Forecaster:
+        from thataway.weather.forecaster import Forecaster
+
+        return Forecaster(self.settings, self.clock, self.http, self.store)
+
+    @once
+    def links(self) -> Links:
+        from thataway.links.resolver import Links
+
+        return Links(self.settings, self.http, self.store)
+
+    def warm_up(self) -> None:
+        """Do now what would slow the first calls."""
+        _ = self.store, self.forecaster, self.links, zone_at(Point(0, 0))
+        self.registry.warm_up()
+        self.finder.warm_up()
+        self.planner.warm_up()
+
+    def close(self) -> None:
+        self._opened.close()
+
+
+class Context(NamedTuple):
+    """One call's surroundings."""
+
+    services: Services
+    caller: str = SOLE_CALLER
+    """Tells callers apart. It is derived from the API key, and is never the key itself."""
+    wants_drawing: bool = False
+    """A map may show the answer, so geometry is worth its cost even if the request does not ask for it."""
+    audience: Audience = Audience.MODEL
+
+    def sentences(self, notices: Iterable[Notice | str]) -> list[str]:
+        """An answer's notices, in the words for this caller."""
+        return sentences((Verbatim(one) if isinstance(one, str) else one for one in notices), self.audience)

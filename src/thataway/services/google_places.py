@@ -1,0 +1,73 @@
+"""Google's place IDs in the tools: locating one, and finding the one for a place of ours."""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from thataway.core.errors import NotFound, ThatawayError
+from thataway.core.ids import PlaceId
+from thataway.core.place import Place
+from thataway.links.google_ids import is_google_id, rough_position
+from thataway.links.pins import Pin
+from thataway.places.query import Resolution
+from thataway.services.context import Context
+from thataway.services.link_search import name_and_address
+
+__all__ = ["canonical_ids", "is_google_id", "known_place", "locate_google_id", "place_at"]
+
+_log = logging.getLogger(__name__)
+
+
+def locate_google_id(bare_id: str, context: Context, language: str = "") -> Resolution:
+    if place := known_place(bare_id, context, language):
+        return Resolution(place)
+    hint = rough_position(bare_id)
+    town = context.services.finder.town_near(hint, language) if hint else None
+    seems = f" It seems to be near {town.label}, but that can be far off." if town else ""
+    raise NotFound(
+        f"{bare_id} is a Google place ID whose position this server does not know.{seems} Send the place's name and"
+        " town as the address, or its latLng; or first pass its full Google Maps link to resolve_maps_urls."
+    )
+
+
+def known_place(bare_id: str, context: Context, language: str = "", text: str = "") -> Place | None:
+    """Where one of this caller's links put the place, else where Google says it is, given the user's own key."""
+    links = context.services.links
+    pin = links.pins.recall(context.caller, bare_id)
+    # Google's own position is surer than one that our search found.
+    if links.places_api and (pin is None or pin.record_id):
+        try:
+            pin = Pin(links.places_api.position_of(bare_id), pin.text if pin else "")
+        except ThatawayError:
+            if pin is None:
+                raise
+    return place_at(pin._replace(text=text or pin.text), context, language) if pin else None
+
+
+def place_at(pin: Pin, context: Context, language: str = "") -> Place:
+    if pin.record_id:
+        record = context.services.finder.lookup(PlaceId.parse(pin.record_id), language)
+    else:
+        record = Place.at(pin.point)
+    name, address = name_and_address(pin.text)
+    return replace(record, name=name or record.name, address=address or record.address)
+
+
+def canonical_ids(places: Sequence[Place], context: Context) -> list[str]:
+    """Google's ID for each place where the user's own key finds one, else ours."""
+    links = context.services.links
+    places_api = links.places_api
+    if not (places and places_api):
+        return [str(place.id) for place in places]
+
+    def id_of(place: Place) -> str:
+        try:
+            google_id = places_api.id_of(place)
+        except ThatawayError as error:
+            _log.warning("%s", error)
+            google_id = ""
+        return google_id or str(place.id)
+
+    with ThreadPoolExecutor(len(places)) as threads:
+        return list(threads.map(id_of, places))

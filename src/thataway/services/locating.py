@@ -1,0 +1,60 @@
+"""Turns the locations in a request into places, whichever way each is given."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from thataway.core.geo import Point
+from thataway.core.ids import PlaceId, bare_id
+from thataway.core.place import Kind, Place
+from thataway.places.query import Query, Resolution
+from thataway.services.context import Context
+from thataway.services.google_places import is_google_id, locate_google_id
+
+
+class Locatable(Protocol):
+    """A place as a request gives it: exactly one of an address, a position and a place ID."""
+
+    @property
+    def address(self) -> str | None: ...
+    @property
+    def point(self) -> Point | None: ...
+    @property
+    def place_id(self) -> str | None: ...
+
+
+def locate(location: Locatable, context: Context, *, language: str = "", town_will_do: bool = False) -> Resolution:
+    if location.address:
+        return context.services.finder.resolve(Query(location.address, language=language), town_will_do=town_will_do)
+    if location.point:
+        return Resolution(Place.at(location.point))
+    place_id = bare_id(location.place_id or "")
+    if is_google_id(place_id):
+        return locate_google_id(place_id, context, language)
+    return Resolution(context.services.finder.lookup(PlaceId.parse(place_id), language))
+
+
+def locate_together(
+    locations: Sequence[Locatable], context: Context, *, bias: Point | None = None, language: str = ""
+) -> list[Resolution]:
+    """The waypoints of one trip, where each helps to tell which place the others' names mean."""
+    fixed = {index: locate(one, context, language=language) for index, one in enumerate(locations) if not one.address}
+    if len(fixed) == len(locations):
+        return list(fixed.values())
+    clues = [one.address or fixed[index].place.point for index, one in enumerate(locations)]
+    found = context.services.finder.resolve_together(clues, bias=bias, language=language)
+    return [fixed.get(index, resolution) for index, resolution in enumerate(found)]
+
+
+def doubts(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[str]:
+    """Notices for the locations that may not be what was meant."""
+    for location, resolution in zip(locations, found, strict=True):
+        yield from resolution.notices
+        if location.address and not resolution.certain and not resolution.notices:
+            yield f'"{location.address}" was taken to mean {resolution.place.label}, which may not be the place meant.'
+
+
+def waypoint_doubts(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[str]:
+    yield from doubts(locations, found)
+    for place in (resolution.place for resolution in found):
+        if place.kind in (Kind.STATE, Kind.COUNTRY):
+            yield f"{place.label} is a whole {place.kind}; the figures are for one point in it."

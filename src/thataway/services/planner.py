@@ -1,0 +1,73 @@
+"""Chooses who plans a trip: the region that covers it, else a server."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from thataway.core.clock import Clock
+from thataway.core.errors import NotCovered
+from thataway.core.http import Http
+from thataway.core.place import Place
+from thataway.core.remote import open_remote
+from thataway.core.settings import Settings
+from thataway.core.state import Store
+from thataway.regions.not_covered import going_online
+from thataway.regions.region import Region
+from thataway.regions.registry import RegionRegistry
+from thataway.routes.streets.remote import PUBLIC_VALHALLA, RemoteEngine
+from thataway.routes.streets.router import plan_streets, usual_paths, walk_steps
+from thataway.routes.traffic.live import Traffic
+from thataway.routes.transit.motis import TRANSITOUS, Motis
+from thataway.routes.trip import Mode, Plan, Trip
+
+
+class Planner:
+    def __init__(self, settings: Settings, clock: Clock, http: Http, store: Store, registry: RegionRegistry) -> None:
+        self._registry, self._going_online = registry, going_online(settings)
+        self._traffic = Traffic(settings, clock, http)
+        valhalla = open_remote("Valhalla", settings.valhalla_url, PUBLIC_VALHALLA, settings, http, store)
+        motis = open_remote("MOTIS", settings.motis_url, TRANSITOUS, settings, http, store)
+        self._valhalla = RemoteEngine(valhalla) if valhalla else None
+        self._motis = Motis(motis) if motis else None
+
+    def plan(self, trip: Trip) -> Plan:
+        if trip.mode is Mode.TRANSIT:
+            return self._by_transit(trip)
+        source = self.streets_for(trip.waypoints)
+        if isinstance(source, RemoteEngine):
+            return plan_streets(trip, source, None, source.find)
+        graph = source.streets
+        return plan_streets(trip, graph, graph.survey, partial(self._traffic.find, graph) if trip.live else usual_paths)
+
+    def streets_for(self, places: Sequence[Place]) -> Region | RemoteEngine:
+        if source := self._registry.covering([place.point for place in places]) or self._valhalla:
+            return source
+        raise self._registry.not_covered(places)
+
+    def warm_up(self) -> None:
+        for region in self._registry.regions():
+            region.streets.warm_up()
+        self._traffic.warm_up()
+
+    def close(self) -> None:
+        self._traffic.close()
+
+    def _by_transit(self, trip: Trip) -> Plan:
+        points = [place.point for place in trip.waypoints]
+        holders = (one for one in self._registry.regions() if all(map(one.coverage.holds, points)))
+        region = next((one for one in holders if one.manifest.has_timetables), None) or self._registry.covering(points)
+        if region and region.timetables:
+            graph = region.streets
+            try:
+                return region.timetables.plan(trip, partial(walk_steps, trip, graph, graph.survey))
+            except NotCovered:
+                if not self._motis:
+                    raise
+        if self._motis:
+            return self._motis.plan(trip)
+        if not region:
+            raise self._registry.not_covered(trip.waypoints)
+        raise NotCovered(
+            f"There is no timetable here: the region '{region.name}' has no public transport data, so this does not "
+            "mean that there is no service. Try WALK, BICYCLE or DRIVE. To get timetables, add the region again with "
+            f"`thataway add SOURCE --gtfs FEED`, or start Thataway {self._going_online}, or with --motis-url."
+        )

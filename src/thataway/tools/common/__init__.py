@@ -1,0 +1,1 @@
+"""What the tools share: wire types, validation, JSON Schema and views of places."""

@@ -1,0 +1,22 @@
+"""What an answer puts on a map. It travels beside the answer, where a model does not have to read it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from thataway.core.geo import Point
+
+type Polyline = Sequence[Point]
+
+
+class Marker(NamedTuple):
+    mark: str
+    name: str
+    point: Point
+
+
+class Drawing(NamedTuple):
+    pins: Sequence[Marker] = ()
+    lines: Sequence[Polyline] = ()
+    """The best route first."""
+    areas: Sequence[Sequence[Polyline]] = ()
+    """Each is its rings."""

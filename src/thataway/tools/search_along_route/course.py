@@ -1,0 +1,86 @@
+"""Finds the route that search_along_route is asked about, whichever way it is given."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from thataway.core import polyline
+from thataway.core.errors import InvalidArgument, NotFound
+from thataway.core.place import Place
+from thataway.routes.analysis.course import Course, follow, legs_of
+from thataway.routes.analysis.tokens import read_token
+from thataway.routes.trip import Route, Trip
+from thataway.services.context import Context
+from thataway.services.locating import locate_together, waypoint_doubts
+from thataway.services.networks import network_for
+from thataway.tools.search_along_route.request import RouteEndpoints, SearchAlongRouteRequest
+
+_SAME_LENGTH = 0.01
+_CHANGED = "The map or the traffic has changed since the retrievalToken was given, so this is not quite that route."
+
+
+class SearchedRoute(NamedTuple):
+    trip: Trip
+    course: Course
+    notices: Sequence[str] = ()
+
+
+def journey_of(request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
+    if request.retrieval_token:
+        journey = _from_token(request.retrieval_token, request, context)
+    elif request.route_endpoints:
+        journey = _from_endpoints(request.route_endpoints, request, context)
+    else:
+        journey = _from_polyline(request.encoded_polyline or "", request, context)
+    if not journey.trip.live:
+        return journey
+    about_traffic = context.services.planner.plan(replace(journey.trip, alternatives=False)).notices
+    return journey._replace(notices=[*journey.notices, *about_traffic])
+
+
+def _from_token(token: str, request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
+    recipe, services = read_token(token), context.services
+    places = [services.finder.lookup(place_id, request.language_code) for place_id in recipe.waypoints]
+    trip = replace(recipe.trip(places, services.clock.now()), with_shape=True)
+    routes = _routes(trip, context)
+    misfits_m = [abs(sum(leg.distance_m for leg in route.legs) - recipe.distance_m) for route in routes]
+    rank = misfits_m.index(min(misfits_m))
+    course = _course(trip, routes[rank], context, is_best=rank == 0)
+    live = trip.live or request.live
+    departure = max(routes[rank].departure, services.clock.now()) if live else routes[rank].departure
+    trip = replace(trip, time=departure, arrive_by=False, live=live)
+    return SearchedRoute(trip, course, [_CHANGED] if misfits_m[rank] > 1 + _SAME_LENGTH * recipe.distance_m else [])
+
+
+def _from_endpoints(ends: RouteEndpoints, request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
+    locations = [ends.origin, ends.destination]
+    found = locate_together(locations, context, language=request.language_code)
+    places = [resolution.place for resolution in found]
+    trip = Trip(places, request.mode, context.services.clock.now(), live=request.live, with_shape=True)
+    course = _course(trip, _routes(trip, context)[0], context, is_best=True)
+    return SearchedRoute(trip, course, list(waypoint_doubts(locations, found)))
+
+
+def _from_polyline(text: str, request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
+    points = polyline.decode(text.strip())
+    if len(points) < 2:
+        raise InvalidArgument("encodedPolyline must hold at least two points.")
+    start, end = Place.at(points[0]), Place.at(points[-1])
+    trip = Trip([start, end], request.mode, context.services.clock.now(), live=request.live)
+    with network_for(context.services.planner, trip.waypoints) as network:
+        return SearchedRoute(trip, follow(network, trip, [(start, end, points)]))
+
+
+def _routes(trip: Trip, context: Context) -> Sequence[Route]:
+    plan = context.services.planner.plan(trip)
+    if not plan.routes:
+        ends = f"from {trip.waypoints[0].label} to {trip.waypoints[-1].label}"
+        raise NotFound(" ".join([f"There is no {trip.mode} route {ends} to search along.", *plan.notices]))
+    return plan.routes
+
+
+def _course(trip: Trip, route: Route, context: Context, *, is_best: bool) -> Course:
+    if is_best and not trip.live:
+        return Course(legs_of(route))
+    with network_for(context.services.planner, trip.waypoints) as network:
+        return follow(network, trip, legs_of(route))

@@ -1,0 +1,183 @@
+import json
+import shutil
+import threading
+
+import pytest
+
+from tests.regions.toys import CORNERS, edition_of, litter_in, manifest_of, toy_town
+from tests.support.homes import install
+from tests.support.serving import wait_until
+from thataway.core.errors import FailedPrecondition
+from thataway.core.geo import Box, Point
+from thataway.core.place import Place
+from thataway.regions import registry as registry_module
+from thataway.regions.store.storage import Storage
+
+AACHEN, BONN, NEWPORT = (Place.at(corner, name) for name, corner in CORNERS.items())
+
+
+@pytest.fixture(autouse=True)
+def _quick_watcher(monkeypatch):
+    monkeypatch.setattr(registry_module, "POLL_S", 0.02)
+    monkeypatch.setattr(registry_module, "GRACE_S", 0.05)
+
+
+def names(registry):
+    return [region.name for region in registry.regions()]
+
+
+def duplicate(home, name, new_name):
+    storage = Storage(home / "regions")
+    with storage.writing():
+        edition = storage.new_edition(new_name)
+        shutil.copytree(storage.edition(name), edition, dirs_exist_ok=True)
+        storage.publish(edition)
+
+
+def edit_manifest(home, name, **changes):
+    path = edition_of(home, name) / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes))
+
+
+def test_the_newest_region_that_holds_all_points_answers(installed, open_registry):
+    duplicate(installed, "aachen", "again")
+    registry = open_registry()
+    assert names(registry) == ["again", "bonn", "aachen"]
+    assert registry.covering([AACHEN.point]).name == "again"
+    assert registry.covering([AACHEN.point, BONN.point]) is None
+
+
+def test_a_region_has_a_base_map_of_its_streets(installed, open_registry):
+    lines = open_registry().covering([AACHEN.point]).base_map.lines_in(Box.around(AACHEN.point, 2000))
+    assert sorted(round(line[0].distance_to(line[-1]), -1) for _, line in lines) == [100, 800]
+
+
+def test_the_sample_is_served_until_a_region_is_installed(home, open_registry, two_towns):
+    registry = open_registry()
+    assert registry.covering([Point(60.17, 24.94)]).name == "helsinki-sample"
+    assert "sample region" in str(registry.not_covered([BONN]))
+    shutil.copytree(two_towns / "home" / "regions", home / "regions")
+    wait_until(lambda: names(registry) == ["bonn", "aachen"], 5)
+
+
+def test_a_replaced_region_stays_whole_for_a_call_that_holds_it(installed, open_registry):
+    registry = open_registry()
+    held = registry.covering([AACHEN.point])
+    folder = held.folder
+    swap = threading.Thread(target=duplicate, args=(installed, "aachen", "aachen"))
+    swap.start()
+    wait_until(lambda: registry.covering([AACHEN.point]) is not held, 5)
+    held.warm_up()
+    held.manifest.check(folder)
+    held = None
+    swap.join()
+    assert not folder.exists()
+    assert not litter_in(installed)
+
+
+def test_a_place_outside_gets_the_command_and_the_other_remedy(installed, open_registry):
+    message = str(open_registry().not_covered([NEWPORT]))
+    assert '`thataway add "Newport, Wales, United Kingdom"`' in message
+    assert "--online" in message
+
+
+def test_the_command_for_a_trip_covers_the_way_between_its_ends(installed, open_registry):
+    registry, maastricht = open_registry(), Place.at(Point(50.85, 5.69))
+    assert 'Germany" --radius 39`' in str(registry.not_covered([AACHEN, maastricht]))
+    assert '`thataway add Germany "United Kingdom"`' in str(registry.not_covered([AACHEN, NEWPORT]))
+
+
+def test_swapped_coordinates_are_pointed_out_and_no_useless_download_is_advised(installed, open_registry):
+    registry = open_registry()
+    message = str(registry.not_covered([Place.at(Point(*reversed(AACHEN.point))), BONN]))
+    assert "may be swapped" in message
+    assert "km apart: check" in message
+    assert "`thataway add PLACE`" in str(registry.not_covered([Place.at(Point(0, -30)), BONN]))
+    ordinary = str(registry.not_covered([AACHEN, NEWPORT]))
+    assert "swapped" not in ordinary
+    assert "km apart" not in ordinary
+
+
+def test_a_trip_between_two_regions_gets_the_command_that_joins_them(installed, open_registry):
+    message = str(open_registry().not_covered([AACHEN, BONN]))
+    assert "`thataway add region:aachen region:bonn --name aachen-bonn`" in message
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda edition: (edition / "places" / "rows.bin").unlink(),
+        lambda edition: (edition / "streets" / "tiles.tar").write_bytes(b"cut"),
+        lambda edition: (path := edition / "places" / "summary.json").write_bytes(bytes(path.stat().st_size)),
+        lambda edition: (edition / "manifest.json").write_text("{"),
+        lambda edition: (edition.parent / "current").write_text("../bonn"),
+        shutil.rmtree,
+    ],
+    ids=["missing file", "cut file", "zeroed file", "manifest", "pointer", "folder"],
+)
+def test_a_damaged_region_is_reported_everywhere_while_the_others_serve(installed, open_registry, run, caplog, damage):
+    damage(edition_of(installed, "aachen"))
+    registry = open_registry()
+    assert [index.region_name for index in registry.place_indexes()] == names(registry) == ["bonn"]
+    wait_until(lambda: "'aachen' is damaged" in caplog.text, 5)
+    for report in (*registry.problems(), str(registry.not_covered([AACHEN])), run("regions").stdout):
+        assert "'aachen' is damaged" in report
+    run("remove", "aachen")
+    assert not litter_in(installed)
+
+
+def test_a_large_region_whose_engine_will_not_open_is_reported_too(installed, open_registry, monkeypatch):
+    monkeypatch.setattr(registry_module, "VERIFIED_UP_TO_BYTES", 0)
+    path = edition_of(installed, "aachen") / "places" / "summary.json"
+    path.write_bytes(bytes(path.stat().st_size))
+    registry = open_registry()
+    assert [index.region_name for index in registry.place_indexes()] == ["bonn"]
+    assert "place index cannot be opened" in str(registry.not_covered([AACHEN]))
+
+
+def test_a_region_from_a_newer_manifest_format_names_the_release(installed, open_registry):
+    edit_manifest(installed, "aachen", format=99, release="7.0")
+    assert "needs Thataway 7.0 or newer" in open_registry().problems()[0]
+
+
+def test_a_region_in_another_format_is_rebuilt_without_being_written_to(installed, open_registry, run):
+    edit_manifest(installed, "aachen", part_formats={"places": 0}, field_of_a_later_release=True)
+    shutil.rmtree(edition_of(installed, "aachen") / "places")
+    before = sorted((installed / "regions").rglob("*"))
+    first = open_registry().covering([AACHEN.point])
+    assert first.places.knows("zimt")
+    assert open_registry().covering([AACHEN.point]).folder == first.folder
+    assert sorted((installed / "regions").rglob("*")) == before
+    del first
+    run("update", "aachen")
+    assert not manifest_of(installed, "aachen").is_outdated
+    assert not list((installed / "converted").glob("*/edition-*"))
+
+
+def test_the_first_manifest_format_can_still_be_read(installed):
+    (edition_of(installed, "aachen") / "manifest.json").write_text(
+        '{"format": 1, "release": "0.1.0", "built_at": "2027-01-02T00:00:00Z",'
+        ' "coverage": "POLYGON ((0 0, 1 0, 1 1, 0 0))",'
+        ' "sources": [{"kind": "file", "location": "a.pbf", "label": "a.pbf", "data_date": "2020-01-01"}],'
+        ' "feeds": [{"name": "b", "location": "b.zip", "live": ["b.pb"], "kept_as": "source/feeds/1.zip"}],'
+        ' "files": {"source/extract.osm.pbf": {"size": 3, "crc32": 1}, "source/feeds/1.zip": {"size": 4, "crc32": 1}}}'
+    )
+    manifest = manifest_of(installed, "aachen")
+    assert (manifest.size, manifest.shape.area, manifest.data_date.year, manifest.has_timetables) == (
+        7,
+        0.5,
+        2020,
+        True,
+    )
+
+
+def test_a_builder_that_fails_leaves_the_previous_region_whole(installed, tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    before = manifest_of(installed, "aachen")
+    monkeypatch.setattr("thataway.regions.build.builder.build_streets", fail)
+    with pytest.raises(FailedPrecondition, match="is full"):
+        install(installed, "aachen", toy_town().write(tmp_path / "new.osm.pbf"))
+    before.check(edition_of(installed, "aachen"), contents=True)
+    assert not litter_in(installed)
