@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from thataway.cli.terminal import printable, say, show_table
 
-type Json = Mapping[str, Any]
+type Json = dict[str, Any]
 
 _UNITS = {"CELSIUS": "°C", "FAHRENHEIT": "°F", "KILOMETERS_PER_HOUR": " km/h", "MILES_PER_HOUR": " mph"}
 _UNITS |= {"MILLIMETERS": " mm", "INCHES": " in"}
@@ -118,7 +118,9 @@ def _wet(weather: Json) -> str:
 
 
 def _amount(measure: Json | None, prefix: str = "") -> str:
-    return f"{prefix}{round(measure.get('degrees', measure.get('value')))}{_UNITS[measure['unit']]}" if measure else ""
+    if not measure:
+        return ""
+    return f"{prefix}{round(measure['degrees' if 'degrees' in measure else 'value'])}{_UNITS[measure['unit']]}"
 
 
 def _range(weather: Json, low: str, high: str) -> str:

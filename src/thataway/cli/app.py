@@ -5,9 +5,11 @@ from typing import Any, override
 
 import click
 
-from thataway.cli import asking, regions
+from thataway.cli import regions, tools
 from thataway.cli.options import with_server_settings
+from thataway.cli.terminal import printable
 from thataway.core.errors import ThatawayError
+from thataway.core.notices import Audience
 from thataway.core.settings import Settings
 
 type Launch = Callable[[Settings, bool, Sequence[str]], None]
@@ -19,7 +21,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ThatawayError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(
+                "\n".join(map(printable, error.notice.words(Audience.PERSON).split("\n")))
+            ) from None
 
     @override
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -36,7 +40,7 @@ def command_line(launch: Launch) -> click.Group:
         launch(settings, stdio, names)
 
     group = _Commands(
-        commands=[serve, *regions.COMMANDS, *asking.COMMANDS],
+        commands=[serve, *regions.COMMANDS, *tools.COMMANDS],
         help="Places, routes and weather for AI agents, from open data.",
         epilog="Every command takes the settings that `thataway serve --help` lists.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 import click
 
+from thataway.cli.notices import InvalidDay, InvalidTime
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
 from thataway.places.coordinates import parse_point
@@ -33,7 +34,7 @@ def day_in(text: str, today: date) -> date:
         return today + timedelta(_DAYS_AHEAD[text.lower()])
     with suppress(ValueError):
         return date.fromisoformat(text)
-    raise InvalidArgument(f"{text!r} is not a day. Write today, tomorrow, or a date such as {today}.")
+    raise InvalidArgument(InvalidDay(text, today))
 
 
 def moment_in(text: str, now: datetime) -> datetime:
@@ -45,4 +46,4 @@ def moment_in(text: str, now: datetime) -> datetime:
         clock = time.fromisoformat(text.zfill(len("00:00")) if ":" in text else text)
         moment = datetime.combine(now.date(), clock, clock.tzinfo or now.tzinfo)
         return moment if moment >= now.replace(second=0, microsecond=0) else moment + timedelta(days=1)
-    raise InvalidArgument(f"{text!r} is not a time. Write it as 17:30 or {now:%Y-%m-%d}T17:30.")
+    raise InvalidArgument(InvalidTime(text, now.date()))

@@ -7,9 +7,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from thataway.core.text import clean
+
 
 def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
+    return clean(text)
 
 
 def say(text: str = "", style: str = "") -> None:

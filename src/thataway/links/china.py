@@ -16,12 +16,12 @@ _ROUNDS_FOR_A_CENTIMETRE = 3
 
 
 def to_google(point: Point) -> Point:
-    """The numbers under which Google Maps shows a true position."""
+    """Converts WGS 84 to Google Maps' coordinates."""
     return _shifted(point) if _on_mainland(point) else point
 
 
 def from_google(shown: Point) -> Point:
-    """The true position of numbers taken from Google Maps."""
+    """Converts Google Maps' coordinates to WGS 84."""
     if not _on_mainland(shown):
         return shown
     guess = shown

@@ -56,7 +56,7 @@ def blocks_in(data: str) -> list[Block]:
 
 
 def named_block(data: str, name: str) -> Block:
-    """The block of the place that a `/place/` URL names, with what other blocks tell of that same place."""
+    """The block of the place that a `/place/` URL names, merged with other blocks about the same place."""
     blocks = blocks_in(data)
     current = [block for block in blocks if not block.is_earlier]
     by_name = [block for block in current or blocks if name and block.name == name]
@@ -79,14 +79,14 @@ def on_earth(lat: str, lng: str) -> Point | None:
 
 
 def _whole_tokens(data: str) -> str:
-    """A link that was cut short may end in half an ID or half a longitude, which would be another place."""
+    """Drops the half ID or half longitude at the end of a truncated link, which would name another place."""
     message = _MESSAGE.search(data)
     is_cut = message and data.count("!", message.end()) < int(message[1])
     return _HALF_A_TOKEN.sub("", data) if is_cut else data
 
 
 def _earlier_part(data: str) -> range:
-    """Where its characters are. A message's value is the number of tokens inside it."""
+    """The character range of what the user looked at before. A message's value counts the tokens inside it."""
     opening = _EARLIER.search(data)
     if not opening:
         return range(0)

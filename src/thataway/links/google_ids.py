@@ -1,4 +1,4 @@
-"""Google's place IDs, and the feature ids that its URLs carry in their stead."""
+"""Google's place IDs, and the feature ids that its URLs hold instead of them."""
 
 import base64
 import re

@@ -15,7 +15,7 @@ _MAPS = "https://www.google.com/maps"
 _UNNAMED = "Place"
 
 
-class Mark(NamedTuple):
+class LinkedPlace(NamedTuple):
     """A place to show. It has a Google ID, a position, or both."""
 
     google_id: str = ""
@@ -23,7 +23,7 @@ class Mark(NamedTuple):
     text: str = ""
 
 
-class Collection(NamedTuple):
+class PlacesLink(NamedTuple):
     url: str
     opens_all: bool = True
 
@@ -37,20 +37,20 @@ def directions_url(destination: Point) -> str:
     return _url("dir/", destination=_position(destination))
 
 
-def collection_of(marks: Iterable[Mark]) -> Collection:
+def link_to_all(marks: Iterable[LinkedPlace]) -> PlacesLink:
     """One link that holds every place. Its URL is empty if there are none."""
     distinct = list({mark.google_id or mark.point: mark for mark in marks}.values())
     if not distinct:
-        return Collection("")
+        return PlacesLink("")
     if all(mark.google_id for mark in distinct):
         place_ids = ",".join(mark.google_id for mark in distinct)
-        return Collection(f"{_MAPS}/@?api=1&map_action=shortlist&place_ids={place_ids}")
+        return PlacesLink(f"{_MAPS}/@?api=1&map_action=shortlist&place_ids={place_ids}")
     if len(distinct) == 1:
-        return Collection(_url("search/", query=_stop(distinct[0])))
-    return _tour(distinct)
+        return PlacesLink(_url("search/", query=_stop(distinct[0])))
+    return _route_link(distinct)
 
 
-def _tour(marks: Sequence[Mark]) -> Collection:
+def _route_link(marks: Sequence[LinkedPlace]) -> PlacesLink:
     # Only the two ends of a route take an ID of their own, so places known by nothing else go there.
     bare = [mark for mark in marks if not (mark.point or mark.text)]
     first, *between, last = [*bare[:1], *(mark for mark in marks if mark not in bare), *bare[1:2]]
@@ -63,10 +63,10 @@ def _tour(marks: Sequence[Mark]) -> Collection:
         waypoints="|".join(map(_stop, between)),
     )
     holds_all = len(between) + 2 == len(marks)
-    return Collection(url, holds_all and len(between) <= MAX_WAYPOINTS and len(url) <= MAX_URL_LENGTH)
+    return PlacesLink(url, holds_all and len(between) <= MAX_WAYPOINTS and len(url) <= MAX_URL_LENGTH)
 
 
-def _stop(mark: Mark) -> str:
+def _stop(mark: LinkedPlace) -> str:
     return _position(mark.point) if mark.point else mark.text.replace("|", " ") or _UNNAMED
 
 

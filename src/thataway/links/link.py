@@ -1,4 +1,4 @@
-"""What a Google Maps URL says."""
+"""A parsed Google Maps URL."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Link(NamedTuple):
 
 
 class ShortLink(NamedTuple):
-    """A link that says nothing until it is fetched."""
+    """A short link, which must be expanded before it can be parsed."""
 
     url: str
     """HTTPS, on one of Google's hosts, and without tracking parameters."""

@@ -1,4 +1,4 @@
-"""Remembers where the links that a caller sent put their places."""
+"""Stores, for each caller, the position that a resolved link gave a Google place ID."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import orjson
 
 from thataway.core.geo import Point
 from thataway.core.state import Shelf, Store
+from thataway.core.text import clean
 
 MAX_PINS_PER_CALLER = 100_000
 
@@ -31,7 +32,7 @@ class Pins:
     def recall(self, caller: str, google_id: str) -> Pin | None:
         try:
             stored = orjson.loads(self._store.get(_shelf_of(caller), google_id) or b"")
-            return Pin(Point(stored["lat"], stored["lng"]), stored["text"], stored["record"])
+            return Pin(Point(stored["lat"], stored["lng"]), clean(stored["text"]), stored["record"])
         except (orjson.JSONDecodeError, KeyError, TypeError):
             return None
 

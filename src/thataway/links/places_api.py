@@ -1,4 +1,4 @@
-"""Google's Places API (New), asked with the user's own key and for the cheapest fields only."""
+"""A client of Google's Places API (New). It uses the user's own key, and asks only for the cheapest fields."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from thataway.core.geo import Point
 from thataway.core.http import Http, Reply, Service
 from thataway.core.place import Kind, Place
 from thataway.core.state import Shelf, Store
+from thataway.links import notices
 from thataway.links.china import from_google, to_google
 from thataway.links.google_ids import is_google_id
 
@@ -50,15 +51,13 @@ class PlacesApi:
             return Point(*orjson.loads(kept))
         reply = self._ask(f"places/{google_id}", "location")
         if reply.status in (codes.NOT_FOUND, codes.BAD_REQUEST):
-            raise NotFound(
-                f"Google does not know the place ID {google_id}, or has retired it. Send an address instead."
-            )
+            raise NotFound(notices.GoogleIdRetired(google_id))
         match reply.checked().json():
             # A coordinate of zero is left out.
             case {"location": dict(location)} if location:
                 point = from_google(_checked(location.get("latitude", 0), location.get("longitude", 0)))
             case _:
-                raise NotFound(f"Google has no position for the place ID {google_id}. Send an address instead.")
+                raise NotFound(notices.GoogleIdWithoutPosition(google_id))
         self._store.put(_POSITIONS, google_id, orjson.dumps(tuple(point)), POSITION_TTL_S)
         return point
 
@@ -97,16 +96,14 @@ class PlacesApi:
         )
         # A bad key gets the same status as a bad ID.
         if reply.status in (codes.UNAUTHORIZED, codes.FORBIDDEN) or b"API_KEY_" in reply.body:
-            raise FailedPrecondition(
-                "Google refused THATAWAY_GOOGLE_API_KEY. Check that the key is valid and may use Places API (New)."
-            )
+            raise FailedPrecondition(notices.GoogleKeyRefused())
         return reply
 
 
 def _checked(lat: object, lng: object) -> Point:
     if isinstance(lat, int | float) and isinstance(lng, int | float) and abs(lat) <= 90 and abs(lng) <= 180:
         return Point(lat, lng)
-    raise Unavailable("The Google Places API sent a position that is not on the Earth.")
+    raise Unavailable(notices.GooglePositionInvalid())
 
 
 def _reach_m(place: Place) -> float:

@@ -1,4 +1,4 @@
-"""The parts of this package that keep state or ask Google, opened together."""
+"""Resolves Maps URLs, and holds the pin store and the Places API client."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -8,9 +8,9 @@ from thataway.core.http import Http
 from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.links.link import Link, ShortLink
+from thataway.links.parsing import read_url
 from thataway.links.pins import Pins
 from thataway.links.places_api import PlacesApi
-from thataway.links.reading import read_url
 from thataway.links.short_links import ShortLinks
 
 
@@ -24,14 +24,14 @@ class Links:
         """None without the user's own key, or where `offline` forbids its use."""
 
     def read(self, urls: Sequence[str]) -> list[Link | ThatawayError]:
-        """What each URL says once short links are followed, or why it is not about one place."""
-        readings = [_reading(url) for url in urls]
-        long_urls = self._short_links.expand(one for one in readings if isinstance(one, ShortLink))
-        followed = [_reading(long_urls[one]) if isinstance(one, ShortLink) else one for one in readings]
+        """Parses each URL, expanding short links first. A URL that is not about one place gives its error."""
+        parsed = [_parsed(url) for url in urls]
+        long_urls = self._short_links.expand(one for one in parsed if isinstance(one, ShortLink))
+        followed = [_parsed(long_urls[one]) if isinstance(one, ShortLink) else one for one in parsed]
         return cast(list[Link | ThatawayError], followed)  # A long URL never reads as a short link.
 
 
-def _reading(url: str | ThatawayError) -> Link | ShortLink | ThatawayError:
+def _parsed(url: str | ThatawayError) -> Link | ShortLink | ThatawayError:
     try:
         return read_url(url) if isinstance(url, str) else url
     except ThatawayError as error:

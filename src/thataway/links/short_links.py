@@ -1,4 +1,4 @@
-"""Asks Google where its short links lead. Only their redirects are read, never a page."""
+"""Expands Google's short links. Only their redirects are read, never a page."""
 
 import time
 from collections.abc import Iterable
@@ -10,8 +10,9 @@ from httpx2 import codes
 from thataway.core.errors import InvalidArgument, NotFound, ThatawayError, Unavailable
 from thataway.core.http import Http, Service
 from thataway.core.state import Shelf, Store
-from thataway.links.addresses import unwrap
+from thataway.links import notices
 from thataway.links.link import ShortLink
+from thataway.links.unwrapping import unwrap
 
 MAX_HOPS = 5
 TOTAL_TIME_S = 5.0
@@ -20,7 +21,6 @@ CACHE_TTL_S = 30 * 86_400
 _GOOGLE = Service("Google's link shortener")
 _LONG_URLS = Shelf("short-links", 20_000)
 _ANSWERS_HEAD = "https://maps.app.goo.gl/"
-_OPEN_IT = "Open it in a browser, and send the long link from the address bar."
 
 
 class ShortLinks:
@@ -52,18 +52,18 @@ class ShortLinks:
 
     def _follow(self, link: ShortLink, deadline: float) -> str:
         if not self._http.permits(_GOOGLE):
-            raise NotFound(f"A short link cannot be followed, because Thataway is running with --offline. {_OPEN_IT}")
+            raise NotFound(notices.ShortLinkOffline())
         for _ in range(MAX_HOPS):
             location = self._location_of(link, deadline)
             try:
                 url = urljoin(link.url, location)
                 following = unwrap(url)
             except (InvalidArgument, ValueError):
-                raise InvalidArgument("This short link leads away from Google Maps, so it was not followed.") from None
+                raise InvalidArgument(notices.ShortLinkLeavesGoogle()) from None
             if not isinstance(following, ShortLink):
                 return url
             link = following
-        raise InvalidArgument(f"This short link redirects more than {MAX_HOPS} times. {_OPEN_IT}")
+        raise InvalidArgument(notices.ShortLinkLoops(MAX_HOPS))
 
     def _location_of(self, link: ShortLink, deadline: float) -> str:
         left_s = deadline - time.monotonic()
@@ -75,10 +75,10 @@ class ShortLinks:
         if codes.is_redirect(status) and location:
             return str(location)
         if status in (codes.BAD_REQUEST, codes.NOT_FOUND, codes.GONE):
-            raise NotFound("Google does not know this short link. Check that it was copied whole.")
+            raise NotFound(notices.ShortLinkUnknown())
         if codes.is_success(status):
-            raise NotFound(f"Google answers this short link with a page, and does not say where it leads. {_OPEN_IT}")
-        raise Unavailable(f"{_GOOGLE.name} answered with HTTP status {status}. Try again later.")
+            raise NotFound(notices.ShortLinkNotRedirected())
+        raise Unavailable(notices.ShortenerFailed(status))
 
     def _late(self) -> Unavailable:
-        return Unavailable(f"{_GOOGLE.name} did not answer within {self._total_time_s:g} s. Try again later.")
+        return Unavailable(notices.ShortenerTooSlow(self._total_time_s))

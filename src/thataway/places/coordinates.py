@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
+from thataway.core.notices import Notice
 
 _MAX_LENGTH = 100
 _SIGNS = str.maketrans("º˚′’‘´″”“−–，（）[]", "°°''''\"\"\"--,()()")
@@ -27,6 +28,18 @@ _FORMS = [
 ]
 _PROOF = re.compile(r"°|lat|\d[.,]\d{3}|\.\d.*\.\d|\d[ :]\d+[ :]\d+ ?[NS]|[NS] ?\d+[ :]\d+[ :]\d", re.IGNORECASE)
 _SIXTY = 60
+
+
+class OffTheEarth(Notice):
+    text: str
+    for_model = (
+        "{text!r} is not a position on Earth. Give the latitude (-90 to 90) first, then the longitude (-180 to 180)."
+    )
+
+
+class InvalidAngle(Notice):
+    text: str
+    for_model = "{text!r} is not an angle: minutes and seconds go up to 60."
 
 
 class _Angle(NamedTuple):
@@ -53,17 +66,14 @@ def parse_point(text: str) -> Point | None:
     if first.side in ("E", "W") or second.side in ("N", "S"):
         return None
     if abs(first.degrees) > 90 or abs(second.degrees) > 180:
-        raise InvalidArgument(
-            f"{text!r} is not a position on Earth. Give the latitude (-90 to 90) first, "
-            "then the longitude (-180 to 180)."
-        )
+        raise InvalidArgument(OffTheEarth(text))
     return Point(first.degrees, second.degrees)
 
 
 def _angle(text: str, side: str) -> _Angle:
     parts = [float(number.replace(",", ".")) for number in re.findall(r"\d+(?:[.,]\d+)?", text)]
     if any(part > _SIXTY for part in parts[1:]):
-        raise InvalidArgument(f"{text.strip()!r} is not an angle: minutes and seconds go up to 60.")
+        raise InvalidArgument(InvalidAngle(text.strip()))
     size = sum(part / _SIXTY**place for place, part in enumerate(parts))
     is_negative = text.startswith("-") or side.upper() in ("S", "W")
     return _Angle(-size if is_negative else size, side.upper())

@@ -7,6 +7,7 @@ from openlocationcode import openlocationcode
 
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
+from thataway.core.notices import Notice
 
 _DIGIT = "[23456789CFGHJMPQRVWX]"
 # Shorter codes than these need a reference within a kilometre, and look like ordinary text.
@@ -14,6 +15,14 @@ _CODE = re.compile(
     rf"(?<![\w+])(?:(?:{_DIGIT}{{2}}){{2,4}}\+{_DIGIT}{{2,7}}|{_DIGIT}{{4}}(?:{_DIGIT}{{4}}|{_DIGIT}{{2}}00|0000)\+)(?![\w+])",
     re.IGNORECASE | re.ASCII,
 )
+
+
+class ShortPlusCode(Notice):
+    code: str
+    for_model = (
+        "{code} is a short plus code, which repeats all over the world. "
+        'Add its town and country, as in "{code} Nairobi, Kenya", or give the full code.'
+    )
 
 
 class PlusCode(NamedTuple):
@@ -30,10 +39,7 @@ class PlusCode(NamedTuple):
         code = self.code
         if self.is_short:
             if near is None:
-                raise InvalidArgument(
-                    f"{code} is a short plus code, which repeats all over the world. "
-                    f'Add its town and country, as in "{code} Nairobi, Kenya", or send the full code.'
-                )
+                raise InvalidArgument(ShortPlusCode(code))
             code = openlocationcode.recoverNearest(code, near.lat, near.lng)
         return Point(*openlocationcode.decode(code).latlng())
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from thataway.core.geo import Point
+from thataway.core.notices import Notice
 from thataway.core.place import Place
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Resolution:
     place: Place
     certain: bool = True
     """False where another place fits about as well, or the match is approximate."""
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice | str, ...] = ()
     """Sentences without which the answer would mislead."""
 
 
@@ -53,7 +54,7 @@ class Answer:
     asked: "Asked"
     anchor: str = ""
     """What the entries' distances are from, if not from the bias."""
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice | str, ...] = ()
 
     @property
     def places(self) -> list[Place]:

@@ -1,4 +1,4 @@
-"""Gathers the places whose travel times are worth measuring, from shapes that may hold thousands."""
+"""Samples candidate places from a shape that may hold thousands, so that few travel times need measuring."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -32,8 +32,8 @@ class CandidateSample(NamedTuple):
 def sample_candidates(
     finder: Finder, query: Query, whole: BaseGeometry, cores: Iterable[Iterable[BaseGeometry]], now: datetime
 ) -> CandidateSample:
-    """A sample from the whole shape. If there is more than that, each core adds its own, from smaller and smaller
-    shapes, until one of them is known in full."""
+    """Samples the whole shape. If the sample is full, each core (a series of shrinking shapes) is sampled too, until
+    one of its shapes holds fewer places than a sample."""
     query = replace(query, limit=_SAMPLE)
     search = partial(_inside, finder, query)
     answer = finder.search_within(query, whole)

@@ -1,4 +1,4 @@
-"""Google's place IDs in the tools: locating one, and finding the one for a place of ours."""
+"""Converts between Google's place IDs and our places."""
 
 import logging
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from thataway.core.place import Place
 from thataway.links.google_ids import is_google_id, rough_position
 from thataway.links.pins import Pin
 from thataway.places.query import Resolution
+from thataway.services import notices
 from thataway.services.context import Context
 from thataway.services.link_search import name_and_address
 
@@ -24,15 +25,11 @@ def locate_google_id(bare_id: str, context: Context, language: str = "") -> Reso
         return Resolution(place)
     hint = rough_position(bare_id)
     town = context.services.finder.town_near(hint, language) if hint else None
-    seems = f" It seems to be near {town.label}, but that can be far off." if town else ""
-    raise NotFound(
-        f"{bare_id} is a Google place ID whose position this server does not know.{seems} Send the place's name and"
-        " town as the address, or its latLng; or first pass its full Google Maps link to resolve_maps_urls."
-    )
+    raise NotFound(notices.UnknownGoogleId(bare_id, notices.SeemsNear(town) if town else None))
 
 
 def known_place(bare_id: str, context: Context, language: str = "", text: str = "") -> Place | None:
-    """Where one of this caller's links put the place, else where Google says it is, given the user's own key."""
+    """The place of a Google ID, from a link that this caller resolved, else from the Places API."""
     links = context.services.links
     pin = links.pins.recall(context.caller, bare_id)
     # Google's own position is surer than one that our search found.

@@ -12,6 +12,7 @@ from thataway.links.pins import Pin
 from thataway.places.coordinates import parse_point
 from thataway.places.plus_codes import find_plus_code
 from thataway.places.query import Bias, Query, Resolution
+from thataway.services import notices
 from thataway.services.context import Services
 
 # How far a match may lie from a link's view or cell.
@@ -21,7 +22,7 @@ OTHER_BRANCH_BEYOND_M = 400
 # How far a match may lie from the link's address.
 SAME_BUILDING_M = 120
 
-_DOORS = frozenset({Kind.ADDRESS, Kind.POSITION})
+_BUILDINGS = frozenset({Kind.ADDRESS, Kind.POSITION})
 # The comma before a short abbreviation, as in "Acme, Inc., 1 Main St", is part of the name.
 _END_OF_NAME = re.compile(r", ?(?!\w{2,4}\.(?:,|$))(?=\S)")
 _HOUSE_NUMBER = re.compile(r"(?<!\w)\d{1,4}(?!\d)")
@@ -45,7 +46,7 @@ def _plus_code_in(link: Link) -> Point | None:
     return code.point(link.view) if code and (link.view or not code.is_short) else None
 
 
-class TextSearch:
+class LinkSearch:
     """The search for the place that one link's text names."""
 
     def __init__(self, link: Link, services: Services) -> None:
@@ -55,27 +56,26 @@ class TextSearch:
         self._view = from_google(link.view) if link.view else None
         self._hint = self._view or rough_position(link.google_id)
         # An address outweighs the cell of an ID, which is sometimes far off.
-        self._witness = self._view if self._address else self._hint
+        self._reference = self._view if self._address else self._hint
 
     def run(self) -> Resolution:
-        """It is certain only if all that the link says agrees with it."""
+        """The place, which is certain only if all that the link says agrees with it."""
         found = self._by_name_or_address()
         place = found.place
-        gap_m = _gap_m(place, self._witness) if self._witness else 0
-        if gap_m > NAMESAKE_BEYOND_M:
-            raise NotFound(f'No "{self._link.text}" was found near {self._witness}, roughly where the link points.')
+        gap_m = _gap_m(place, self._reference) if self._reference else 0
+        if self._reference and gap_m > NAMESAKE_BEYOND_M:
+            raise NotFound(notices.NothingNearLink(self._link.text, self._reference))
         if not (self._address or self._hint or self._link.is_search):
             # Google knows which of the world's namesakes this is, and we do not.
-            taken = f"The link gives only a name. It was taken to mean {place.label}."
-            return Resolution(place, False, (taken, *found.notices))
+            return Resolution(place, False, (notices.LinkGivesOnlyName(place), *found.notices))
         if not (found.certain and self._agrees(place, gap_m)):
-            return Resolution(place, False, found.notices or (f"The link may mean another place than {place.label}.",))
+            return Resolution(place, False, found.notices or (notices.LinkMayMeanAnother(place),))
         return found
 
     def _by_name_or_address(self) -> Resolution:
         """A business may be missing from our map, or have moved since it was mapped, while its building is there."""
         at_address = self._attempt(self._address, self._hint)
-        door = at_address if at_address and at_address.certain and at_address.place.kind in _DOORS else None
+        building = at_address if at_address and at_address.certain and at_address.place.kind in _BUILDINGS else None
         query = Query(self._link.text, Bias(self._hint) if self._hint else None)
         try:
             found = self._services.finder.resolve(query, branch_will_do=not self._link.is_search)
@@ -83,17 +83,17 @@ class TextSearch:
             # A business may be called "Pizzeria", but a search for that word is no place.
             if self._link.is_search and isinstance(error, InvalidArgument):
                 raise
-            if not door:
+            if not building:
                 raise self._miss(error) from None
-            return door
-        if door and not (found.certain and _is_behind(door.place, found.place)):
-            return door
-        return found if door or not _has_other_number(found.place, self._address) else _doubted(found)
+            return building
+        if building and not (found.certain and _is_in_building(building.place, found.place)):
+            return building
+        return found if building or not _has_other_number(found.place, self._address) else _uncertain(found)
 
     def _agrees(self, place: Place, gap_m: float) -> bool:
         if not self._address:
             return gap_m <= (OTHER_BRANCH_BEYOND_M if "brand" in place.tags else DOUBTFUL_BEYOND_M)
-        if place.kind in _DOORS or place.kind is Kind.POINT_OF_INTEREST:
+        if place.kind in _BUILDINGS or place.kind is Kind.POINT_OF_INTEREST:
             return True
         # A town or a street must be the place itself, and not merely where it lies.
         named = self._attempt(self._name, place.point)
@@ -107,19 +107,16 @@ class TextSearch:
 
     def _miss(self, error: ThatawayError) -> NotFound:
         if not self._view:
-            return NotFound(str(error))
+            return NotFound(error.notice)
         finder, registry = self._services.finder, self._services.registry
         if isinstance(error, NotCovered) and not registry.covering([self._view]):
             # The view says which town is missing better than a word of the name does.
             error = registry.not_covered([finder.town_near(self._view) or Place.at(self._view)])
-        return NotFound(
-            f'The link to "{self._link.text}" has no pin. Its map is centred on {self._view}, which can be kilometres'
-            f" from the place. {error}"
-        )
+        return NotFound(notices.LinkWithoutPin(self._link.text, self._view, error.notice))
 
 
-def _is_behind(door: Place, place: Place) -> bool:
-    return place.kind is Kind.POINT_OF_INTEREST and _gap_m(place, door.point) <= SAME_BUILDING_M
+def _is_in_building(building: Place, place: Place) -> bool:
+    return place.kind is Kind.POINT_OF_INTEREST and _gap_m(place, building.point) <= SAME_BUILDING_M
 
 
 def _has_other_number(place: Place, address: str) -> bool:
@@ -129,7 +126,7 @@ def _has_other_number(place: Place, address: str) -> bool:
     return place.kind is Kind.POINT_OF_INTEREST and bool(mapped and given) and mapped.isdisjoint(given)
 
 
-def _doubted(found: Resolution) -> Resolution:
+def _uncertain(found: Resolution) -> Resolution:
     return Resolution(found.place, False, found.notices)
 
 

@@ -5,8 +5,10 @@ from typing import Protocol
 
 from thataway.core.geo import Point
 from thataway.core.ids import PlaceId, bare_id
+from thataway.core.notices import Notice
 from thataway.core.place import Kind, Place
 from thataway.places.query import Query, Resolution
+from thataway.services import notices
 from thataway.services.context import Context
 from thataway.services.google_places import is_google_id, locate_google_id
 
@@ -36,7 +38,7 @@ def locate(location: Locatable, context: Context, *, language: str = "", town_wi
 def locate_together(
     locations: Sequence[Locatable], context: Context, *, bias: Point | None = None, language: str = ""
 ) -> list[Resolution]:
-    """The waypoints of one trip, where each helps to tell which place the others' names mean."""
+    """Locates the waypoints of one trip, using each as context for the others' names."""
     fixed = {index: locate(one, context, language=language) for index, one in enumerate(locations) if not one.address}
     if len(fixed) == len(locations):
         return list(fixed.values())
@@ -45,16 +47,16 @@ def locate_together(
     return [fixed.get(index, resolution) for index, resolution in enumerate(found)]
 
 
-def doubts(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[str]:
+def match_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice | str]:
     """Notices for the locations that may not be what was meant."""
     for location, resolution in zip(locations, found, strict=True):
         yield from resolution.notices
         if location.address and not resolution.certain and not resolution.notices:
-            yield f'"{location.address}" was taken to mean {resolution.place.label}, which may not be the place meant.'
+            yield notices.UncertainMatch(location.address, resolution.place)
 
 
-def waypoint_doubts(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[str]:
-    yield from doubts(locations, found)
+def waypoint_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice | str]:
+    yield from match_notices(locations, found)
     for place in (resolution.place for resolution in found):
         if place.kind in (Kind.STATE, Kind.COUNTRY):
-            yield f"{place.label} is a whole {place.kind}; the figures are for one point in it."
+            yield notices.WholeAreaAsPoint(place)

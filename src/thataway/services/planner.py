@@ -1,4 +1,4 @@
-"""Chooses who plans a trip: the region that covers it, else a server."""
+"""Dispatches a trip to the region that covers it, else to a remote server."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,6 +18,7 @@ from thataway.routes.streets.router import plan_streets, usual_paths, walk_steps
 from thataway.routes.traffic.live import Traffic
 from thataway.routes.transit.motis import TRANSITOUS, Motis
 from thataway.routes.trip import Mode, Plan, Trip
+from thataway.services import notices
 
 
 class Planner:
@@ -66,8 +67,4 @@ class Planner:
             return self._motis.plan(trip)
         if not region:
             raise self._registry.not_covered(trip.waypoints)
-        raise NotCovered(
-            f"There is no timetable here: the region '{region.name}' has no public transport data, so this does not "
-            "mean that there is no service. Try WALK, BICYCLE or DRIVE. To get timetables, add the region again with "
-            f"`thataway add SOURCE --gtfs FEED`, or start Thataway {self._going_online}, or with --motis-url."
-        )
+        raise NotCovered(notices.NoTimetable(region.name, self._going_online))

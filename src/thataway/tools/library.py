@@ -3,6 +3,7 @@
 from typing import Any, Protocol, Self
 
 from thataway.core.errors import InvalidArgument
+from thataway.core.notices import Audience
 from thataway.core.settings import Settings
 from thataway.services.context import Context, Services
 from thataway.tools import (
@@ -16,6 +17,7 @@ from thataway.tools import (
     search_along_route,
     search_places,
 )
+from thataway.tools.common import notices
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import Input, Response
 from thataway.tools.registry import tool_named
@@ -35,7 +37,7 @@ class _Method[In: Input, Out: Response]:
     def __get__(self, thataway: "Thataway", owner: type | None = None) -> _BoundTool[In, Out]:
         def call(request: In | None = None, /, **fields: Any) -> Out:
             if request is not None and fields:
-                raise InvalidArgument("Give either a request or its fields as keywords, not both.")
+                raise InvalidArgument(notices.RequestAndKeywords())
             return self._tool.call(fields if request is None else request, Context(thataway.services))
 
         call.__name__, call.__doc__ = self._tool.name, self.__doc__
@@ -58,9 +60,9 @@ class Thataway:
     def __init__(self, **settings: Any) -> None:
         self.services = Services(Settings.load(**settings))
 
-    def call(self, tool: str, arguments: Any) -> dict[str, Any]:
+    def call(self, tool: str, arguments: Any, *, audience: Audience = Audience.MODEL) -> dict[str, Any]:
         """Any tool, with the JSON that an MCP client would send and get."""
-        answer: dict[str, Any] = tool_named(tool).call(arguments, Context(self.services)).to_wire()
+        answer: dict[str, Any] = tool_named(tool).call(arguments, Context(self.services, audience=audience)).to_wire()
         return answer
 
     def close(self) -> None:

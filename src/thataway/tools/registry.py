@@ -14,6 +14,7 @@ from thataway.tools import (
     search_along_route,
     search_places,
 )
+from thataway.tools.common import notices
 from thataway.tools.common.tool import Tool
 
 _ALL: tuple[Tool[Any, Any], ...] = (
@@ -32,7 +33,7 @@ TOOLS = {tool.name: tool for tool in _ALL}
 
 def tool_named(name: str) -> Tool[Any, Any]:
     if name not in TOOLS:
-        raise InvalidArgument(f"There is no tool {name!r}. The tools are: {', '.join(TOOLS)}.")
+        raise InvalidArgument(notices.UnknownTool(name, list(TOOLS)))
     return TOOLS[name]
 
 

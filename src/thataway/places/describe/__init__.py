@@ -1,1 +1,1 @@
-"""Places told in words, from recorded facts only."""
+"""Describes places in words, from recorded facts only."""

@@ -1,4 +1,4 @@
-"""Reading a place's recorded facts from its tags."""
+"""Reads a place's recorded facts from its tags."""
 
 import re
 from collections.abc import Mapping

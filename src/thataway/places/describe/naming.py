@@ -1,4 +1,4 @@
-"""What to call a place, and its kind."""
+"""The display name of a place, and the label of its kind."""
 
 from thataway.core.place import Kind, Place
 from thataway.places.describe.markdown import one_line

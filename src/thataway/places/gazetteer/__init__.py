@@ -1,1 +1,1 @@
-"""The world's towns, states, countries and postcodes. `gazetteer` and `postcodes` are its face."""
+"""The world's towns, states, countries and postcodes. Start at `gazetteer` or `postcodes`."""

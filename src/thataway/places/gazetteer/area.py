@@ -1,4 +1,4 @@
-"""The things that the gazetteer knows, and what it answers."""
+"""The gazetteer's types: areas, and matches of text to them."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -74,17 +74,17 @@ class Match(NamedTuple):
 
 
 class AreaParse(NamedTuple):
-    """One way to see a text as an area and something else."""
+    """One parse of a text into an area and the remaining words."""
 
     rest: tuple[str, ...]
     """The other words, folded. A postcode among the area's words stays here."""
     chain: tuple[Area, ...]
     """The areas named, innermost first; each lies in the next."""
     quality: float
-    """How well the innermost is named. The areas round it vouch for a weak name."""
+    """How well the innermost is named. Naming the areas around it raises a weak name's quality."""
     at_end: bool
     set_off: bool
-    """A comma parts the area from the rest, or there is no rest."""
+    """A comma separates the area from the rest, or there is no rest."""
     score: float
     """Prominence, name quality, bias and region together. It compares readings of the same words."""
 

@@ -1,4 +1,4 @@
-"""Reading a chain of areas, each inside the next, from one end of a text: "Paris, TX, USA", "東京都渋谷区"."""
+"""Parses a chain of areas, each inside the next, from one end of a text: "Paris, TX, USA", "東京都渋谷区"."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -120,7 +120,7 @@ class ChainReader:
         ]
 
     def _quality(self, chain: _Chain, taken: int, set_off: bool) -> float:
-        """Zero where the words are far more likely to mean something else."""
+        """The quality of a chain's name; zero where the words far more likely mean something else."""
         first = chain.links[0]
         quality = self._spelling_quality(first)
         if len(chain.links) > 1:

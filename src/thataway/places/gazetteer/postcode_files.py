@@ -20,7 +20,10 @@ from thataway.core import zips
 from thataway.core.errors import Unavailable
 from thataway.core.geo import Point
 from thataway.core.http import Http, Service
+from thataway.core.notices import Notice
 from thataway.core.settings import Settings
+from thataway.core.text import clean
+from thataway.places.gazetteer import notices
 from thataway.places.gazetteer.tables import DATA_FOLDER
 
 US_TABLE = DATA_FOLDER / "postcodes-US.marisa"
@@ -83,12 +86,12 @@ class PostcodeFiles:
         self._service = Service("GeoNames' postcode download", user_set=settings.postcodes_url is not None)
         self._folder = settings.home / "postcodes"
         self._tables: dict[str, marisa_trie.BytesTrie] = {}
-        self._failures: dict[str, tuple[float, str]] = {}
+        self._failures: dict[str, tuple[float, Notice]] = {}
         self._locks: dict[str, threading.Lock] = {}
 
     def entry(self, country_code: str, code: str) -> PostcodeEntry | None:
         for packed in self._table(country_code).get(compact(code)) or ():
-            lat, lng, written, place, state = packed.decode().split("\t")
+            lat, lng, written, place, state = map(clean, packed.decode().split("\t"))
             return PostcodeEntry(written, Point(float(lat), float(lng)), place, state)
         return None
 
@@ -102,14 +105,14 @@ class PostcodeFiles:
         path = US_TABLE if country_code == "US" else self._folder / f"{country_code}.v{_FORMAT_VERSION}.marisa"
         with suppress(RuntimeError):  # The file is missing or damaged.
             return marisa_trie.BytesTrie().mmap(str(path))
-        retry_at, complaint = self._failures.get(country_code, (0, ""))
-        if time.monotonic() < retry_at:
+        retry_at, complaint = self._failures.get(country_code, (0, None))
+        if complaint and time.monotonic() < retry_at:
             raise Unavailable(complaint)
         try:
             table = self._download(country_code)
         except Unavailable as error:
             # Otherwise each caller in the queue would wait out a time-out of its own.
-            self._failures[country_code] = time.monotonic() + _RETRY_AFTER_S, str(error)
+            self._failures[country_code] = time.monotonic() + _RETRY_AFTER_S, error.notice
             raise
         if len(table):
             _keep(table, path)
@@ -124,11 +127,11 @@ class PostcodeFiles:
             with zipfile.ZipFile(io.BytesIO(reply.checked().body)) as archive:
                 member = archive.getinfo(f"{country_code}.txt")
                 if member.file_size > _MAX_UNPACKED_BYTES:
-                    raise Unavailable(f"{self._service.name} sent more than {_MAX_UNPACKED_BYTES:,} bytes of text.")
+                    raise Unavailable(notices.PostcodeFileTooLarge(_MAX_UNPACKED_BYTES))
                 with zips.open_member(archive, member) as file:
                     return compile_table(file.read(member.file_size).decode("utf-8-sig"))
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, UnicodeDecodeError):
-            raise Unavailable(f"{self._service.name} sent a file that is not a postcode archive.") from None
+            raise Unavailable(notices.PostcodeFileInvalid()) from None
 
 
 def _keep(table: marisa_trie.BytesTrie, path: Path) -> None:

@@ -12,10 +12,12 @@ from thataway.core.errors import NotFound, Unavailable
 from thataway.core.geo import Box
 from thataway.core.http import Http
 from thataway.core.ids import Origin, PlaceId
+from thataway.core.notices import Notice
 from thataway.core.once import once
 from thataway.core.place import Kind, Place
 from thataway.core.settings import Settings
 from thataway.places.folding import fold
+from thataway.places.gazetteer import notices
 from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.gazetteer.postcode_files import SHAPES_FILE, PostcodeEntry, PostcodeFiles, compact
@@ -96,8 +98,8 @@ class Postcodes:
         except (NotFound, Unavailable) as error:
             if mention.areas and mention.areas[0].is_settlement:
                 town = self._gazetteer.place(mention.areas[0], language)
-                return Resolution(town, False, (f"{error} The centre of {town.label} is used instead.",))
-            raise type(error)(f"{error} Send the name of the town, with its country, instead.") from None
+                return Resolution(town, False, (notices.TownForPostcode(error.notice, town),))
+            raise type(error)(notices.PostcodeNeedsTown(error.notice)) from None
 
     def _mentions(self, text: str, region_code: str, bias: Bias | None) -> Iterator[_Mention]:
         for before, code, after in _splits(text):
@@ -135,14 +137,12 @@ class Postcodes:
         try:
             entry = self._files.entry(country_code, listed) or self._files.entry(country_code, country_code + listed)
         except Unavailable as error:
-            raise Unavailable(f"The postcode {code} cannot be looked up: {error}") from None
+            raise Unavailable(notices.PostcodeLookupFailed(code, error.notice)) from None
         country = self._gazetteer.country(country_code)
         if entry is None or country is None:
-            raise NotFound(f"GeoNames lists no postcode {code} in {country.name if country else country_code}.")
+            raise NotFound(notices.PostcodeUnknown(code, country.name if country else country_code))
         if mention.areas and not any(self._agrees(entry, area) for area in mention.areas):
-            raise NotFound(
-                f"The postcode {code} is in {self._address(entry, country, '')}, not in {mention.areas[0].name}."
-            )
+            raise NotFound(notices.PostcodeElsewhere(code, self._address(entry, country, ""), mention.areas[0].name))
         place = Place(
             PlaceId(Origin.POSTCODE, int(compact(entry.code)[:_MAX_CODE_LENGTH], _BASE_36), entry.point),
             Kind.POSTCODE,
@@ -151,12 +151,12 @@ class Postcodes:
             country_code,
             extent=Box.around(entry.point, _RADIUS_M),
         )
-        notices = []
+        caveats: list[Notice] = []
         if mention.guessed:
-            notices.append(f"{code} was read as a US ZIP code. Add the country if another was meant.")
+            caveats.append(notices.ReadAsZipCode(code))
         if listed != compact(code) and country_code != "US":
-            notices.append(f"Only the postal district {entry.code} is known, so the position is approximate.")
-        return Resolution(place, not notices, tuple(notices))
+            caveats.append(notices.PostalDistrictOnly(entry.code))
+        return Resolution(place, not caveats, tuple(caveats))
 
     def _agrees(self, entry: PostcodeEntry, area: Area) -> bool:
         if area.level is Level.COUNTRY or any(m.area == area for m in self._gazetteer.named(fold(entry.state))):

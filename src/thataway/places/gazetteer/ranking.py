@@ -1,4 +1,4 @@
-"""Which of several namesakes is meant. Scores are on the scale of prominence: 0.1 is worth ten times the people."""
+"""Ranks areas that share a name. Scores are on the scale of prominence: 0.1 is worth ten times the people."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -44,7 +44,7 @@ class Preference(NamedTuple):
 
 
 def choose(readings: Sequence[AreaParse]) -> AreaMatch:
-    """The first of some readings of the same words, and whether another place came close."""
+    """The best of several parses of the same words, with the rivals that came close."""
     best = readings[0]
     close = (other.area for other in readings[1:] if best.score - other.score < _margin(best, other))
     rivals = tuple(dict.fromkeys(area for area in close if not _overlap(area, best.area)))[:_MAX_RIVALS]

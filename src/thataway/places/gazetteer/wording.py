@@ -1,4 +1,4 @@
-"""A text cut into the pieces at which the name of an area may begin or end."""
+"""Segments a text at the points where the name of an area may begin or end."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What the two resolvers share: results that line up with the inputs, and a failure that stays at its own index."""
+"""What the two resolvers share: results in the order of the inputs, with each failure at its own index."""
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
@@ -6,24 +6,28 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.errors import Code, ThatawayError
 from thataway.core.ids import Origin
+from thataway.core.notices import Notice, Verbatim
 from thataway.core.place import Place
 from thataway.links.google_ids import is_google_id
-from thataway.links.google_urls import MAX_WAYPOINTS, Mark, collection_of
+from thataway.links.google_urls import MAX_WAYPOINTS, LinkedPlace, link_to_all
+from thataway.services.context import Context
+from thataway.tools.common import notices
 from thataway.tools.common.wire import Attribution, Input, LatLng, Message, Response, resource_name
 
 _log = logging.getLogger(__name__)
 
 
 class Resolved(NamedTuple):
-    """What one input came to."""
+    """The result for one input."""
 
     id: str
     """Bare; ours or Google's."""
     place: Place | None
     """None for a Google ID that could not be located."""
-    notices: Sequence[str] = ()
+    notices: Sequence[Notice | str] = ()
     text: str = ""
     """What the input called a place that could not be located."""
 
@@ -57,9 +61,9 @@ class FailureStatus(Message):
     message: str
 
     @classmethod
-    def of(cls, error: ThatawayError) -> Self:
+    def of(cls, error: ThatawayError, context: Context) -> Self:
         final = error.code in (Code.INVALID_ARGUMENT, Code.NOT_FOUND)
-        return cls(code=error.code if final else Code.INTERNAL, message=str(error))
+        return cls(code=error.code if final else Code.INTERNAL, message=error.notice.words(context.audience))
 
 
 class BatchResponse(Response):
@@ -67,18 +71,17 @@ class BatchResponse(Response):
     save_to_maps_url: str = ""
 
     @classmethod
-    def of(cls, outcomes: Sequence[Resolved | ThatawayError], **results: Any) -> Self:
+    def of(cls, outcomes: Sequence[Resolved | ThatawayError], context: Context, **results: Any) -> Self:
         """`results` is the subclass's own list, in line with `outcomes`."""
-        failed = {str(at): FailureStatus.of(one) for at, one in enumerate(outcomes) if isinstance(one, ThatawayError)}
+        failed = {
+            str(at): FailureStatus.of(one, context) for at, one in enumerate(outcomes) if isinstance(one, ThatawayError)
+        }
         resolved = {at: one for at, one in enumerate(outcomes) if isinstance(one, Resolved)}
-        notices = _numbered_notices(resolved)
-        saved = collection_of(map(_mark, resolved.values()))
+        caveats = _numbered_notices(resolved)
+        saved = link_to_all(map(_linked_place, resolved.values()))
         if not saved.opens_all:
-            notices.append(
-                f"Google Maps will not open every place in saveToMapsUrl: it shows at most {MAX_WAYPOINTS + 2} stops,"
-                " and needs a name or a position for most of them."
-            )
-        return cls(failed_requests=failed, save_to_maps_url=saved.url, notices=notices, **results)
+            caveats.append(notices.TooManyStopsForLink(MAX_WAYPOINTS + 2))
+        return cls(failed_requests=failed, save_to_maps_url=saved.url, notices=context.sentences(caveats), **results)
 
 
 def attempt_each[Item, Result](
@@ -87,25 +90,26 @@ def attempt_each[Item, Result](
     """Each item's result, or the error that it met."""
     outcomes: list[Result | ThatawayError] = []
     for item in items:
+        checkpoint()
         try:
             outcomes.append(resolve(item))
         except ThatawayError as error:
             outcomes.append(error)
         except Exception:
             _log.exception("One item of a batch failed")
-            outcomes.append(ThatawayError("Thataway failed on this item; the server's log says where."))
+            outcomes.append(ThatawayError(notices.ItemFailed()))
     return outcomes
 
 
-def _numbered_notices(resolved: dict[int, Resolved]) -> list[str]:
-    """Each sentence once, after the indexes that it is about."""
-    indexes: dict[str, list[int]] = {}
+def _numbered_notices(resolved: dict[int, Resolved]) -> list[Notice]:
+    """Each notice once, with the indexes of the inputs that it is about."""
+    indexes: dict[Notice, list[int]] = {}
     for index, one in resolved.items():
         for notice in one.notices:
-            indexes.setdefault(notice, []).append(index)
-    return [f"{about} {notice}" for notice, about in indexes.items()]
+            indexes.setdefault(Verbatim(notice) if isinstance(notice, str) else notice, []).append(index)
+    return [notices.AboutItems(about, notice) for notice, about in indexes.items()]
 
 
-def _mark(resolved: Resolved) -> Mark:
+def _linked_place(resolved: Resolved) -> LinkedPlace:
     google_id = resolved.id if is_google_id(resolved.id) else ""
-    return Mark(google_id, resolved.place.point if resolved.place else None, resolved.text)
+    return LinkedPlace(google_id, resolved.place.point if resolved.place else None, resolved.text)

@@ -1,4 +1,4 @@
-"""What an answer puts on a map. It travels beside the answer, where a model does not have to read it."""
+"""The markers, lines and areas that an answer puts on a map. They are sent outside the payload that a model reads."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""What a tool is."""
+"""The definition of a tool, from which MCP, REST, the terminal and the library are all served."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Turns a caller's arguments into a request, or into an error that says how to mend them."""
+"""Turns a caller's arguments into a request, or raises an error that says how to correct them."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -8,6 +8,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from thataway.core.errors import InvalidArgument
+from thataway.core.notices import Notice, Several
+from thataway.core.text import clean
+from thataway.tools.common import notices
 
 _MAX_FAULTS_TOLD = 6
 _MAX_NAME_ECHOED = 60
@@ -20,24 +23,23 @@ def read_request[Request: BaseModel](model: type[Request], arguments: Any) -> Re
     except ValidationError as error:
         # An unknown field is the usual cause of a missing one, so it is told first.
         faults = sorted(error.errors(include_url=False), key=lambda fault: fault["type"] != "extra_forbidden")
-        raise InvalidArgument(" ".join(_sentence(model, fault) for fault in faults[:_MAX_FAULTS_TOLD])) from None
+        raise InvalidArgument(Several(tuple(_notice(model, fault) for fault in faults[:_MAX_FAULTS_TOLD]))) from None
 
 
-def _sentence(model: type[BaseModel], fault: ErrorDetails) -> str:
+def _notice(model: type[BaseModel], fault: ErrorDetails) -> Notice:
     parts = (f"[{part}]" if isinstance(part, int) else f".{part[:_MAX_NAME_ECHOED]}" for part in fault["loc"])
-    path = "".join(parts).removeprefix(".") or "request"
+    path = clean("".join(parts)).removeprefix(".") or "request"
     match fault["type"]:
         case "missing":
-            return f"{path} is required."
+            return notices.MissingField(path)
         case "extra_forbidden":
             known = _field_names(model, fault["loc"][:-1])
             likely = get_close_matches(str(fault["loc"][-1])[:_MAX_NAME_ECHOED], known, 1, _LIKENESS_FOR_A_HINT)
-            hint = f" Did you mean {likely[0]}?" if likely else ""
-            return f"Unknown field {path}.{hint} The fields there are: {', '.join(known)}."
+            return notices.UnknownField(path, notices.LikelyField(likely[0]) if likely else None, known)
         case "model_type":
-            return f"{path} must be an object with the fields: {', '.join(_field_names(model, fault['loc']))}."
+            return notices.NotAnObject(path, _field_names(model, fault["loc"]))
         case _:
-            return f"Invalid {path}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+            return notices.InvalidField(path, clean(fault["msg"]).removeprefix("Value error, ").rstrip("."))
 
 
 def _field_names(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:

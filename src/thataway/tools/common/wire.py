@@ -15,6 +15,7 @@ from pydantic.json_schema import SkipJsonSchema
 from thataway.core.geo import Point
 from thataway.core.ids import ID_PREFIX, RESOURCE_PREFIX
 from thataway.core.place import Place
+from thataway.core.text import clean
 from thataway.tools.common.drawing import Drawing
 
 MAX_TEXT_LENGTH = 500
@@ -23,6 +24,8 @@ _COORDINATE_DECIMALS = 7
 # No name looks like one of these, and models do send them as addresses.
 _PLACE_ID = re.compile(rf"{RESOURCE_PREFIX}[\w-]+|({ID_PREFIX}|ChIJ)[\w-]{{23,24}}", re.ASCII)
 _LINK = re.compile(r"https?://|[\w.]*(goo\.gl|g\.co|google)[a-z.]*/", re.IGNORECASE)
+_MARKUP = re.compile(r"[][<>`*~\\]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=:)/(?=/)|(?<=\bwww)\.", re.IGNORECASE)
+_LOOKALIKES = dict(zip("[]<>`*~\\_&/.", "()‹›'∗∼⧵＿＆∕․", strict=True))
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_LENGTH)]
 LanguageCode = Annotated[str, StringConstraints(max_length=35), AfterValidator(lambda code: code.replace("_", "-"))]
@@ -46,13 +49,14 @@ class Input(Message):
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, sent: Any) -> Any:
-        """Read an object or list that came as a string, an enum in any case, and null or "" as absent."""
+        """Read an object or list that came as a string, an enum in any case, and null or "" as absent. Clean text."""
         sent = _unquoted(sent)
         if not isinstance(sent, dict):
             return sent
         spellings, types = _fields_of(cls)
         tidy: dict[str, Any] = {}
-        for key, value in sent.items():
+        for key, given in sent.items():
+            value = clean(given) if isinstance(given, str) else given
             if key in spellings and (value is None or value == ""):
                 continue
             name: str = spellings.get(key) or key
@@ -149,7 +153,12 @@ class Attribution(Message):
     @classmethod
     def crediting(cls, subject: str, sources: Iterable[str], url: str) -> Self:
         """Google's pattern for a title, which clients cut at the last " - "."""
-        return cls(title=f"{subject} - {', '.join(dict.fromkeys(sources))}", url=url)
+        return cls(title=_inert(f"{subject} - {', '.join(dict.fromkeys(sources))}"), url=url)
+
+
+def _inert(title: str) -> str:
+    """Replaces markup with lookalikes. Clients show a title as plain text, Markdown or HTML, so escapes will not do."""
+    return _MARKUP.sub(lambda found: _LOOKALIKES[found[0]], title)
 
 
 def is_link(text: str) -> bool:

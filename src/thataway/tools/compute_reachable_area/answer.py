@@ -13,11 +13,12 @@ from thataway.routes.analysis.table import MatrixBuilder
 from thataway.routes.trip import Trip
 from thataway.services.candidate_sampling import CandidateSample, sample_candidates
 from thataway.services.context import Context
-from thataway.services.locating import locate, waypoint_doubts
+from thataway.services.locating import locate, waypoint_notices
 from thataway.services.networks import network_for
 from thataway.tools.common.drawing import Drawing, Marker
 from thataway.tools.common.place_view import DEFAULT_PAGE_SIZE, PlaceView, markers_of
 from thataway.tools.common.wire import Attribution, duration_text
+from thataway.tools.compute_reachable_area.notices import AreaMeetsMapEdge, NothingInReach
 from thataway.tools.compute_reachable_area.schema import (
     ComputeReachableAreaRequest,
     ComputeReachableAreaResponse,
@@ -30,10 +31,6 @@ MAX_CORNERS = 40
 
 _DECIMALS = 4
 _MEASURED_AT_ONCE = 40
-_AT_THE_EDGE = (
-    "The area reaches the edge of the installed map, so more may be in reach beyond it. "
-    "`thataway add` installs a larger region."
-)
 
 
 def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> ComputeReachableAreaResponse:
@@ -51,10 +48,12 @@ def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> Co
             attribution=Attribution.crediting(
                 f"Reachable from {origin.name or origin.label}", sources, origin.credit.url
             ),
-            notices=[*waypoint_doubts([request.origin], [found]), *[_AT_THE_EDGE] * reach.meets_the_edge()],
+            notices=context.sentences(
+                [*waypoint_notices([request.origin], [found]), *[AreaMeetsMapEdge()] * reach.meets_the_edge()]
+            ),
         )
         places = _add_places(response, request, reach, tables, context) if request.text_query else []
-    response.notices = list(dict.fromkeys([*response.notices, *tables.caveats([origin, *places])]))
+    response.notices = list(dict.fromkeys([*response.notices, *context.sentences(tables.caveats([origin, *places]))]))
     if context.wants_drawing:
         pins = [Marker("A", origin.label, origin.point), *markers_of(places, language)]
         response.drawing = Drawing(pins, areas=reach.rings())
@@ -99,9 +98,7 @@ def _add_places(
     response.summary = finder.describe(
         replace(found.answer, entries=list(map(SummaryEntry, places))), language, extended=extended
     )
-    response.notices += (
-        found.answer.notices if places else [f'Nothing that matches "{query.text}" is recorded within reach.']
-    )
+    response.notices += context.sentences(found.answer.notices if places else [NothingInReach(query.text)])
     return places
 
 

@@ -1,4 +1,4 @@
-"""What compute_reachable_area is asked, and what it answers."""
+"""The request and response of compute_reachable_area."""
 
 from typing import Literal
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from thataway.core.place import OPENSTREETMAP, OPENSTREETMAP_COPYRIGHT, Place
 from thataway.routes.trip import Trip
 from thataway.services.context import Context
-from thataway.services.locating import locate_together, waypoint_doubts
+from thataway.services.locating import locate_together, waypoint_notices
 from thataway.tools.common.drawing import Drawing, Marker
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import Attribution
@@ -46,8 +46,8 @@ def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -
             for row in rows
         ],
         attribution=Attribution.crediting("Travel times", sources, OPENSTREETMAP_COPYRIGHT),
-        notices=list(
-            dict.fromkeys([*waypoint_doubts(locations, found), *sorted(tables.notices), *tables.caveats(places)])
+        notices=context.sentences(
+            [*waypoint_notices(locations, found), *sorted(tables.notices), *tables.caveats(places)]
         ),
         drawing=_drawing(origins, places[len(origins) :]) if context.wants_drawing else None,
     )

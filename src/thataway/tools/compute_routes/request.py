@@ -1,4 +1,4 @@
-"""What compute_routes is asked."""
+"""The request of compute_routes."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -11,6 +11,7 @@ from thataway.core.place import Place
 from thataway.routes.trip import Mode, Trip
 from thataway.tools.common.route_fields import RouteModifiers, RoutingPreference, TravelMode, mode_named
 from thataway.tools.common.wire import Input, LanguageCode, LatLng, Location, time_text
+from thataway.tools.compute_routes.notices import TimeOutOfRange
 
 MAX_STOPS = 25
 JUST_NOW = timedelta(minutes=2)
@@ -76,14 +77,11 @@ class ComputeRoutesRequest(Input):
         time = self.departure_time or self.arrival_time or now
         if self.mode is Mode.TRANSIT:
             back, ahead = timedelta(TRANSIT_DAYS_BACK), timedelta(TRANSIT_DAYS_AHEAD)
-            allowed = f"from {TRANSIT_DAYS_BACK} days back to {TRANSIT_DAYS_AHEAD} days ahead"
         else:
             back, ahead = JUST_NOW, timedelta(MAX_DAYS_AHEAD)
-            allowed = f"from now to {MAX_DAYS_AHEAD} days ahead"
         if not now - back <= time <= now + ahead:
             field = "arrivalTime" if self.arrival_time else "departureTime"
-            fault = "is too far ahead" if time > now else "is in the past"
-            raise InvalidArgument(f"{field} {fault}: for {self.mode} it may be {allowed}. It is now {time_text(now)}.")
+            raise InvalidArgument(TimeOutOfRange(field, time > now, self.mode, back.days, ahead.days, time_text(now)))
         return time
 
     def trip(self, waypoints: Sequence[Place], time: datetime, *, with_shape: bool) -> Trip:

@@ -1,4 +1,4 @@
-"""What compute_routes answers."""
+"""The response of compute_routes."""
 
 from collections.abc import Sequence
 from typing import Self

@@ -1,16 +1,18 @@
-"""The compute_routes tool."""
+"""compute_routes: distance, time and directions between places."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from string import ascii_uppercase
 
+from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.routes.trip import Plan, Trip
 from thataway.services.context import Context
-from thataway.services.locating import locate_together, waypoint_doubts
+from thataway.services.locating import locate_together, waypoint_notices
 from thataway.tools.common.drawing import Drawing, Marker
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import time_text
+from thataway.tools.compute_routes.notices import DepartureHasPassed
 from thataway.tools.compute_routes.request import JUST_NOW, ComputeRoutesRequest
 from thataway.tools.compute_routes.response import ComputeRoutesResponse, RouteView
 
@@ -35,17 +37,21 @@ def compute_routes(request: ComputeRoutesRequest, context: Context) -> ComputeRo
     found = locate_together(request.locations, context, bias=bias, language=request.language_code)
     trip = request.trip([resolution.place for resolution in found], time, with_shape=context.wants_drawing)
     plan = context.services.planner.plan(trip)
-    notices = [*waypoint_doubts(request.locations, found), *plan.notices, *_lateness(trip, plan, now)]
+    notices: list[Notice | str] = [
+        *waypoint_notices(request.locations, found),
+        *plan.notices,
+        *_lateness(trip, plan, now),
+    ]
     return ComputeRoutesResponse(
         routes=[RouteView.of(route, trip, with_polyline=request.include_polyline) for route in plan.routes],
-        notices=list(dict.fromkeys(notices)),
+        notices=context.sentences(notices),
         drawing=_drawing(trip, plan) if context.wants_drawing else None,
     )
 
 
-def _lateness(trip: Trip, plan: Plan, now: datetime) -> Iterator[str]:
+def _lateness(trip: Trip, plan: Plan, now: datetime) -> Iterator[Notice]:
     if trip.arrive_by and trip.time >= now and plan.routes and plan.routes[0].departure < now - JUST_NOW:
-        yield f"To arrive by then, the trip had to start at {time_text(plan.routes[0].departure)}, which has passed."
+        yield DepartureHasPassed(time_text(plan.routes[0].departure))
 
 
 def _drawing(trip: Trip, plan: Plan) -> Drawing:

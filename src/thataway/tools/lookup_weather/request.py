@@ -1,4 +1,4 @@
-"""What lookup_weather is asked."""
+"""The request of lookup_weather."""
 
 import datetime
 from typing import Any, Literal, Self

@@ -1,4 +1,4 @@
-"""What lookup_weather answers. Each enum lists only those of Google's values that we send."""
+"""The response of lookup_weather. Each enum lists only those of Google's values that we send."""
 
 from typing import Literal
 

@@ -1,16 +1,25 @@
-"""The lookup_weather tool."""
+"""lookup_weather: the weather, air quality and pollen at a place."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from thataway.core.clock import zone_at
 from thataway.core.errors import NotCovered, NotFound, ThatawayError
+from thataway.core.notices import Notice
 from thataway.core.place import Kind, Place
 from thataway.places.query import Resolution
 from thataway.services.context import Context
-from thataway.services.locating import doubts, locate
+from thataway.services.locating import locate, match_notices
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import MAX_TEXT_LENGTH
+from thataway.tools.lookup_weather.notices import (
+    AirOptionsUnused,
+    OtherAirIndex,
+    PartLeftOut,
+    PlaceNotInMap,
+    TownWillDo,
+    WeatherOfWholeArea,
+)
 from thataway.tools.lookup_weather.request import AirQualityOptions, Capability, LookupWeatherRequest
 from thataway.tools.lookup_weather.response import LookupWeatherResponse
 from thataway.tools.lookup_weather.view import Fields, air_quality_fields, period_fields, pollen_fields, weather_fields
@@ -25,7 +34,6 @@ Date and hour are local to the place; round minutes down. If you do not know tod
 Use IMPERIAL for US users.
 capabilities adds air quality (30 days back to 4 ahead) and pollen (Europe, 5 days).
 A missing value is unknown, not zero. Check returnedLocation, and credit the source from attribution."""
-_TOWN_WILL_DO = "Weather needs no map data: send a nearby town with its country, or latLng."
 
 
 @dataclass(slots=True)
@@ -36,7 +44,7 @@ class _Lookup:
     context: Context
     place: Place
     when: RequestedTime
-    notices: list[str]
+    notices: list[Notice | str]
 
     def weather(self) -> Fields:
         request = self.request
@@ -51,7 +59,7 @@ class _Lookup:
         index = chosen or usual_index(self.place.country_code, self.when.zone)
         air = self.context.services.forecaster.air_quality(self.place.point, self.when, index)
         if options.index_region_code and not chosen:
-            self.notices.append(f"The index of {options.index_region_code} is not available; this is the {index.name}.")
+            self.notices.append(OtherAirIndex(options.index_region_code, index.name))
         return air_quality_fields(air, self.place, with_concentrations=options.include_pollutant_concentration)
 
     def pollen(self) -> Fields:
@@ -66,10 +74,10 @@ class _Lookup:
             try:
                 parts[field] = look_up(self)
             except NotFound as absence:
-                self.notices.append(str(absence))
+                self.notices.append(absence.notice)
             except ThatawayError as failure:
                 failures.append(failure)
-                self.notices.append(f"{subject} is left out. {failure}")
+                self.notices.append(PartLeftOut(subject, failure.notice))
         if failures and not parts:
             raise failures[0]
         credit = next((part["attribution"] for part in parts.values()), None)
@@ -89,13 +97,16 @@ def lookup_weather(request: LookupWeatherRequest, context: Context) -> LookupWea
     zone = zone_at(place.point)
     day = request.date.as_date() if request.date else None
     when = RequestedTime(context.services.clock.now().astimezone(zone), zone, day, request.hour)
-    notices = [*doubts([request.location], [resolution]), *_too_large(place), *when.notices()]
+    too_large = [WeatherOfWholeArea(place)] if place.kind in (Kind.COUNTRY, Kind.STATE) else []
+    notices: list[Notice | str] = [*match_notices([request.location], [resolution]), *too_large, *when.notices()]
     lookup = _Lookup(request, context, place, when, notices)
     fields = lookup.nested() if request.capabilities else lookup.weather()
     returned = {"address": place.label[:MAX_TEXT_LENGTH]} if request.location.address else request.location
     if request.air_quality_options not in (None, AirQualityOptions()) and "AIR_QUALITY" not in request.capabilities:
-        lookup.notices.append("airQualityOptions has no effect without AIR_QUALITY in capabilities.")
-    return LookupWeatherResponse.model_validate(fields | {"returnedLocation": returned, "notices": lookup.notices})
+        lookup.notices.append(AirOptionsUnused())
+    return LookupWeatherResponse.model_validate(
+        fields | {"returnedLocation": returned, "notices": context.sentences(lookup.notices)}
+    )
 
 
 def _locate(request: LookupWeatherRequest, context: Context) -> Resolution:
@@ -103,19 +114,9 @@ def _locate(request: LookupWeatherRequest, context: Context) -> Resolution:
         return locate(request.location, context, language=request.language_code, town_will_do=True)
     except NotCovered:
         # Its advice, to download a map or go online, is a long way round for a forecast.
-        raise NotCovered(f"That exact place is not in the installed map data. {_TOWN_WILL_DO}") from None
+        raise NotCovered(TownWillDo(PlaceNotInMap())) from None
     except NotFound as miss:
-        raise NotFound(f"{miss} {_TOWN_WILL_DO}") from None
-
-
-def _too_large(place: Place) -> list[str]:
-    if place.kind not in (Kind.COUNTRY, Kind.STATE):
-        return []
-    whole = "country" if place.kind is Kind.COUNTRY else "region"
-    return [
-        f"{place.name} is a whole {whole}. This is for one point in it ({place.point.lat:.2f}, {place.point.lng:.2f}),"
-        " and other parts may differ widely. Ask for a town instead."
-    ]
+        raise NotFound(TownWillDo(miss.notice)) from None
 
 
 TOOL = Tool(

@@ -2,14 +2,16 @@
 
 from thataway.core.errors import ThatawayError
 from thataway.core.ids import PlaceId
+from thataway.core.notices import Notice
 from thataway.links.link import Link
 from thataway.links.pins import Pin
 from thataway.services.context import Context
 from thataway.services.google_places import known_place, place_at
-from thataway.services.link_search import TextSearch, stated_pin
+from thataway.services.link_search import LinkSearch, stated_pin
 from thataway.tools.common.batch import Entity, Resolved, attempt_each
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import MAX_TEXT_LENGTH
+from thataway.tools.resolve_maps_urls import notices
 from thataway.tools.resolve_maps_urls.schema import ResolveMapsUrlsRequest, ResolveMapsUrlsResponse
 
 DESCRIPTION = """\
@@ -18,17 +20,12 @@ short (maps.app.goo.gl). Each must be about one place: a general search, a map v
 `entities` lines up with `urls`; a failed link leaves `{}` there, so check `failedRequests`. Show `saveToMapsUrl` \
 exactly as it is. Credit the source in any `attribution`."""
 
-_UNLOCATED = (
-    "The link gives this place's Google ID but not its position, so other tools cannot use the ID."
-    " Send them the place's name and town instead."
-)
-
 
 def resolve_maps_urls(request: ResolveMapsUrlsRequest, context: Context) -> ResolveMapsUrlsResponse:
     links = context.services.links.read(request.urls)
     outcomes = attempt_each(links, lambda link: _resolve(link, context))
     entities = [Entity.of(one, request.include_details) if isinstance(one, Resolved) else Entity() for one in outcomes]
-    return ResolveMapsUrlsResponse.of(outcomes, entities=entities)
+    return ResolveMapsUrlsResponse.of(outcomes, context, entities=entities)
 
 
 def _resolve(link: Link | ThatawayError, context: Context) -> Resolved:
@@ -39,7 +36,7 @@ def _resolve(link: Link | ThatawayError, context: Context) -> Resolved:
         return _pinned(link, pin, context)
     if link.google_id:
         return _without_position(link, context)
-    found = TextSearch(link, context.services).run()
+    found = LinkSearch(link, context.services).run()
     return Resolved(str(found.place.id), found.place, found.notices)
 
 
@@ -50,24 +47,24 @@ def _pinned(link: Link, pin: Pin, context: Context) -> Resolved:
 
 
 def _without_position(link: Link, context: Context) -> Resolved:
-    """The ID is right whatever happens. It is tied to a position only if that is beyond doubt."""
-    reasons = []
+    """Resolves a link that has a Google ID and no pin. The ID is given a position only if the match is certain."""
+    reasons: list[Notice] = []
     try:
         if place := known_place(link.google_id, context, text=link.text):
             return Resolved(link.google_id, place)
     except ThatawayError as error:
-        reasons.append(str(error))
+        reasons.append(error.notice)
     if link.text:
         try:
-            found = TextSearch(link, context.services).run()
+            found = LinkSearch(link, context.services).run()
         except ThatawayError as error:
-            reasons.append(str(error))
+            reasons.append(error.notice)
         else:
             if found.certain:
                 resolved = _pinned(link, Pin(found.place.point, link.text, str(found.place.id)), context)
                 return resolved._replace(notices=found.notices)
-            reasons.append(f"It may be {found.place.label} (placeId {found.place.id}), but that is not certain.")
-    return Resolved(link.google_id, None, [_UNLOCATED, *reasons], link.text)
+            reasons.append(notices.PossibleMatch(found.place))
+    return Resolved(link.google_id, None, [notices.GoogleIdNotLocated(), *reasons], link.text)
 
 
 TOOL = Tool(

@@ -29,7 +29,7 @@ def resolve_names(request: ResolveNamesRequest, context: Context) -> ResolveName
         else NameResult()
         for one, outcome in zip(found, outcomes, strict=True)
     ]
-    return ResolveNamesResponse.of(outcomes, results=results)
+    return ResolveNamesResponse.of(outcomes, context, results=results)
 
 
 TOOL = Tool(

@@ -1,4 +1,4 @@
-"""What search_along_route is asked."""
+"""The request of search_along_route."""
 
 from typing import Self
 

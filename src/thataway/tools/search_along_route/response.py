@@ -1,4 +1,4 @@
-"""What search_along_route answers."""
+"""The response of search_along_route."""
 
 from pydantic import Field
 

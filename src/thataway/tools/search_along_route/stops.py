@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from thataway.core.notices import Notice
 from thataway.places.describe.measures import distance_text
 from thataway.places.describe.phrasebook import phrases_in
 from thataway.places.describe.summary import SummaryEntry
@@ -18,13 +19,14 @@ from thataway.services.networks import network_for
 from thataway.tools.common.drawing import Drawing
 from thataway.tools.common.place_view import DEFAULT_PAGE_SIZE, PlaceView, markers_of
 from thataway.tools.common.wire import duration_text
-from thataway.tools.search_along_route.course import SearchedRoute, journey_of
+from thataway.tools.search_along_route.notices import NoStopReachable, NothingAlongRoute
 from thataway.tools.search_along_route.request import SearchAlongRouteRequest
 from thataway.tools.search_along_route.response import DetourSummary, SearchAlongRouteResponse, StopOnRoute
+from thataway.tools.search_along_route.route import SearchedRoute, searched_route
 
 
 def stops_along(request: SearchAlongRouteRequest, context: Context) -> SearchAlongRouteResponse:
-    journey = trip, course, _ = journey_of(request, context)
+    journey = trip, course, _ = searched_route(request, context)
     services, language = context.services, request.language_code
     widest_m, *narrower_m = CORRIDORS_M[trip.mode]
     with network_for(services.planner, trip.waypoints) as network:
@@ -50,7 +52,7 @@ def stops_along(request: SearchAlongRouteRequest, context: Context) -> SearchAlo
     return SearchAlongRouteResponse(
         results=results,
         summary=services.finder.describe(answer, language, extended=request.include_extended_details),
-        notices=list(dict.fromkeys([*notices, *answer.notices])),
+        notices=context.sentences([*notices, *answer.notices]),
         drawing=Drawing(markers_of(places, language), [course.shape]) if context.wants_drawing else None,
     )
 
@@ -66,10 +68,12 @@ def _worded(detour: Detour, request: SearchAlongRouteRequest, country: str) -> t
     return summary, phrases["detour"].format(costs, along)
 
 
-def _misses(query: Query, journey: SearchedRoute, found: CandidateSample, detours: Sequence[Detour]) -> Iterator[str]:
+def _misses(
+    query: Query, journey: SearchedRoute, found: CandidateSample, detours: Sequence[Detour]
+) -> Iterator[Notice]:
     mode = journey.trip.mode
-    within = f"within {CORRIDORS_M[mode][0] / 1000:g} km of the route"
+    width_km = CORRIDORS_M[mode][0] / 1000
     if not found.places:
-        yield f'Nothing that matches "{query.text}" is recorded {within}. It may exist and not be on the map.'
+        yield NothingAlongRoute(query.text, width_km)
     elif not detours:
-        yield f'Places that match "{query.text}" lie {within}, but none can be reached from it by {mode}.'
+        yield NoStopReachable(query.text, width_km, mode)

@@ -25,7 +25,7 @@ def search_places(request: SearchPlacesRequest, context: Context) -> SearchPlace
     return SearchPlacesResponse(
         places=[PlaceView.of(place, context, language, extended=extended) for place in answer.places],
         summary=finder.describe(answer, language, extended=extended),
-        notices=list(answer.notices),
+        notices=context.sentences(answer.notices),
         drawing=Drawing(markers_of(answer.places, language)) if context.wants_drawing else None,
     )
 

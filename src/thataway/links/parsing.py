@@ -1,4 +1,4 @@
-"""Reads every form of Google Maps URL, without a request."""
+"""Parses every form of Google Maps URL, without making a request."""
 
 import re
 from typing import NamedTuple
@@ -7,10 +7,12 @@ from urllib.parse import unquote_plus
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
 from thataway.core.ids import bare_id
-from thataway.links.addresses import GoogleUrl, unwrap
+from thataway.core.text import clean
+from thataway.links import notices
 from thataway.links.data_blocks import Block, blocks_in, embedded_view, named_block, on_earth
 from thataway.links.google_ids import FeatureId, is_google_id
 from thataway.links.link import Link, ShortLink
+from thataway.links.unwrapping import GoogleUrl, unwrap
 
 _DEGREES = r"[-+]?\d{1,3}(?:\.\d+)?"
 _VIEW = re.compile(rf"({_DEGREES}), ?({_DEGREES})(?:,|$)", re.ASCII)
@@ -25,13 +27,6 @@ _ACCOUNT = re.compile(r"^/maps(?:/u/\d+)?(?:/preview)?(?=/|$)")
 _OPTION_SEGMENT = re.compile(r"_?(data|am)=")
 _WHEREVER_THE_READER_IS = frozenset({"", "''", "current location", "my location", "your location"})
 _PLACE_ID_PREFIX = "place_id:"
-
-_ASK_AGAIN = "Ask for the link from the Share button of the place itself."
-_MAP_VIEW = f"This link shows a part of the map, not one place. {_ASK_AGAIN}"
-_LIST = f"This link is a list or a custom map, not one place. {_ASK_AGAIN}"
-_ROUTE = "This link is a route with several stops, not one place. Pass its stops to compute_routes."
-_ONLY_CID = f"This link holds only Google's own number for a place (a CID), with no name or position. {_ASK_AGAIN}"
-_NOT_MAPS = f"This is a Google link, but not one to a place on Google Maps. {_ASK_AGAIN}"
 
 
 class _Parts(NamedTuple):
@@ -61,13 +56,13 @@ def read_url(url: str) -> Link | ShortLink:
     if link.text or link.google_id or link.pin:
         return link._replace(view=link.view or parts.view)
     has_cid = parts.given("cid", "ftid") or (parts.action == "place" and blocks_in(parts.data))
-    raise InvalidArgument(_ONLY_CID if has_cid else _MAP_VIEW)
+    raise InvalidArgument(notices.ONLY_CID if has_cid else notices.MAP_VIEW)
 
 
 def _parts_of(address: GoogleUrl) -> _Parts:
     path, is_maps = _ACCOUNT.subn("", address.path)
     if not (is_maps or address.host.startswith(("maps.", "ditu.", "local."))):
-        raise InvalidArgument(_NOT_MAPS)
+        raise InvalidArgument(notices.OTHER_GOOGLE_PAGE)
     action, *segments = path.removeprefix("/").split("/")
     parameters = address.parameters
     texts, data = [], parameters.get("pb") or parameters.get("data", "")
@@ -87,27 +82,27 @@ def _parts_of(address: GoogleUrl) -> _Parts:
 
 def _read_form(parts: _Parts) -> Link:
     if parts.action in ("d", "placelists", "ms"):
-        raise InvalidArgument(_LIST)
+        raise InvalidArgument(notices.PLACE_LIST)
     if parts.action == "dir" or parts.given("daddr", "saddr", "destination"):
         return _only_stop(parts)
     if parts.action == "embed" and parts.data:
         return _embedded(parts.data)
     if parts.action == "place" and (parts.data or any(parts.texts)):
         text = next(iter(parts.texts), "")
-        return _described(text, named_block(parts.data, text), _id_in(parts))
+        return _link_from(text, named_block(parts.data, text), _id_in(parts))
     if parts.action.startswith("@") and not parts.given("place_ids", "q"):
-        raise InvalidArgument(_MAP_VIEW)
+        raise InvalidArgument(notices.MAP_VIEW)
     if "," in parts.given("place_ids"):
-        raise InvalidArgument(_LIST)
+        raise InvalidArgument(notices.PLACE_LIST)
     if parts.action in ("contrib", "reviews", "timeline", "about"):
-        raise InvalidArgument(_NOT_MAPS)
+        raise InvalidArgument(notices.OTHER_GOOGLE_PAGE)
     in_path = parts.texts[0] if parts.action == "search" and parts.texts else ""
-    link = _described(_tidied(parts.given("query", "q")) or in_path, Block(), _id_in(parts))
+    link = _link_from(_tidied(parts.given("query", "q")) or in_path, Block(), _id_in(parts))
     return link._replace(is_search=not (link.google_id or parts.given("cid", "ftid")))
 
 
 def _only_stop(parts: _Parts) -> Link:
-    """A directions link is about one place if that is all it names."""
+    """The place of a directions link that names only one stop."""
     named = [
         *parts.texts,
         parts.given("origin", "saddr"),
@@ -118,16 +113,16 @@ def _only_stop(parts: _Parts) -> Link:
     blocks = blocks_in(parts.data)
     place_ids = [parts.given(f"{end}_place_id") for end in ("origin", "destination") if parts.given(f"{end}_place_id")]
     if max(len(stops), len(blocks), len(place_ids)) > 1:
-        raise InvalidArgument(_ROUTE)
-    return _described("".join(stops), blocks[0] if blocks else Block(), "".join(place_ids) or _id_in(parts))
+        raise InvalidArgument(notices.RouteLink())
+    return _link_from("".join(stops), blocks[0] if blocks else Block(), "".join(place_ids) or _id_in(parts))
 
 
 def _embedded(data: str) -> Link:
     blocks = blocks_in(data)
     if len(blocks) > 1 or any(block.pin for block in blocks):
-        raise InvalidArgument(_ROUTE)
+        raise InvalidArgument(notices.RouteLink())
     block = blocks[0] if blocks else Block()
-    return _described("", block)._replace(view=embedded_view(data))
+    return _link_from("", block)._replace(view=embedded_view(data))
 
 
 def _id_in(parts: _Parts) -> str:
@@ -135,13 +130,13 @@ def _id_in(parts: _Parts) -> str:
     return parts.given("query_place_id", "place_ids") or (feature.place_id if feature else "")
 
 
-def _described(text: str, block: Block, place_id: str = "") -> Link:
-    """A place from its text, which may hold an ID or a position, and from what the rest of the URL adds."""
+def _link_from(text: str, block: Block, place_id: str = "") -> Link:
+    """Combines a link's text, which may hold an ID or a position, with its data block."""
     text, pin = (text or _tidied(block.name)).removeprefix("loc:").lstrip(), block.pin
     if text.startswith(_PLACE_ID_PREFIX):
         text, place_id = "", bare_id(text.removeprefix(_PLACE_ID_PREFIX))
         if not is_google_id(place_id):
-            raise InvalidArgument(f"The place ID in this link is damaged. {_ASK_AGAIN}")
+            raise InvalidArgument(notices.DAMAGED_PLACE_ID)
     for form in _LABELLED_PINS:
         if (labelled := form.fullmatch(text)) and (point := on_earth(labelled["lat"], labelled["lng"])):
             text, pin = labelled["label"].strip(), pin or point
@@ -150,4 +145,4 @@ def _described(text: str, block: Block, place_id: str = "") -> Link:
 
 
 def _tidied(text: str) -> str:
-    return " ".join(text.split())
+    return " ".join(clean(text).split())

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from tests.links.google import MAPS
 from tests.support.shared import shared
 from thataway.core.errors import InvalidArgument
-from thataway.links.addresses import MAX_URL_LENGTH
 from thataway.links.link import Link, ShortLink
-from thataway.links.reading import read_url
+from thataway.links.parsing import read_url
+from thataway.links.unwrapping import MAX_URL_LENGTH
 
 MUSEUM, MUSEUM_ID = "0x14de1751bc94bcd9:0x6e455e53737055d9", "ChIJ2byUvFEX3hQR2VVwc1NeRW4"
 CAFE, CAFE_ID = "0x89c2599b5a24d7fd:0x9e354f6cf514b9fc", "ChIJ_dckWptZwokR_LkU9WxPNZ4"

@@ -1,10 +1,11 @@
-"""Decides whether a URL is Google's, takes off its wrappers, and tells short links from long ones."""
+"""Checks that a URL is Google's, removes redirect wrappers, and tells short links from long ones."""
 
 import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from thataway.core.errors import InvalidArgument
+from thataway.links import notices
 from thataway.links.link import ShortLink
 
 MAX_URL_LENGTH = 8192
@@ -18,7 +19,6 @@ _SHORT_LINK = re.compile(rf"(?:maps\.app\.goo\.gl|goo\.gl/maps|g\.co/kgs|share\.
 _SHARE_PAGE = "/share.google"
 _SHARE_TOKEN = re.compile(_TOKEN, re.ASCII)
 _LINK_IN_TEXT = re.compile(r"(?:^|(?<=[\s<]))https?://\S+|(?<=\]\()https?://\S+(?=\))", re.IGNORECASE)
-_NOT_GOOGLE = "This is not a Google Maps link. For a name or an address, use resolve_names."
 
 
 class GoogleUrl(NamedTuple):
@@ -30,21 +30,21 @@ class GoogleUrl(NamedTuple):
 
 def unwrap(url: str) -> GoogleUrl | ShortLink:
     if len(url) > MAX_URL_LENGTH:
-        raise InvalidArgument(f"This link is longer than the limit of {MAX_URL_LENGTH:,} characters.")
-    url = _out_of_message(url.strip())
+        raise InvalidArgument(notices.LinkTooLong(MAX_URL_LENGTH))
+    url = _link_in_message(url.strip())
     for _ in range(MAX_WRAPPERS + 1):
-        address = _split(url)
-        url = _wrapped_url(address)
+        google_url = _split(url)
+        url = _wrapped_url(google_url)
         if not url:
-            return _classified(address)
-    raise InvalidArgument(f"This link is wrapped in more than {MAX_WRAPPERS} others.")
+            return _classified(google_url)
+    raise InvalidArgument(notices.LinkWrappedTooDeeply(MAX_WRAPPERS))
 
 
-def _out_of_message(text: str) -> str:
-    """Phones share a place as its name and then the link. A link that comes first may have spaces of its own."""
+def _link_in_message(text: str) -> str:
+    """The link in a phone's "name, then link" message. A link that comes first is kept whole, spaces included."""
     links = list(_LINK_IN_TEXT.finditer(text))
     if len(links) > 1:
-        raise InvalidArgument("This holds several links. Send each as an item of its own.")
+        raise InvalidArgument(notices.SeveralLinks())
     return links[0][0] if links and text[: links[0].start()].strip("<") else text
 
 
@@ -54,13 +54,13 @@ def _split(url: str) -> GoogleUrl:
     try:
         parts = urlsplit(bare if bare[:8].lower().startswith(("http://", "https://", "//")) else f"//{bare}")
     except ValueError:
-        raise InvalidArgument(_NOT_GOOGLE) from None
+        raise InvalidArgument(notices.NotAGoogleLink()) from None
     # The whole authority is the host here, so one with a user or a port matches none of Google's.
     return GoogleUrl(parts.netloc.lower(), parts.path, dict(parse_qsl(parts.query)))
 
 
-def _wrapped_url(address: GoogleUrl) -> str:
-    host, path, parameters = address
+def _wrapped_url(google_url: GoogleUrl) -> str:
+    host, path, parameters = google_url
     if host == _APP_LINKS:
         return parameters.get("link", "")
     if not _GOOGLE_SITE.fullmatch(host):
@@ -70,14 +70,14 @@ def _wrapped_url(address: GoogleUrl) -> str:
     return parameters.get("continue", "") if host.startswith("consent.") or path.startswith("/sorry") else ""
 
 
-def _classified(address: GoogleUrl) -> GoogleUrl | ShortLink:
-    host, path, parameters = address
+def _classified(google_url: GoogleUrl) -> GoogleUrl | ShortLink:
+    host, path, parameters = google_url
     # The punctuation of the sentence that a link stood in is no part of its token.
     location = host + path.rstrip("/.,;)")
     if _SHORT_LINK.fullmatch(location):
         return ShortLink(f"https://{location}")
     if not _GOOGLE_SITE.fullmatch(host):
-        raise InvalidArgument(_NOT_GOOGLE)
+        raise InvalidArgument(notices.NotAGoogleLink())
     if path == _SHARE_PAGE and _SHARE_TOKEN.fullmatch(parameters.get("q", "")):
         return ShortLink(f"https://www.google.com{_SHARE_PAGE}?q={parameters['q']}")
-    return address
+    return google_url

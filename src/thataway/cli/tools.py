@@ -9,11 +9,13 @@ import click
 import orjson
 
 from thataway.cli import answers_view
+from thataway.cli.answers_view import Json
 from thataway.cli.arguments import POSITION, day_in, location, moment_in
 from thataway.cli.options import with_settings
 from thataway.core.clock import zone_at
 from thataway.core.errors import ThatawayError
 from thataway.core.geo import Point
+from thataway.core.notices import Audience
 from thataway.core.settings import Settings
 from thataway.places.query import Bias, Query
 from thataway.services.context import Context
@@ -24,7 +26,6 @@ from thataway.tools.library import Thataway
 
 FORECAST_DAYS = 7
 
-type Json = dict[str, Any]
 
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print the tool's JSON.")
 _language = click.option("--language", help="The language of the answer, such as de or pt-BR.")
@@ -61,7 +62,9 @@ def search(settings: Settings, words: Sequence[str], near: Point | None, as_json
             query = Query(" ".join(words), bias, options["language"] or "", country, options["limit"] or 5)
             answers_view.show_explanation(thataway.services.finder.explain(query))
         else:
-            _show(thataway.call("search_places", request), as_json, answers_view.show_places)
+            _show(
+                thataway.call("search_places", request, audience=_audience(as_json)), as_json, answers_view.show_places
+            )
 
 
 @click.command()
@@ -107,7 +110,7 @@ def route(settings: Settings, origin: str, destination: str, near: Point | None,
             "languageCode": options["language"],
             "includeDirections": True,
         }
-        _show(thataway.call("compute_routes", request), as_json, answers_view.show_routes)
+        _show(thataway.call("compute_routes", request, audience=_audience(as_json)), as_json, answers_view.show_routes)
 
 
 @click.command()
@@ -127,7 +130,7 @@ def weather(
         def look_up(day: date | None, hour: int | None = None) -> Json:
             request = {"location": where, "hour": hour, "unitsSystem": "IMPERIAL" if imperial else None}
             parts = day and {"year": day.year, "month": day.month, "day": day.day}
-            return thataway.call("lookup_weather", request | {"date": parts})
+            return thataway.call("lookup_weather", request | {"date": parts}, audience=_audience(as_json))
 
         zone = zone_at(locate(where, Context(thataway.services), town_will_do=True).place.point)
         today = thataway.services.clock.now().astimezone(zone).date()
@@ -138,7 +141,7 @@ def weather(
             try:
                 week[today + timedelta(ahead)] = look_up(today + timedelta(ahead))
             except ThatawayError as error:
-                answer["notices"] = [*answer.get("notices", []), str(error)]
+                answer["notices"] = [*answer.get("notices", []), error.notice.words(Audience.PERSON)]
         _show(answer, as_json, lambda answer: answers_view.show_weather(answer, day, hour, week, zone))
 
 
@@ -154,10 +157,10 @@ def resolve(settings: Settings, texts: Sequence[str], country: str | None, as_js
         raise click.UsageError("Give either names or links, not both.")
     with _open(settings) as thataway:
         if True in are_links:
-            answer = thataway.call("resolve_maps_urls", {"urls": list(texts), "includeDetails": True})
+            tool, request = "resolve_maps_urls", dict[str, Any](urls=list(texts))
         else:
-            queries = [{"text": text} for text in texts]
-            answer = thataway.call("resolve_names", {"queries": queries, "regionCode": country, "includeDetails": True})
+            tool, request = "resolve_names", {"queries": [{"text": text} for text in texts], "regionCode": country}
+        answer = thataway.call(tool, request | {"includeDetails": True}, audience=_audience(as_json))
     _show(answer, as_json, lambda answer: answers_view.show_resolved(answer, texts))
 
 
@@ -175,6 +178,11 @@ def call(settings: Settings, tool: str, arguments: str) -> None:
 
 def _open(settings: Settings) -> Thataway:
     return Thataway(**dict(settings))
+
+
+def _audience(as_json: bool) -> Audience:
+    """With --json the answer is the one that an agent gets."""
+    return Audience.MODEL if as_json else Audience.PERSON
 
 
 def _show(answer: Json, as_json: bool, show: Callable[[Json], None]) -> None:

@@ -6,26 +6,27 @@ from typing import NamedTuple
 
 from thataway.core import polyline
 from thataway.core.errors import InvalidArgument, NotFound
+from thataway.core.notices import Notice, Verbatim
 from thataway.core.place import Place
 from thataway.routes.analysis.course import Course, follow, legs_of
 from thataway.routes.analysis.tokens import read_token
 from thataway.routes.trip import Route, Trip
 from thataway.services.context import Context
-from thataway.services.locating import locate_together, waypoint_doubts
+from thataway.services.locating import locate_together, waypoint_notices
 from thataway.services.networks import network_for
+from thataway.tools.search_along_route.notices import NoRouteToSearch, PolylineTooShort, RouteChanged
 from thataway.tools.search_along_route.request import RouteEndpoints, SearchAlongRouteRequest
 
 _SAME_LENGTH = 0.01
-_CHANGED = "The map or the traffic has changed since the retrievalToken was given, so this is not quite that route."
 
 
 class SearchedRoute(NamedTuple):
     trip: Trip
     course: Course
-    notices: Sequence[str] = ()
+    notices: Sequence[Notice | str] = ()
 
 
-def journey_of(request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
+def searched_route(request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
     if request.retrieval_token:
         journey = _from_token(request.retrieval_token, request, context)
     elif request.route_endpoints:
@@ -49,7 +50,9 @@ def _from_token(token: str, request: SearchAlongRouteRequest, context: Context) 
     live = trip.live or request.live
     departure = max(routes[rank].departure, services.clock.now()) if live else routes[rank].departure
     trip = replace(trip, time=departure, arrive_by=False, live=live)
-    return SearchedRoute(trip, course, [_CHANGED] if misfits_m[rank] > 1 + _SAME_LENGTH * recipe.distance_m else [])
+    return SearchedRoute(
+        trip, course, [RouteChanged()] if misfits_m[rank] > 1 + _SAME_LENGTH * recipe.distance_m else []
+    )
 
 
 def _from_endpoints(ends: RouteEndpoints, request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
@@ -58,13 +61,13 @@ def _from_endpoints(ends: RouteEndpoints, request: SearchAlongRouteRequest, cont
     places = [resolution.place for resolution in found]
     trip = Trip(places, request.mode, context.services.clock.now(), live=request.live, with_shape=True)
     course = _course(trip, _routes(trip, context)[0], context, is_best=True)
-    return SearchedRoute(trip, course, list(waypoint_doubts(locations, found)))
+    return SearchedRoute(trip, course, list(waypoint_notices(locations, found)))
 
 
 def _from_polyline(text: str, request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
     points = polyline.decode(text.strip())
     if len(points) < 2:
-        raise InvalidArgument("encodedPolyline must hold at least two points.")
+        raise InvalidArgument(PolylineTooShort())
     start, end = Place.at(points[0]), Place.at(points[-1])
     trip = Trip([start, end], request.mode, context.services.clock.now(), live=request.live)
     with network_for(context.services.planner, trip.waypoints) as network:
@@ -74,8 +77,11 @@ def _from_polyline(text: str, request: SearchAlongRouteRequest, context: Context
 def _routes(trip: Trip, context: Context) -> Sequence[Route]:
     plan = context.services.planner.plan(trip)
     if not plan.routes:
-        ends = f"from {trip.waypoints[0].label} to {trip.waypoints[-1].label}"
-        raise NotFound(" ".join([f"There is no {trip.mode} route {ends} to search along.", *plan.notices]))
+        raise NotFound(
+            NoRouteToSearch(
+                trip.mode, trip.waypoints[0], trip.waypoints[-1], [Verbatim(str(one)) for one in plan.notices]
+            )
+        )
     return plan.routes
 
 
