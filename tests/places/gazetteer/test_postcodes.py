@@ -71,7 +71,7 @@ def test_a_zip_code_is_found_offline(open_postcodes, text):
 
 def test_five_digits_alone_are_a_zip_code_with_a_notice_unless_the_country_is_known(open_postcodes, server):
     postcodes = open_postcodes(server.url)
-    assert "US ZIP code" in postcodes.find("10115").notices[0]
+    assert "US ZIP code" in str(postcodes.find("10115").notices[0])
     assert postcodes.find("10115", "US").certain
     assert postcodes.find("10115", "DE").place.address == "Berlin, Germany"
     assert postcodes.find("10115", bias=Bias(Point(52.5, 13.4))).place.address == "Berlin, Germany"

@@ -1,11 +1,12 @@
 from typing import Literal
 
 import pytest
+from markdown_it import MarkdownIt
 from pydantic import Field
 
 from thataway.core.errors import InvalidArgument
 from thataway.tools.common.validation import read_request
-from thataway.tools.common.wire import Input, Location
+from thataway.tools.common.wire import Attribution, Input, Location
 
 
 class Request(Input):
@@ -72,3 +73,29 @@ def test_text_that_looks_like_json_stays_text():
 def test_a_fault_is_named(arguments, message):
     with pytest.raises(InvalidArgument, match=message):
         read(arguments)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "**x** _y_ ~~z~~ `c`",
+        "[click](http://evil.test/a) ![i](//evil.test)",
+        "<img src=x onerror=alert(1)> &lt;b&gt;",
+        "www.evil.test https://evil.test",
+    ],
+)
+def test_a_title_holds_no_live_markup(name):
+    title = Attribution.crediting(name, ["OpenStreetMap"], "https://example.org").title
+    (inline,) = MarkdownIt("commonmark").enable("strikethrough").parseInline(title)
+    assert [(token.type, token.content) for token in inline.children] == [("text", title)]
+    assert "://" not in title
+    assert "www." not in title
+
+
+def test_an_ordinary_title_is_left_as_it_is():
+    name = "B&B Côte d'Or (Hbf), 1/3 St. Mary's #2, $5 snake_case"
+    assert Attribution.crediting(name, ["GeoNames"], "https://example.org").title == f"{name} - GeoNames"
+
+
+def test_hidden_text_in_a_request_is_removed():
+    assert Location(address="Ate\u200bneum\x1b\U000e0041\nHelsinki").address == "Ateneum Helsinki"

@@ -54,7 +54,9 @@ class Result:
 
     @classmethod
     def of(cls, resolution: Resolution) -> "Result":
-        return cls([SummaryEntry(resolution.place)], notices=list(resolution.notices), certain=resolution.certain)
+        return cls(
+            [SummaryEntry(resolution.place)], notices=list(map(str, resolution.notices)), certain=resolution.certain
+        )
 
 
 @dataclass(frozen=True, slots=True)
