@@ -12,5 +12,11 @@ def load_table(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+def load_lines(name: str) -> list[str]:
+    """The lines of a text file, without its comments and blank lines."""
+    lines = (files(__package__) / "data" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
 def has_latin(text: str) -> bool:
     return _LATIN.search(text) is not None

@@ -1,0 +1,162 @@
+"""Matches the words of names across languages, compounds and transliterations.
+
+Besides its own terms, a name is indexed under concepts ("~museum") and sound keys ("%kirov").
+"""
+
+import re
+from collections import defaultdict
+from functools import cache, lru_cache
+from os.path import commonprefix
+
+from thataway.places.folding import UNSPACED_RUN, fold
+from thataway.places.language import load_lines, load_table
+from thataway.places.terms import Terms, word_terms, words_of
+
+CONCEPT, SOUND = "~", "%"
+TRANSLATED, SOUNDS_ALIKE, COGNATE, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.6
+
+_WORDS_CACHED, _NAMES_CACHED, _PAIRS_CACHED = 100_000, 20_000, 100_000
+_LONGEST_ENDING = 4
+_SHORTEST_STEM = 3
+_SHORTEST_PART = 3
+_SHORTEST_UNKNOWN_PART = 4
+_LONGEST_COMPOUND = 40
+_SHORTEST_SOUND = 4
+_SHORTEST_COGNATE = 6
+_COGNATE_SHARE = 0.7
+_LINE = re.compile(r"(\w+)(?: \[(.*)\])?: ([^|]*)\|?(.*)")
+
+_SOUNDS = load_table("terms")["sounds"]
+_RESPELLINGS: dict[str, str] = _SOUNDS["respellings"]
+_RESPELT = re.compile("|".join(sorted(_RESPELLINGS, key=len, reverse=True)))
+_DOUBLED = re.compile(r"(.)\1+")
+_INFLECTED = re.compile(rf"(.{{{_SHORTEST_SOUND},}}?)(?:{'|'.join(_SOUNDS['endings'].split())})?")
+
+
+class _Dictionary:
+    """The contents of data/name_words.txt."""
+
+    def __init__(self) -> None:
+        self.words: defaultdict[str, set[str]] = defaultdict(set)
+        self.stems: defaultdict[str, set[str]] = defaultdict(set)
+        self.kinds: dict[str, frozenset[str]] = {}
+        self.compounding: set[str] = set()
+        for line in filter(None, map(_LINE.fullmatch, load_lines("name_words"))):
+            concept = CONCEPT + line[1]
+            self.kinds[concept] = frozenset((line[2] or "").split())
+            for word in (line[3] + line[4]).split():
+                self._add(word, concept)
+            self.compounding.update(fold(line[4]).split())
+        unspaced = sorted(filter(UNSPACED_RUN.match, self.words), key=len, reverse=True)
+        self.unspaced_word = re.compile("|".join([*(word for word in unspaced if len(word) > 1), "."]))
+
+    def _add(self, word: str, concept: str) -> None:
+        folded = fold(word)
+        if word.endswith("-"):
+            self.stems[folded].add(concept)
+        else:
+            terms = word_terms(folded)
+            self.words[terms[0] if len(terms) == 1 else folded].add(concept)
+
+
+@cache
+def _dictionary() -> _Dictionary:
+    return _Dictionary()
+
+
+@lru_cache(_WORDS_CACHED)
+def concepts_of(term: str) -> frozenset[str]:
+    known = _dictionary()
+    if term in known.words:
+        return frozenset(known.words[term] | known.stems.get(term, set()))
+    # A term has lost its final "s", which a stem may need: "frances-".
+    stems = (f"{term}s"[:size] for size in range(len(term) + 1, max(_SHORTEST_STEM, len(term) - _LONGEST_ENDING) - 1, -1))
+    return next((frozenset(known.stems[stem]) for stem in stems if stem in known.stems), frozenset())
+
+
+@lru_cache(_WORDS_CACHED)
+def kinds_named(term: str) -> frozenset[str]:
+    """The index keys of the kinds of place that a word stands for."""
+    return frozenset().union(*(_dictionary().kinds[concept] for concept in concepts_of(term)))
+
+
+@lru_cache(_WORDS_CACHED)
+def sound_key(term: str) -> str:
+    """A spelling that transliterations and inflections of one word share. Empty for short words and numbers."""
+    if len(term) < _SHORTEST_SOUND or not (term.isascii() and term.isalpha()):
+        return ""
+    plain = _DOUBLED.sub(r"\1", _RESPELT.sub(lambda found: _RESPELLINGS[found[0]], term))
+    stem = _INFLECTED.fullmatch(plain)
+    return SOUND + (stem[1] if stem else plain)
+
+
+@lru_cache(_WORDS_CACHED)
+def compound_parts(term: str) -> Terms:
+    """The parts of a German, Dutch or Nordic compound: "kaiserdom" is kaiser and dom. Any other word is its own part."""
+    known = _dictionary()
+    if len(term) > _LONGEST_COMPOUND or not term.isascii() or term in known.words:
+        return (term,)
+    splits = []
+    for at in range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1):
+        first, last = term[:at], term[at:]
+        has_modifier = first in known.compounding or (first[-1] in "sn" and first[:-1] in known.compounding)
+        has_head = last in known.compounding or f"{last}s" in known.compounding
+        if (has_head and (has_modifier or at >= _SHORTEST_UNKNOWN_PART)) or (
+            has_modifier and min(at, len(last)) >= _SHORTEST_UNKNOWN_PART
+        ):
+            splits.append((has_head * len(last) + has_modifier * at, at))
+    if not splits:
+        return (term,)
+    _, at = max(splits)
+    return tuple([part for half in (term[:at], term[at:]) for one in word_terms(half) for part in compound_parts(one)])
+
+
+@lru_cache(_NAMES_CACHED)
+def name_terms(folded: str) -> Terms:
+    """As `terms_of`, but compounds are split, and known words of unspaced scripts stay whole."""
+    return tuple([term for word in words_of(folded) for term in _word_parts(word)])
+
+
+def _word_parts(word: str) -> list[str]:
+    if UNSPACED_RUN.match(word):
+        return _dictionary().unspaced_word.findall(word)
+    return [part for term in word_terms(word) for part in compound_parts(term)]
+
+
+@lru_cache(_WORDS_CACHED)
+def variants(term: str) -> tuple[tuple[str, float], ...]:
+    """The other index terms under which a query's term may be found, each with its weight."""
+    found = dict.fromkeys(sorted(concepts_of(term)), TRANSLATED)
+    if sound := sound_key(term):
+        found[sound] = SOUNDS_ALIKE
+    if len(parts := compound_parts(term)) > 1:
+        found |= dict.fromkeys(parts, PART_OF_COMPOUND)
+    return tuple(found.items())
+
+
+def index_terms(folded: str) -> frozenset[str]:
+    """Every term under which a name is indexed."""
+    return frozenset().union(*map(_word_index_terms, words_of(folded)))
+
+
+@lru_cache(_WORDS_CACHED)
+def _word_index_terms(word: str) -> frozenset[str]:
+    terms = {*word_terms(word), *_word_parts(word)}
+    return frozenset(terms.union(variant for term in terms for variant, _ in variants(term)))
+
+
+@lru_cache(_PAIRS_CACHED)
+def likeness(term: str, other: str) -> float:
+    """From 0 to 1: how surely two terms are the same word. Typos are not considered."""
+    if term == other:
+        return 1.0
+    if not concepts_of(term).isdisjoint(concepts_of(other)):
+        return TRANSLATED
+    if not (sound := sound_key(term)) or not (other_sound := sound_key(other)):
+        return 0.0
+    if sound == other_sound:
+        return SOUNDS_ALIKE
+    shared = len(commonprefix([sound, other_sound])) - len(SOUND)
+    if shared >= _SHORTEST_COGNATE and shared >= _COGNATE_SHARE * (max(len(sound), len(other_sound)) - len(SOUND)):
+        return COGNATE
+    return PART_OF_COMPOUND if term in compound_parts(other) or other in compound_parts(term) else 0.0
