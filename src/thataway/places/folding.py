@@ -21,6 +21,19 @@ _INITIALS = re.compile(r"(?<![\w.'’])(?:[a-z]\.)+[a-z](?![\w'’])")
 _APOSTROPHES = "'`’‘ʼʻ´"
 _ELISION = re.compile(rf"(?<=[^\W\d])[{_APOSTROPHES}](?=\w{{2}})")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+# Arabic writes a final ya with or without its dots. Thai abbreviates "road" and "lane", and may set them off.
+_OTHER_SPELLINGS = [
+    (re.compile(usual), other)
+    for usual, other in (
+        (r"ى\b", "ي"),
+        (r"ي\b", "ى"),
+        (r"([ถซ])(?:นน|อย)", r" \1. "),
+        (r"(ถนน|ซอย)", r" \1 "),
+        (r"ถ\. ?", " ถนน"),
+        (r"ซ\. ?", " ซอย"),
+    )
+]
+_ARABIC_OR_THAI = re.compile("[\u0600-\u06ff\u0e00-\u0e7f]")
 _KATAKANA = range(0x30A1, 0x30F7)
 _KATAKANA_TO_HIRAGANA = -0x60
 # The particle in 霞ヶ関 is written in all these ways.
@@ -51,8 +64,13 @@ def spellings(name: str) -> list[str]:
 
     "Köln" is also typed "Koeln" and "L'Aquila" "L Aquila". `fold` cannot merge these itself: "ue" is not always "ü".
     """
+    if name.isascii() and "'" not in name and "`" not in name:
+        return [folded] if (folded := fold(name)) else []
     lower = unicodedata.normalize("NFC", name).lower()
-    others = {lower.translate(_UMLAUTS), _ELISION.sub(" ", lower)} - {lower}
+    others = {lower.translate(_UMLAUTS), _ELISION.sub(" ", lower)}
+    if _ARABIC_OR_THAI.search(lower):
+        others.update(usual.sub(other, lower) for usual, other in _OTHER_SPELLINGS)
+    others.discard(lower)
     return [form for form in dict.fromkeys([fold(name), *sorted(map(fold, others))]) if form]
 
 

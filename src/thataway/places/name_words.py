@@ -1,19 +1,24 @@
 """Matches the words of names across languages, compounds and transliterations.
 
-Besides its own terms, a name is indexed under concepts ("~museum") and sound keys ("%kirov").
+Besides its own terms, a name is indexed under concepts ("~museum"), sound keys ("%kirov") and stems ("^helsi").
 """
 
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
-from os.path import commonprefix
+from importlib.resources import files
+
+import marisa_trie
+from rapidfuzz.distance import Prefix
 
 from thataway.places.folding import UNSPACED_RUN, fold
 from thataway.places.language import load_lines, load_table
 from thataway.places.terms import Terms, word_terms, words_of
 
-CONCEPT, SOUND = "~", "%"
+CONCEPT, SOUND, STEM = "~", "%", "^"
 TRANSLATED, SOUNDS_ALIKE, COGNATE, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.6
+ORDINARY_WORDS = files(__package__) / "data" / "ordinary_words.marisa"
+"""Each word with its ordinariness in percent."""
 
 _WORDS_CACHED, _NAMES_CACHED, _PAIRS_CACHED = 100_000, 20_000, 100_000
 _LONGEST_ENDING = 4
@@ -24,13 +29,14 @@ _LONGEST_COMPOUND = 40
 _SHORTEST_SOUND = 4
 _SHORTEST_COGNATE = 6
 _COGNATE_SHARE = 0.7
+_DOUBTFUL = 0.5
 _LINE = re.compile(r"(\w+)(?: \[(.*)\])?: ([^|]*)\|?(.*)")
 
 _SOUNDS = load_table("terms")["sounds"]
 _RESPELLINGS: dict[str, str] = _SOUNDS["respellings"]
 _RESPELT = re.compile("|".join(sorted(_RESPELLINGS, key=len, reverse=True)))
 _DOUBLED = re.compile(r"(.)\1+")
-_INFLECTED = re.compile(rf"(.{{{_SHORTEST_SOUND},}}?)(?:{'|'.join(_SOUNDS['endings'].split())})?")
+_INFLECTED = re.compile(rf"(.{{{_SHORTEST_SOUND},}}?)(?:{'|'.join(_SOUNDS['endings'].split())}){{0,2}}")
 
 
 class _Dictionary:
@@ -70,7 +76,9 @@ def concepts_of(term: str) -> frozenset[str]:
     if term in known.words:
         return frozenset(known.words[term] | known.stems.get(term, set()))
     # A term has lost its final "s", which a stem may need: "frances-".
-    stems = (f"{term}s"[:size] for size in range(len(term) + 1, max(_SHORTEST_STEM, len(term) - _LONGEST_ENDING) - 1, -1))
+    stems = (
+        f"{term}s"[:size] for size in range(len(term) + 1, max(_SHORTEST_STEM, len(term) - _LONGEST_ENDING) - 1, -1)
+    )
     return next((frozenset(known.stems[stem]) for stem in stems if stem in known.stems), frozenset())
 
 
@@ -78,6 +86,25 @@ def concepts_of(term: str) -> frozenset[str]:
 def kinds_named(term: str) -> frozenset[str]:
     """The index keys of the kinds of place that a word stands for."""
     return frozenset().union(*(_dictionary().kinds[concept] for concept in concepts_of(term)))
+
+
+@cache
+def _ordinary_words() -> marisa_trie.BytesTrie:
+    return marisa_trie.BytesTrie().mmap(str(ORDINARY_WORDS))
+
+
+def _listed_ordinariness(word: str) -> float:
+    listed = _ordinary_words().get(word) or _ordinary_words().get(f"{word}s")
+    return listed[0][0] / 100 if listed else 0
+
+
+@lru_cache(_WORDS_CACHED)
+def ordinariness(word: str) -> float:
+    """1 for a dictionary word of one of the languages, 0 for a proper name or an unknown word, 0.5 for either."""
+    if listed := _listed_ordinariness(word):
+        return listed
+    # Names are made of ordinary parts too.
+    return min(_DOUBTFUL if concepts_of(part) or _listed_ordinariness(part) else 0 for part in compound_parts(word))
 
 
 @lru_cache(_WORDS_CACHED)
@@ -92,7 +119,7 @@ def sound_key(term: str) -> str:
 
 @lru_cache(_WORDS_CACHED)
 def compound_parts(term: str) -> Terms:
-    """The parts of a German, Dutch or Nordic compound: "kaiserdom" is kaiser and dom. Any other word is its own part."""
+    """The parts of a German, Dutch or Nordic compound, such as kaiser and dom. Any other word is its only part."""
     known = _dictionary()
     if len(term) > _LONGEST_COMPOUND or not term.isascii() or term in known.words:
         return (term,)
@@ -100,8 +127,10 @@ def compound_parts(term: str) -> Terms:
     for at in range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1):
         first, last = term[:at], term[at:]
         has_modifier = first in known.compounding or (first[-1] in "sn" and first[:-1] in known.compounding)
-        has_head = last in known.compounding or f"{last}s" in known.compounding
-        if (has_head and (has_modifier or at >= _SHORTEST_UNKNOWN_PART)) or (
+        has_head = not known.compounding.isdisjoint((last, f"{last}s", last.removesuffix("er")))
+        # "Director" and "capital" only look as if they ended in "Tor" and "Tal".
+        is_telling = at >= _SHORTEST_UNKNOWN_PART and (len(last) > _SHORTEST_PART or not _listed_ordinariness(term))
+        if (has_head and (has_modifier or is_telling)) or (
             has_modifier and min(at, len(last)) >= _SHORTEST_UNKNOWN_PART
         ):
             splits.append((has_head * len(last) + has_modifier * at, at))
@@ -129,6 +158,8 @@ def variants(term: str) -> tuple[tuple[str, float], ...]:
     found = dict.fromkeys(sorted(concepts_of(term)), TRANSLATED)
     if sound := sound_key(term):
         found[sound] = SOUNDS_ALIKE
+        if len(sound) > _SHORTEST_COGNATE:
+            found[STEM + sound[len(SOUND) : _SHORTEST_COGNATE]] = COGNATE
     if len(parts := compound_parts(term)) > 1:
         found |= dict.fromkeys(parts, PART_OF_COMPOUND)
     return tuple(found.items())
@@ -156,7 +187,7 @@ def likeness(term: str, other: str) -> float:
         return 0.0
     if sound == other_sound:
         return SOUNDS_ALIKE
-    shared = len(commonprefix([sound, other_sound])) - len(SOUND)
+    shared = Prefix.similarity(sound, other_sound) - len(SOUND)
     if shared >= _SHORTEST_COGNATE and shared >= _COGNATE_SHARE * (max(len(sound), len(other_sound)) - len(SOUND)):
         return COGNATE
     return PART_OF_COMPOUND if term in compound_parts(other) or other in compound_parts(term) else 0.0

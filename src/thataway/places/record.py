@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 import shapely
@@ -58,6 +58,8 @@ class Record:
     """The outline or line of anything large."""
     packed_houses: bytes | memoryview = b""
     """For a street, JSON: the rows of `House` under each key of their number."""
+    fame: float = 0
+    """From 0 to 1: how widely known the place itself is, whatever its kind."""
 
     @property
     def point(self) -> Point:
@@ -66,7 +68,11 @@ class Record:
     def shape(self) -> BaseGeometry | None:
         return shapely.from_wkb(bytes(self.wkb)) if self.wkb else None
 
+    def house_rows(self) -> dict[str, list[list[Any]]]:
+        """The fields of each `House`, under the keys of its number."""
+        return orjson.loads(self.packed_houses) if self.packed_houses else {}
+
     def houses(self, key: str | None = None) -> list[House]:
         """The houses with one number, or all of them."""
-        rows = orjson.loads(self.packed_houses) if self.packed_houses else {}
+        rows = self.house_rows()
         return [House(*row) for same in (rows.values() if key is None else [rows.get(key, ())]) for row in same]

@@ -17,6 +17,9 @@ class Hit(NamedTuple):
     name_length: int
     """The number of terms in its main name."""
     load: Callable[[], Record]
+    number: int = -1
+    """The record's number in its index, which tells apart places that share a position."""
+    fame: float = 0
 
 
 class Wanted(NamedTuple):

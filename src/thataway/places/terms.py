@@ -22,6 +22,7 @@ _SHORT_FORMS: dict[str, str] = {
 _COMPOUND = re.compile(rf"([a-z]{{3,}}?)({'|'.join(_TABLE['compound_endings'].split())})")
 _DIGITS_OR_LETTERS = re.compile(r"\d+|\D+")
 _TENS = re.compile(rf"\b({'|'.join(_TABLE['tens'])}) (\w+)")
+_HYPHENATED = re.compile(rf"\b(?:{'|'.join(_TABLE['hyphenated'])})\b")
 _COUNTERS = _TABLE["counters"]
 _NUMERAL = re.compile(f"([{_COUNTERS['numerals']}]){_COUNTERS['after_numeral']}")
 _COUNTER = re.compile(rf"(?<=\d) (?:{'|'.join(_COUNTERS['after_digits'].split())})")
@@ -40,6 +41,7 @@ def words_of(folded: str) -> list[str]:
     if not folded.isascii():
         folded = _NUMERAL.sub(lambda found: f" {_COUNTERS['numerals'].index(found[1]) + 1} ", folded)
         folded = _COUNTER.sub(" ", folded)
+    folded = _HYPHENATED.sub(lambda found: _TABLE["hyphenated"][found[0]], folded)
     if "ty " in folded:
         folded = _TENS.sub(_two_digits, folded)
     return folded.split()

@@ -15,15 +15,18 @@ from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
 from thataway.places.record import Locality, Record
 
-FORMAT = 1
+FORMAT = 2
 TERMS, ROWS, RECORDS, SUMMARY = "terms", "rows.bin", "records.bin", "summary.json"
 
-# Latitude, longitude, radius, prominence, terms in the main name; then the offset and the lengths of the parts.
-ROW = struct.Struct("<ddffBQIII")
+# Latitude, longitude, radius, prominence, fame, terms in the main name; then the offset and the lengths of the parts.
+ROW = struct.Struct("<ddfffBQIII")
 NUMBER_BITS = 32
 _PROMINENCE_STEPS = 1000
 
 TERM_FIELD, KEY_FIELD, TAG_FIELD, CELL_FIELD, RANK_FIELD = "term", "key", "tag", "cell", "rank"
+LIFT_FIELD = "lift"
+# A scored search multiplies by log2(2 + lift), so the most prominent place gains about a third.
+_GREATEST_LIFT = 0.5
 
 
 def schema() -> tantivy.Schema:
@@ -31,12 +34,17 @@ def schema() -> tantivy.Schema:
     for field in (TERM_FIELD, KEY_FIELD, TAG_FIELD, CELL_FIELD):
         builder.add_text_field(field, tokenizer_name="whitespace", index_option="basic")
     builder.add_unsigned_field(RANK_FIELD, fast=True)
+    builder.add_float_field(LIFT_FIELD, fast=True)
     return builder.build()
 
 
 def rank_of(record: Record, number: int) -> int:
     """Hits are ordered by this, so the most prominent come first and each brings its record's number."""
     return round(record.prominence * _PROMINENCE_STEPS) << NUMBER_BITS | number
+
+
+def lift_of(record: Record) -> float:
+    return round(_GREATEST_LIFT * record.prominence, 2)
 
 
 def identity_tag(place_id: PlaceId) -> str:
@@ -54,7 +62,7 @@ def pack_card(record: Record) -> bytes:
 
 
 def unpack_record(rows: memoryview, records: memoryview, number: int) -> Record:
-    lat, lng, radius_m, prominence, _, start, card_size, shape_size, houses_size = ROW.unpack_from(
+    lat, lng, radius_m, prominence, fame, _, start, card_size, shape_size, houses_size = ROW.unpack_from(
         rows, number * ROW.size
     )
     shape_start = start + card_size
@@ -74,4 +82,5 @@ def unpack_record(rows: memoryview, records: memoryview, number: int) -> Record:
         tuple([Point(*entrance) for entrance in entrances]),
         records[shape_start:houses_start],
         records[houses_start : houses_start + houses_size],
+        fame,
     )

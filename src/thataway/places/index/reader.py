@@ -3,9 +3,10 @@
 import mmap
 import os
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import orjson
 import tantivy
@@ -15,15 +16,19 @@ from thataway.core.coverage import Coverage
 from thataway.core.errors import FailedPrecondition
 from thataway.core.geo import Box, Point
 from thataway.core.ids import PlaceId
+from thataway.core.place import Kind
 from thataway.places.index import layout
 from thataway.places.index.cells import cells_over
+from thataway.places.index.notices import IndexOfAnotherRelease
 from thataway.places.record import Record
 from thataway.places.source import Hit, Wanted
 
-_FILTERS_REMEMBERED = 1024
+WHOLE_NAME = "="
+
+_FILTERS_CACHED, _FREQUENCIES_CACHED = 1024, 20_000
+_MOST_SCORED = 4_000
 _SHORTEST_CORRECTED = 4
 _NUMBER_MASK = (1 << layout.NUMBER_BITS) - 1
-_WORLD = Box(-90, -180, 90, 180)
 _SCHEMA = layout.schema()
 
 
@@ -37,10 +42,13 @@ class PlaceIndex:
         """Stands for this index in a key, without keeping its files open."""
         summary = orjson.loads((folder / layout.SUMMARY).read_bytes())
         if summary["format"] != layout.FORMAT:
-            raise FailedPrecondition(f"Another release built the region {region_name}. Run `thataway update`.")
+            raise FailedPrecondition(IndexOfAnotherRelease(region_name))
         self.towns: dict[int, int] = dict(summary["towns"])
         """How many records lie in each GeoNames town."""
         self._searcher = _open_terms(folder / layout.TERMS)
+        self.size: int = summary["records"]
+        self.frequency: Callable[[str], int] = lru_cache(_FREQUENCIES_CACHED)(partial(_frequency, self._searcher))
+        """The number of records that have a term."""
         self._rows = _mapped(folder / layout.ROWS)
         self._load = partial(layout.unpack_record, self._rows, _mapped(folder / layout.RECORDS))
 
@@ -48,17 +56,47 @@ class PlaceIndex:
         clauses = list(self._clauses(wanted))
         if box and (cells := cells_over(box)):
             clauses.append(_any_term(layout.CELL_FIELD, cells))
-        hits = []
-        is_plain_box = box is not None and wanted.only_in_box and box.west <= box.east
-        south, west, north, east = box if box and is_plain_box else _WORLD
-        for number in self._numbers(Query.boolean_query([(Occur.Must, clause) for clause in clauses]), limit):
-            lat, lng, radius_m, prominence, length = layout.ROW.unpack_from(self._rows, number * layout.ROW.size)[:5]
-            if south <= lat <= north and west <= lng <= east:
-                hits.append(Hit(Point(lat, lng), radius_m, prominence, length, partial(self._load, number)))
+        hits = self._hits(self._numbers(_all(clauses), limit))
+        if box and wanted.only_in_box and box.west <= box.east:
+            south, west, north, east = box
+            return [hit for hit in hits if south <= hit.point.lat <= north and west <= hit.point.lng <= east]
         return hits
 
+    def best(
+        self, groups: Sequence[Mapping[str, float]], box: Box | None, limit: int, kinds: Collection[Kind] = ()
+    ) -> list[Hit]:
+        """The records with the highest sum, over the groups, of their best term's weight. Prominence adds a little.
+
+        A term is an index term of a name, a category key, or `WHOLE_NAME` and one of `terms.keys_of`.
+        """
+        groups = [{term: weight for term, weight in group.items() if self.frequency(term)} for group in groups]
+        clauses = [(Occur.Should, _best_of(tuple(group.items()))) for group in groups if group]
+        if not clauses:
+            return []
+        filters = [_any_term(layout.TAG_FIELD, frozenset(map(layout.kind_tag, kinds)))] if kinds else []
+        if box and (cells := cells_over(box)):
+            filters.append(_any_term(layout.CELL_FIELD, cells))
+        # Scoring every record that has a common word would take time in proportion to the region.
+        terms = [term for group in groups for term in group]
+        if 0 < len(rare := [term for term in terms if self.frequency(term) <= _MOST_SCORED]) < len(terms):
+            filters.append(_any(_term(*_field_of(term)) for term in rare))
+        query = Query.boolean_query(clauses)
+        if filters:
+            query = _all([Query.const_score_query(_all(filters), 0), query])
+        found = self._searcher.search(query, limit, count=False, weight_by_field=layout.LIFT_FIELD)
+        ranks: Any = self._searcher.fast_field_values(layout.RANK_FIELD, [address for _, address in found.hits])
+        return self._hits([rank & _NUMBER_MASK for rank in ranks])
+
     def knows(self, term: str) -> bool:
-        return self._searcher.doc_freq(layout.TERM_FIELD, term) > 0
+        return self.frequency(term) > 0
+
+    def _hits(self, numbers: Iterable[int]) -> list[Hit]:
+        hits = []
+        for number in numbers:
+            row = layout.ROW.unpack_from(self._rows, number * layout.ROW.size)
+            lat, lng, radius_m, prominence, fame, length = row[:6]
+            hits.append(Hit(Point(lat, lng), radius_m, prominence, length, partial(self._load, number), number, fame))
+        return hits
 
     def by_id(self, place_id: PlaceId) -> Record | None:
         """The record of an object, even if it has moved. Houses are inside their streets, and are not found so."""
@@ -114,10 +152,29 @@ def _roughly(field: str, text: str, slips: int) -> Query:
     return _term(field, text)
 
 
+def _field_of(term: str) -> tuple[str, str]:
+    if term.startswith(WHOLE_NAME):
+        return layout.KEY_FIELD, term.removeprefix(WHOLE_NAME)
+    return layout.TAG_FIELD if "/" in term else layout.TERM_FIELD, term
+
+
+def _frequency(searcher: tantivy.Searcher, term: str) -> int:
+    return searcher.doc_freq(*_field_of(term))
+
+
+def _best_of(weights: Iterable[tuple[str, float]]) -> Query:
+    queries = [Query.const_score_query(_term(*_field_of(term)), weight) for term, weight in weights]
+    return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries)
+
+
+def _all(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Must, query) for query in queries])
+
+
 def _any(queries: Iterable[Query]) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in queries])
 
 
-@lru_cache(_FILTERS_REMEMBERED)
+@lru_cache(_FILTERS_CACHED)
 def _any_term(field: str, texts: Collection[str]) -> Query:
     return _any(_term(field, text) for text in texts)

@@ -10,6 +10,7 @@ import tantivy
 from thataway.core.place import Kind
 from thataway.places.index import layout
 from thataway.places.index.cells import cells_of
+from thataway.places.name_words import index_terms
 from thataway.places.record import Record
 from thataway.places.terms import keys_of, terms_of
 
@@ -28,23 +29,27 @@ class IndexWriter:
         self._towns: Counter[int] = Counter()
 
     def add(self, record: Record) -> None:
-        names = [terms_of(name) for name, _ in record.names]
         parts = (layout.pack_card(record), record.wkb, record.packed_houses)
-        length = min(_MOST_TERMS, len(names[0])) if names else 0
+        length = min(_MOST_TERMS, len(terms_of(record.names[0][0]))) if record.names else 0
         start = self._records.tell()
         self._rows.write(
-            layout.ROW.pack(*record.point, record.radius_m, record.prominence, length, start, *map(len, parts))
+            layout.ROW.pack(
+                *record.point, record.radius_m, record.prominence, record.fame, length, start, *map(len, parts)
+            )
         )
         self._records.writelines(parts)
 
         tags = [layout.identity_tag(record.id), layout.kind_tag(record.kind), *record.categories]
         document = tantivy.Document()
         if record.kind is not Kind.POSTCODE:
-            document.add_text(layout.TERM_FIELD, " ".join({term for terms in names for term in terms}))
+            document.add_text(
+                layout.TERM_FIELD, " ".join(set().union(*[index_terms(name) for name, _ in record.names]))
+            )
         document.add_text(layout.KEY_FIELD, " ".join({key for name, _ in record.names for key in keys_of(name)}))
         document.add_text(layout.TAG_FIELD, " ".join(tags))
         document.add_text(layout.CELL_FIELD, cells_of(record.point, record.extent))
         document.add_unsigned(layout.RANK_FIELD, layout.rank_of(record, self._count))
+        document.add_float(layout.LIFT_FIELD, layout.lift_of(record))
         self._terms.add_document(document)
         self._count += 1
         self._towns[record.locality.geonames_id] += 1

@@ -57,7 +57,7 @@ class Wording:
         if any(phrase.role is Role.FACT and phrase.meaning is not Fact.OPEN for phrase in inside):
             strength *= _WITH_A_QUESTION
         keys = _keys(inside, self.words)
-        return _gathered(inside, keys, strength) if keys else None
+        return gathered(inside, keys, strength) if keys else None
 
     def as_wider_category(self, start: int, end: int) -> Asked | None:
         """A last resort for "karaoke bars" or "hotels with a gym": the category, without what narrows it."""
@@ -77,7 +77,7 @@ class Wording:
         )
         if not left or not is_kind or head.strength < 1:
             return None
-        asked = _gathered(used, keys, _WIDER_STRENGTH)
+        asked = gathered(used, keys, _WIDER_STRENGTH)
         return replace(asked, ignored=", ".join(filter(None, (" ".join(self.words[at] for at in left), asked.ignored))))
 
     def name_spans(self, start: int, end: int) -> list[tuple[int, int]]:
@@ -94,7 +94,7 @@ class Wording:
     def asked(self, without: tuple[int, int] = (0, 0)) -> Asked:
         """What is asked about the place whose name lies in `without`."""
         start, end = without
-        return _gathered([phrase for phrase in self.phrases if phrase.end <= start or phrase.start >= end])
+        return gathered([phrase for phrase in self.phrases if phrase.end <= start or phrase.start >= end])
 
 
 def read_wording(words: Sequence[str], language: str = "") -> Wording:
@@ -137,7 +137,7 @@ def _keys(phrases: Sequence[Phrase], words: Sequence[str]) -> frozenset[str]:
     for before, phrase in pairwise(roles):
         if not isinstance(phrase.meaning, frozenset) or phrase.meaning is choices[-1]:
             continue
-        both = None if before.role is Role.OR else _narrowed(choices[-1], phrase.meaning)
+        both = None if before.role is Role.OR else narrowed(choices[-1], phrase.meaning)
         if both:
             choices[-1] = both
         elif is_list or (is_plural(before, words) and is_plural(phrase, words)):  # "cafes & bars"
@@ -149,7 +149,7 @@ def _keys(phrases: Sequence[Phrase], words: Sequence[str]) -> frozenset[str]:
     return keys | {_DOG_PARK} if with_dogs else keys
 
 
-def _narrowed(first: frozenset[str], second: frozenset[str]) -> frozenset[str] | None:
+def narrowed(first: frozenset[str], second: frozenset[str]) -> frozenset[str] | None:
     """The one meaning of two categories side by side: "sushi restaurant", "restaurant for dinner", "shoe store"."""
     if common := first & second:
         return common
@@ -164,7 +164,7 @@ def _narrowed(first: frozenset[str], second: frozenset[str]) -> frozenset[str] |
     return None
 
 
-def _gathered(phrases: Iterable[Phrase], keys: frozenset[str] = frozenset(), strength: float = 1.0) -> Asked:
+def gathered(phrases: Iterable[Phrase], keys: frozenset[str] = frozenset(), strength: float = 1.0) -> Asked:
     meanings = list(dict.fromkeys(phrase.meaning for phrase in phrases))
     times = [meaning for meaning in meanings if isinstance(meaning, OpeningTime)]
     return Asked(

@@ -14,6 +14,7 @@ from thataway.places.record import Name, Record, Tags
 from thataway.places.shapes import radius_of
 from thataway.places.terms import MINOR
 from thataway.places.vocabulary.categories import PRIMARY_KEYS, classify
+from thataway.places.vocabulary.fame import fame_of
 from thataway.places.vocabulary.stored import stored_tags
 
 _KEYS_REMEMBERED = 10_000
@@ -97,13 +98,15 @@ def record_of(place_id: PlaceId, kind: Kind, tags: Tags, extent: Box | None = No
     """A record for an OpenStreetMap object, whichever source it comes from."""
     found = classify(tags) if kind is Kind.POINT_OF_INTEREST else None
     own = {key: value for key, value in tags.items() if key in _KEPT or key[:5] == "addr:" or _name_weight(key)}
+    fame = 0 if is_stop(tags) else fame_of(tags)
     tags = stored_tags(tags) | own
     radius_m = radius_of(extent) if extent else _TABLE["reach"].get(tags.get("place"), 0)
     prominence = _prominence(tags, found.prominence * _SHARE_OF_KIND if found else _base(tags, kind), radius_m)
     names = _names(tags)
     if prominence >= _ACRONYM_PROMINENCE and kind is Kind.POINT_OF_INTEREST:
         names = dict.fromkeys(_acronyms(tags), _ACRONYM_WEIGHT) | names
-    return Record(place_id, kind, tags, surest_first(names), found.keys if found else (), prominence, radius_m, extent)
+    keys = found.keys if found else ()
+    return Record(place_id, kind, tags, surest_first(names), keys, prominence, radius_m, extent, fame=fame)
 
 
 def surest_first(names: dict[str, float]) -> list[Name]:

@@ -1,0 +1,9 @@
+"""What the place index tells its caller."""
+
+from thataway.core.notices import Notice
+
+
+class IndexOfAnotherRelease(Notice):
+    region: str
+    for_model = "Another release built the region {region}. Ask the user to run `{program} update`."
+    for_person = "Another release built the region {region}. Rebuild it with: {program} update"
