@@ -21,7 +21,7 @@ from thataway.core.geo import Point
 from thataway.core.http import Http
 from thataway.core.place import Place
 from thataway.core.settings import Settings
-from thataway.routes.transit.arrays import NONE
+from thataway.routes.arrays import NONE
 from thataway.routes.transit.choice import best_of
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.router import JourneyQuery, Router

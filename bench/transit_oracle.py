@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from bench.transit_setup import built, feed_path, peer, reach, stop_ids
-from thataway.routes.transit.arrays import frozen
+from thataway.routes.arrays import frozen
 from thataway.routes.transit.compiler.transfers import PAIR, both_ways
 from thataway.routes.transit.days import HORIZON_S
 from thataway.routes.transit.layout import TimetableArrays

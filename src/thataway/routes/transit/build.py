@@ -10,7 +10,7 @@ import shapely
 from thataway.core.coverage import Coverage
 from thataway.core.errors import InvalidArgument
 from thataway.core.progress import Progress
-from thataway.routes.transit.arrays import grouped, records
+from thataway.routes.arrays import grouped, records
 from thataway.routes.transit.compiler.patterns import build_patterns
 from thataway.routes.transit.compiler.rules import MAX_TRIP_COPIES, copy_stops, stop_rules
 from thataway.routes.transit.compiler.streets import read_streets

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from thataway.routes.transit.arrays import Array, frozen
+from thataway.routes.arrays import Array, frozen
 from thataway.routes.transit.layout import DAY_S, CompiledFeed, TimetableArrays
 from thataway.routes.transit.raptor import Days
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from thataway.core.errors import NotCovered, NotFound
 from thataway.core.place import Kind, Place
-from thataway.routes.transit.arrays import Array, metres_between
+from thataway.routes.arrays import Array, metres_between
 from thataway.routes.transit.board import Board, BoardQuery, Departure
 from thataway.routes.transit.days import HORIZON_S
 from thataway.routes.transit.footways import band_around

@@ -6,7 +6,7 @@ import numpy as np
 
 from thataway.core.errors import NotCovered, NotFound
 from thataway.core.place import Place
-from thataway.routes.transit.arrays import NONE, Array, records
+from thataway.routes.arrays import NONE, Array, records
 from thataway.routes.transit.choice import best_of, cost, with_alternatives
 from thataway.routes.transit.days import HORIZON_S, covers
 from thataway.routes.transit.footways import MAX_END_GAP_M, pace

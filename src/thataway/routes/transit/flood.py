@@ -4,8 +4,8 @@ import math
 from typing import Any, NamedTuple
 
 from thataway.core.geo import METRES_PER_DEGREE
-from thataway.routes.transit.arrays import NONE, Array, record
-from thataway.routes.transit.kernel import kernel, part, project
+from thataway.routes.arrays import NONE, Array, record
+from thataway.routes.kernel import kernel, part, project
 
 CELLS_PER_DEGREE = 1000
 CELLS_PER_ROW = 360 * CELLS_PER_DEGREE + 1

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from thataway.core.geo import METRES_PER_DEGREE, Point
+from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.transit import flood
-from thataway.routes.transit.arrays import NONE, Array, frozen
 from thataway.routes.transit.flood import FAR, NEARBY, Flood, Graph
 from thataway.routes.transit.layout import ANCHOR
 

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from thataway.core.geo import Point
-from thataway.routes.transit.arrays import NONE, Array
+from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit.footways import Footways, pace
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.phrases import ride_step, walk_step

@@ -15,7 +15,7 @@ import orjson
 
 from thataway.core.errors import FailedPrecondition
 from thataway.core.geo import Point
-from thataway.routes.transit.arrays import Array, record
+from thataway.routes.arrays import Array, record
 
 FORMAT = 1
 DAY_S = 86_400

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from google.transit.gtfs_realtime_pb2 import TripDescriptor, TripUpdate
 
-from thataway.routes.transit.arrays import NONE, Array, find, frozen, offsets_of, records
+from thataway.routes.arrays import NONE, Array, find, frozen, offsets_of, records
 from thataway.routes.transit.days import Calendar, day_start, utc_day
 from thataway.routes.transit.gtfs.cells import read_day, read_time
 from thataway.routes.transit.layout import ARRIVAL, DAY_S, DEPARTURE, SLOT, TimetableArrays, key_of

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from numpy import uint64 as row  # Spares the check for a negative index.
 
-from thataway.routes.transit.arrays import NONE, Array, record
-from thataway.routes.transit.kernel import kernel, part
+from thataway.routes.arrays import NONE, Array, record
+from thataway.routes.kernel import kernel, part
 from thataway.routes.transit.layout import (
     ALIGHT,
     ARRIVAL,

@@ -7,9 +7,9 @@ import numpy as np
 
 from thataway.core.geo import Point
 from thataway.core.place import Credit
+from thataway.routes.arrays import NONE
 from thataway.routes.transit import notices
 from thataway.routes.transit.alerts import Alert, concerning
-from thataway.routes.transit.arrays import NONE
 from thataway.routes.transit.days import day_start
 from thataway.routes.transit.layout import ARRIVAL, DEPARTURE, MUST_BOOK, STEP_FREE, TimetableArrays
 from thataway.routes.transit.realtime import News

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from thataway.core.geo import Point
+from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit import raptor
-from thataway.routes.transit.arrays import NONE, Array
 from thataway.routes.transit.days import HORIZON_S, Calendar
 from thataway.routes.transit.flood import Graph
 from thataway.routes.transit.footways import Footways

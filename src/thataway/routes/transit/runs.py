@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thataway.routes.transit.arrays import NONE, Array, frozen
+from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.transit.layout import SLOT, TimetableArrays
 from thataway.routes.transit.raptor import DAY_BITS, LIVE_RUN, Live
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from thataway.core.errors import NotCovered
-from thataway.routes.transit.arrays import Array
+from thataway.routes.arrays import Array
 from thataway.routes.transit.days import covers
 from thataway.routes.transit.layout import CompiledFeed, TimetableArrays
 

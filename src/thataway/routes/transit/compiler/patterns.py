@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thataway.routes.transit.arrays import Array, grouped, number_sequences, offsets_of, records, spans, starts_of
+from thataway.routes.arrays import Array, grouped, number_sequences, offsets_of, records, spans, starts_of
+from thataway.routes.kernel import kernel, part
 from thataway.routes.transit.gtfs.schedule import Schedule
-from thataway.routes.transit.kernel import kernel, part
 from thataway.routes.transit.layout import (
     ALIGHT,
     ARRIVAL,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thataway.routes.transit.arrays import NONE, Array, find, grouped, number_sequences, paired, spans, unpaired
+from thataway.routes.arrays import NONE, Array, find, grouped, number_sequences, paired, spans, unpaired
 from thataway.routes.transit.gtfs.schedule import STAY_ABOARD, Schedule
 
 MAX_TRIP_COPIES = 200

@@ -9,9 +9,9 @@ import numpy as np
 import osmium
 from osmium.osm import Node, TagList, Way
 
-from thataway.routes.transit.arrays import Array, frozen, grouped, metres_between, records, spans
+from thataway.routes.arrays import Array, frozen, grouped, metres_between, records, spans
+from thataway.routes.kernel import kernel
 from thataway.routes.transit.flood import CELLS_PER_DEGREE, CELLS_PER_ROW, MAX_EDGE_M, Graph
-from thataway.routes.transit.kernel import kernel
 from thataway.routes.transit.layout import EDGE, NODE
 
 MIN_ISLAND_M = 800

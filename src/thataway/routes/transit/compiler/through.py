@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thataway.routes.transit.arrays import Array, metres_between, paired, unpaired
+from thataway.routes.arrays import Array, metres_between, paired, unpaired
 from thataway.routes.transit.compiler.patterns import Patterns
 from thataway.routes.transit.gtfs.schedule import MUST_ALIGHT, STAY_ABOARD, Schedule
 

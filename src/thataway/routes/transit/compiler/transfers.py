@@ -3,8 +3,7 @@
 import numpy as np
 
 from thataway.core.progress import Progress
-from thataway.routes.transit import flood
-from thataway.routes.transit.arrays import (
+from thataway.routes.arrays import (
     NONE,
     Array,
     find,
@@ -16,6 +15,7 @@ from thataway.routes.transit.arrays import (
     records,
     unpaired,
 )
+from thataway.routes.transit import flood
 from thataway.routes.transit.compiler.rules import Copies, for_each_member, ruling
 from thataway.routes.transit.flood import Graph
 from thataway.routes.transit.footways import WALK_M_PER_S, WHEELCHAIR_M_PER_S, Footways

@@ -16,7 +16,7 @@ import numpy as np
 
 from thataway.core import zips
 from thataway.core.errors import InvalidArgument
-from thataway.routes.transit.arrays import Array
+from thataway.routes.arrays import Array
 
 MAX_FILE_BYTES = 16 * 2**30
 MAX_EXPANSION = 200

@@ -3,7 +3,7 @@
 import numpy as np
 
 from thataway.core.errors import InvalidArgument
-from thataway.routes.transit.arrays import Array, find, records
+from thataway.routes.arrays import Array, find, records
 from thataway.routes.transit.gtfs.archive import Archive, Columns
 from thataway.routes.transit.gtfs.cells import DAY, ID, number
 from thataway.routes.transit.layout import EXCEPTION, SERVICE

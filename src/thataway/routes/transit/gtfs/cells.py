@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from thataway.routes.transit.arrays import NONE, Array
+from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit.gtfs.archive import Column
 from thataway.routes.transit.layout import key_of
 from thataway.routes.transit.phrases import one_line

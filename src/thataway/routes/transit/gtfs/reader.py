@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from thataway.core.errors import InvalidArgument
-from thataway.routes.transit.arrays import NONE, Array, find, offsets_of, records
+from thataway.routes.arrays import NONE, Array, find, offsets_of, records
 from thataway.routes.transit.feeds import FeedSource
 from thataway.routes.transit.gtfs import cells
 from thataway.routes.transit.gtfs.archive import Archive, Column, Columns, open_archive

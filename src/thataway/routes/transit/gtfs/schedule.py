@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from thataway.routes.transit.arrays import NONE, Array, record
+from thataway.routes.arrays import NONE, Array, record
 
 CALL = record(stop="i4", arrival="i4", departure="i4", sequence="u4", headsign="i4", flags="i1")
 FREQUENCY = record(trip="i4", start="i4", end="i4", headway="i4", exact="?")

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from thataway.routes.transit.arrays import NONE, Array, metres_between, number_sequences, offsets_of, records, spans
+from thataway.routes.arrays import NONE, Array, metres_between, number_sequences, offsets_of, records, spans
+from thataway.routes.kernel import kernel, part, project
 from thataway.routes.transit.gtfs.archive import Archive
 from thataway.routes.transit.gtfs.cells import ID, LATITUDE, LONGITUDE, SEQUENCE
-from thataway.routes.transit.kernel import kernel, part, project
 from thataway.routes.transit.layout import NODE, SHAPE, SHAPE_POINT
 
 MAX_STOP_OFFSET_M = 400.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thataway.routes.transit.arrays import NONE, Array, find, offsets_of, records
+from thataway.routes.arrays import NONE, Array, find, offsets_of, records
 from thataway.routes.transit.gtfs.archive import Archive
 from thataway.routes.transit.gtfs.cells import ID, OPTIONAL_ID, SEQUENCE, TIME_OR_BLANK, Texts, number
 from thataway.routes.transit.gtfs.schedule import CALL
