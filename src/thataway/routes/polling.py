@@ -7,8 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.errors import ThatawayError, Unavailable
 from thataway.core.http import MAX_REPLY_BYTES, Http, Service
+from thataway.core.notices import Notice
 from thataway.core.urls import is_url
 
 FETCH_TIMEOUT_S = 20.0
@@ -16,9 +18,20 @@ FIRST_WAIT_S = 3.0
 """How long callers wait for a source's first reading before they go on without it."""
 FILE_INTERVAL_S = 1.0
 IDLE_AFTER_S = 600.0
-"""A source that nobody has used for this long is left in peace until somebody does."""
+"""A source that nobody has used for this long is not read again until somebody does."""
+
+_WAIT_STEP_S = 0.1
 
 _log = logging.getLogger(__name__)
+
+
+class FileTooLarge(Notice):
+    limit: int
+    for_model = "The file is larger than the limit of {limit:,} bytes."
+
+
+def _download_one(fetch: Callable[[str], bytes], url: str) -> bytes:
+    return fetch(url)
 
 
 class PolledSource[Value](NamedTuple):
@@ -28,6 +41,8 @@ class PolledSource[Value](NamedTuple):
     """An http(s) URL, or a path."""
     parse: Callable[[bytes], Value]
     """Runs in the background, on new content only. It raises ThatawayError for content that it cannot read."""
+    download: Callable[[Callable[[str], bytes], str], bytes] = _download_one
+    """Gives a URL's content, using a function that fetches one URL. A feed with pages has its own."""
 
 
 class Poller[Value]:
@@ -48,7 +63,7 @@ class Poller[Value]:
         self._closed.set()
 
 
-class _Reading[Value](NamedTuple):
+class _Snapshot[Value](NamedTuple):
     version: object
     value: Value
     read_at: float
@@ -64,22 +79,23 @@ class _Watch[Value]:
         self._tried = threading.Event()
         self._running = False
         self._woken_at = self._used_at = 0.0
-        self._reading: _Reading[Value] | None = None
+        self._snapshot: _Snapshot[Value] | None = None
         self._fault = ""
 
     def wake(self) -> None:
         with self._lock:
             self._used_at = time.monotonic()
             if not self._running and not self._closed.is_set():
-                self._running, self._woken_at = True, self._used_at
+                self._woken_at = self._used_at
                 self._tried.clear()
                 threading.Thread(target=self._run, name="thataway-poller", daemon=True).start()
+                self._running = True  # Only now, so that a thread that cannot start is tried again.
 
     def value(self) -> Value | None:
-        if not self._tried.is_set():
-            self._tried.wait(self._woken_at + FIRST_WAIT_S - time.monotonic())
-        reading = self._reading
-        return reading.value if reading and time.monotonic() - reading.read_at <= self._stale_after_s else None
+        while time.monotonic() < self._woken_at + FIRST_WAIT_S and not self._tried.wait(_WAIT_STEP_S):
+            checkpoint()
+        latest = self._snapshot
+        return latest.value if latest and time.monotonic() - latest.read_at <= self._stale_after_s else None
 
     def _run(self) -> None:
         while True:
@@ -109,19 +125,22 @@ class _Watch[Value]:
             _log.warning("%s was not refreshed: %s", self._source.service.name, fault, exc_info=bug)
         self._fault = fault
 
+    def _fetch(self, url: str) -> bytes:
+        return self._http.fetch(self._source.service, url, timeout_s=FETCH_TIMEOUT_S).checked().body
+
     def _read(self) -> None:
-        service, location, parse = self._source
+        _, location, parse, download = self._source
         version: object
         if is_url(location):
-            body = self._http.fetch(service, location, timeout_s=FETCH_TIMEOUT_S).checked().body
+            body = download(self._fetch, location)
             version = hash(body)
         else:
             facts = Path(location).stat()
             if facts.st_size > MAX_REPLY_BYTES:
-                raise Unavailable(f"The file is larger than the limit of {MAX_REPLY_BYTES:,} bytes.")
+                raise Unavailable(FileTooLarge(MAX_REPLY_BYTES))
             body, version = None, (facts.st_ino, facts.st_mtime_ns, facts.st_size)
-        if self._reading and self._reading.version == version:
-            value = self._reading.value
+        if self._snapshot and self._snapshot.version == version:
+            value = self._snapshot.value
         else:
             value = parse(Path(location).read_bytes() if body is None else body)
-        self._reading = _Reading(version, value, time.monotonic())
+        self._snapshot = _Snapshot(version, value, time.monotonic())

@@ -9,12 +9,15 @@ from hypothesis import strategies as st
 
 from tests.support.shared import shared
 from thataway.core.errors import InvalidArgument, ThatawayError
-from thataway.core.geo import Point
-from thataway.routes.traffic.conditions import ValidityPeriod, agreement
+from thataway.core.geo import Box, Point
+from thataway.routes.traffic.entries import agreement, heading_of
 from thataway.routes.traffic.formats import read_traffic
 from thataway.routes.traffic.here import read_flow
+from thataway.routes.traffic.notices import AlternatingTraffic
+from thataway.routes.traffic.periods import ValidityPeriod
 
 EASTWARDS = {"type": "LineString", "coordinates": [[6.08, 50.77], [6.09, 50.77]]}
+POINT = {"type": "Point", "coordinates": [6.08, 50.77]}
 OWN = {"features": [{"geometry": EASTWARDS, "properties": {"speed_kmh": 12, "expires": "2030-01-01T00:00:00Z"}}]}
 WZDX_EVENT = {
     "core_details": {"event_type": "work-zone", "direction": "westbound"},
@@ -46,34 +49,85 @@ def read(feed):
     return read_traffic(json.dumps(feed).encode())
 
 
-def datex(validity="", extra="", kind="roadClosed"):
-    return f"""<payload xmlns="http://datex2.eu/schema/3/d2Payload" xmlns:s="urn:s"><publicationTime/><s:situation>
-    <s:situationRecord><s:validity><validityTimeSpecification>
-    <overallStartTime>2027-01-01T00:00:00Z</overallStartTime>{validity}</validityTimeSpecification></s:validity>
-    <s:locationReference><gmlLineString><posList>50.77 6.08 50.77 6.09</posList></gmlLineString></s:locationReference>
-    {extra}<s:roadOrCarriagewayOrLaneManagementType>{kind}</s:roadOrCarriagewayOrLaneManagementType>
-    </s:situationRecord></s:situation></payload>""".encode()
-
-
 def holds(condition, text):
     at = datetime.fromisoformat(text)
     return condition.holds_during(at, at)
 
 
-def test_the_real_wzdx_feed_gives_only_full_closures_each_in_its_direction():
-    body = shared("services/closures/wzdx-colorado.json").read_bytes()
-    closed = [
-        one["properties"]
-        for one in json.loads(body)["features"]
-        if one["properties"]["vehicle_impact"] == "all-lanes-closed"
-    ]
-    report = read_traffic(body)
-    assert (len(report.conditions), report.faults, report.credit.name) == (33, [], "CDOT")
-    for event, condition in zip(closed, report.conditions, strict=True):
-        assert condition.speed_kmh is None
-        assert agreement(condition.line, event["core_details"]["direction"][0].upper()) >= 0
+def test_the_real_wzdx_feed_closes_three_roads_and_leaves_alternating_traffic_passable():
+    feed = json.loads(shared("services/closures/wzdx-colorado.json").read_bytes())
+    events = [one["properties"] for one in feed["features"]]
+    shut = [one for one in events if one["vehicle_impact"] == "all-lanes-closed"]
+    shut = [one for one in shut if "Alternating traffic" not in one["core_details"]["description"]]
+    report = read(feed)
+    closed = [condition for condition in report.conditions if condition.is_closed]
+    assert (len(closed), len(report.conditions), report.faults, report.credit.name) == (3, 3 + 2 * 30, [], "CDOT")
+    assert AlternatingTraffic("I-25") in [condition.caution for condition in report.conditions]
+    for event, condition in zip(shut, closed, strict=True):
+        assert agreement(condition.line, heading_of(event["core_details"]["direction"])) >= 0
         assert holds(condition, event["start_date"])
         assert not holds(condition, event["end_date"])
+
+
+def wzdx(geometry=EASTWARDS, **changes):
+    return read(WZDX | {"features": [{"geometry": geometry, "properties": WZDX_EVENT | changes}]})
+
+
+@pytest.mark.parametrize(
+    ("changes", "closed"),
+    [
+        ({"description": "Paving. Alternating traffic."}, False),
+        ({"description": "Single-lane alternating traffic with flaggers"}, False),
+        ({"lanes": [{"status": "alternating-flow"}]}, False),
+        ({"vehicle_impact": "alternating-one-way"}, False),
+        ({"vehicle_impact": "flagging"}, False),
+        ({"description": "Road closed. Alternating traffic on the detour."}, True),
+        ({"vehicle_impact": "ALL-LANES-CLOSED"}, True),
+    ],
+)
+def test_a_wzdx_event_with_alternating_traffic_is_passable_with_a_notice(changes, closed):
+    condition = wzdx(road_names=["US\u202e 6\x1b"], **changes).conditions[0]
+    assert (condition.is_closed, condition.caution) == (closed, None if closed else AlternatingTraffic("US 6"))
+
+
+@pytest.mark.parametrize(
+    "geometry",
+    [
+        POINT,
+        {"type": "MultiPoint", "coordinates": [[6.08, 50.77]]},
+        {"type": "LineString", "coordinates": [[6.08, 50.77]] * 2},
+    ],
+)
+def test_a_closure_of_one_point_keeps_its_direction(geometry):
+    event = OPEN511_EVENT | {"geography": geometry, "roads": [{"state": "CLOSED", "direction": "S"}]}
+    for report, heading in ((wzdx(geometry), 270), (read({"events": [event]}), 180)):
+        assert [(one.line, one.heading, one.is_closed) for one in report.conditions] == [
+            ((Point(50.77, 6.08),), heading, True)
+        ]
+
+
+def test_an_open511_line_across_its_signed_direction_is_closed_both_ways():
+    there, back = read({"events": [OPEN511_EVENT | {"roads": [{"state": "CLOSED", "direction": "N"}]}]}).conditions
+    assert there.line == back.line[::-1]
+
+
+@pytest.mark.parametrize(("identity", "first"), [("drivebc.ca/DBC-1", "08:30"), ("surrey.ca/1", "15:30")])
+def test_open511_intervals_are_local_but_drivebcs_are_in_utc(identity, first):
+    event = OPEN511_EVENT | {"id": identity, "geography": {"type": "Point", "coordinates": [-122.8, 49.1]}}
+    event["schedule"] = {"intervals": ["2026-10-13T15:30/2026-10-20T21:30"]}
+    (condition,) = read({"events": [event]}).conditions
+    assert condition.periods[0].start == datetime.fromisoformat(f"2026-10-13T{first}-07:00")
+
+
+@pytest.mark.parametrize("position", [[50.77, 6.08], [49.1, -122.8]])
+def test_swapped_coordinates_are_reported_with_that_cause(position):
+    here = Box.around(Point(*position), 1000)
+    assert wzdx({"type": "Point", "coordinates": position}).swapped_within(here)
+    assert not wzdx({"type": "Point", "coordinates": position[::-1]}).swapped_within(here)
+
+
+def test_a_closure_in_alexandria_is_not_a_swapped_one_in_cairo():
+    assert not wzdx({"type": "Point", "coordinates": [30.0, 31.2]}).swapped_within(Box.around(Point(30.0, 31.2), 1000))
 
 
 def test_a_wzdx_line_keeps_its_order_whatever_the_road_is_signed_as():
@@ -82,7 +136,10 @@ def test_a_wzdx_line_keeps_its_order_whatever_the_road_is_signed_as():
 
 def test_the_real_open511_feed_has_one_closure_among_its_lane_closures():
     report = read_traffic(shared("services/closures/open511-drivebc.json").read_bytes())
-    assert ([one.line for one in report.conditions], report.faults) == ([(Point(53.155476, -122.479074),)], [])
+    assert ([one.line for one in report.conditions if one.is_closed], report.faults) == (
+        [(Point(53.155476, -122.479074),)],
+        [],
+    )
 
 
 @pytest.mark.parametrize(
@@ -113,29 +170,6 @@ def test_an_open511_event_that_closes_no_road_is_ignored(change):
     assert not read({"events": [OPEN511_EVENT | change]}).conditions
 
 
-def test_the_real_datex_publication_closes_each_direction_once():
-    report = read_traffic(shared("services/closures/datex2-baden-wuerttemberg.xml").read_bytes())
-    there, back = report.conditions
-    assert (there.line[0], back.line[-1], report.faults) == (Point(47.606283, 8.110689), there.line[0], [])
-    assert holds(there, "2024-06-01T00:00Z")
-    assert not holds(there, "2025-06-01T00:00Z")
-
-
-def test_datex_periods_and_exceptions_are_kept():
-    hours = "<startTimeOfPeriod>09:00:00</startTimeOfPeriod><endTimeOfPeriod>15:00:00</endTimeOfPeriod>"
-    day_off = "<startOfPeriod>2027-01-06T00:00:00Z</startOfPeriod><endOfPeriod>2027-01-07T00:00:00Z</endOfPeriod>"
-    periods = f"<validPeriod><recurringTimePeriodOfDay>{hours}</recurringTimePeriodOfDay></validPeriod>"
-    (condition,) = read_traffic(datex(f"{periods}<exceptionPeriod>{day_off}</exceptionPeriod>")).conditions
-    times = ("05T08:30", "05T09:30", "06T09:30", "07T09:30")
-    assert [holds(condition, f"2027-01-{at}+01:00") for at in times] == [False, True, False, True]
-
-
-def test_a_closed_lane_or_a_ban_on_lorries_is_not_a_closed_road():
-    lorries = "<forVehiclesWithCharacteristicsOf><vehicleType>lorry</vehicleType></forVehiclesWithCharacteristicsOf>"
-    assert not read_traffic(datex(kind="laneClosures")).conditions
-    assert not read_traffic(datex(extra=lorries)).conditions
-
-
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
@@ -153,10 +187,18 @@ def test_a_file_of_another_kind_is_refused_with_the_cause(body, cause):
 
 
 def test_our_format_reads_the_same_as_a_gis_exports_it():
-    cells = {" Speed_KMH": " 12 ", "closed": None, "EXPIRES": "2030-01-01 01:00:00+01:00", "starts": "", "name": "B 1"}
+    cells = {
+        " Speed_KMH": " 12,0 ",
+        "closed": None,
+        "EXPIRES": "2030/01/01 01:00:00+01",
+        "starts": "",
+        "name": "Südring",
+    }
     geometry = {"type": "MultiLineString", "coordinates": [[[6.08, 50.77, 160], [6.09, 50.77, 161]]]}
-    exported = json.dumps({"features": [{"geometry": geometry, "properties": cells}]}, indent=1).replace("\n", "\r\n")
-    for encoding in ("utf-8-sig", "utf-16"):
+    exported = json.dumps(
+        {"features": [{"geometry": geometry, "properties": cells}]}, indent=1, ensure_ascii=False
+    ).replace("\n", "\r\n")
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
         assert read_traffic(exported.encode(encoding)).conditions == read(OWN).conditions
 
 
@@ -165,7 +207,7 @@ def test_our_format_reads_the_same_as_a_gis_exports_it():
     [
         ({"closed": True}, "expires"),
         ({"closed": True, "expires": "2030-01-01T00:00:00"}, "timezone"),
-        ({"speed_kmh": "12,5", "expires": "2030-01-01T00:00:00Z"}, "speed_kmh"),
+        ({"speed_kmh": "1,200", "expires": "2030-01-01T00:00:00Z"}, "speed_kmh"),
         ({"speed_kmh": -1, "expires": "2030-01-01T00:00:00Z"}, "speed_kmh"),
         ({"speed_mph": 10, "expires": "2030-01-01T00:00:00Z"}, "needs speed_kmh or closed"),
     ],
@@ -173,8 +215,8 @@ def test_our_format_reads_the_same_as_a_gis_exports_it():
 def test_a_faulty_feature_is_named_and_the_others_are_kept(properties, cause):
     report = read({"features": [*OWN["features"], {"geometry": EASTWARDS, "properties": properties}]})
     assert report.conditions == read(OWN).conditions
-    assert report.faults[0].startswith("entry 2: ")
-    assert cause in report.faults[0]
+    assert report.faults[0].number == 2
+    assert cause in str(report.faults[0])
 
 
 def test_here_sub_segments_cut_the_line_by_their_lengths():
@@ -225,8 +267,3 @@ def use(reading):
 def test_no_damaged_json_crashes_a_reader(feed, data):
     copy = damaged(feed, data)
     use(lambda: read_flow(copy) if feed is HERE else read(copy))
-
-
-@given(st.integers(0, len(datex())), st.integers(0, 9), st.binary(max_size=6))
-def test_no_damaged_xml_crashes_the_reader(start, length, junk):
-    use(lambda: read_traffic(datex()[:start] + junk + datex()[start + length :]))

@@ -1,70 +1,89 @@
-"""DATEX II situation publications, versions 2 and 3, where they locate a closure by a line of coordinates."""
+"""DATEX II situation publications, versions 2 and 3, where they locate a closure by coordinates."""
 
 from collections.abc import Iterator
-from datetime import time, tzinfo
+from dataclasses import replace
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring
 
-from thataway.core.clock import zone_at
 from thataway.core.errors import InvalidArgument
-from thataway.routes.traffic.conditions import (
-    DAWN_OF_TIME,
-    END_OF_TIME,
-    EVERY_DAY,
-    Report,
-    RoadCondition,
-    RoadLine,
-    ValidityPeriod,
-    both_ways,
-    gather,
-    line_of,
-    moment,
-)
+from thataway.routes.traffic import notices
+from thataway.routes.traffic.conditions import Report, RoadCondition, RoadLine
+from thataway.routes.traffic.datex_validity import read_validity, text_of, value_of, values_of
+from thataway.routes.traffic.entries import directed, heading_of, label, line_of, read_entries
 
-_CLOSURES = frozenset({"roadClosed", "carriagewayClosures"})
-_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DIRECTIONS = ("directionRelativeOnLinearSection", "directionOnLinearSection", "alertCDirectionCoded")
-_BOTH_WAYS = frozenset({"both", "bothWays", "allDirections"})
+# Values of enumerations, in lower case.
+_CLOSURES = {"roadclosed", "carriagewayclosures", "closedpermanentlyforthewinter", "overnightclosures"}
+_BLOCKAGES = {"roadblocked", "carriagewayblocked"}
+_INTERMITTENT, _ALTERNATING = "intermittentshorttermclosures", "singlealternatelinetraffic"
+_BOTH_WAYS = {"both", "bothways", "alldirections"}
+_MARKERS = ("situation", "publicationTime", "payloadPublication", "publicationCreator")
+"""Any of these elements shows that a document is DATEX II."""
 
 
-def read_datex(body: bytes) -> Report:
+def read_datex(text: str) -> Report:
     try:
-        root = fromstring(body, forbid_dtd=True)
+        root = fromstring(text, forbid_dtd=True)
     except (ParseError, ValueError, LookupError) as error:
-        raise InvalidArgument(f"It is not plain, well-formed XML ({type(error).__name__}).") from None
-    if root.find(".//{*}publicationTime") is None:
-        raise InvalidArgument("It is XML, but not a DATEX II publication. Open511 must be asked for as JSON.")
-    real = (one for one in root.iterfind(".//{*}situation") if _text(one, "informationStatus") in ("real", ""))
-    return gather((record for one in real for record in one.iterfind("{*}situationRecord")), _closures)
+        problem = str(error) if isinstance(error, ParseError) else type(error).__name__
+        raise InvalidArgument(notices.MalformedXml(problem)) from None
+    if "datex2" not in root.tag and all(root.find(f".//{{*}}{name}") is None for name in _MARKERS):
+        raise InvalidArgument(notices.NotDatex())
+    real = (one for one in root.iterfind(".//{*}situation") if value_of(one, "informationStatus") in ("real", ""))
+    return read_entries((record for one in real for record in one.iterfind("{*}situationRecord")), _conditions)
 
 
-def _closures(record: Element) -> list[RoadCondition]:
-    if _text(record, "roadOrCarriagewayOrLaneManagementType") not in _CLOSURES or not _binds_cars(record):
+def _conditions(record: Element) -> list[RoadCondition]:
+    measure = value_of(record, "roadOrCarriagewayOrLaneManagementType")
+    is_closed = measure in _CLOSURES or value_of(record, "trafficConstrictionType") in _BLOCKAGES
+    if not (is_closed or measure in (_INTERMITTENT, _ALTERNATING)) or _is_withdrawn(record) or not _binds_cars(record):
         return []
-    lines = [line for location in _linear_locations(record) for line in _lines(location)]
-    if not lines:
-        raise ValueError("a closure has no gmlLineString, and other locations are not read")
-    whole = ValidityPeriod(
-        moment(_text(record, "overallStartTime"), DAWN_OF_TIME), moment(_text(record, "overallEndTime"), END_OF_TIME)
+    located = [(location, line) for location in _locations(record) for line in _lines(location)]
+    if not located:
+        if is_closed:
+            raise InvalidArgument(notices.NoCoordinates())
+        return []
+    validity = read_validity(record, located[0][1][0])
+    road = label(text_of(located[0][0], "roadNumber"))
+    is_unsure = (
+        value_of(record, "operatorActionStatus") == "requested"
+        or value_of(record, "probabilityOfOccurrence") == "riskof"
     )
-    if _text(record, "validityStatus") == "active":  # It holds now, whatever its periods say.
-        return [RoadCondition(line, None, (whole,)) for line in lines]
-    zone = zone_at(lines[0][0])
-    periods = tuple(_periods(record, "validPeriod", whole, zone)) or (whole,)
-    return [
-        RoadCondition(line, None, periods, tuple(_periods(record, "exceptionPeriod", whole, zone))) for line in lines
-    ]
+    alternates = not is_closed and measure == _ALTERNATING
+    caution = notices.AlternatingTraffic(road) if alternates else notices.PossibleClosure(road)
+    conditions: list[RoadCondition] = []
+    for location, line in located:
+        certain = RoadCondition(line, None, validity.periods, validity.exceptions, can_overrun=validity.can_overrun)
+        variants = [
+            certain if is_closed and not is_unsure else replace(certain, caution=caution),
+            replace(certain, periods=validity.undated, caution=caution),
+        ]
+        directions = {*values_of(record, "applicableForTrafficDirection"), *_directions(location)}
+        for condition in (variant for variant in variants if variant.periods):
+            if alternates or directions & _BOTH_WAYS:
+                conditions += directed(condition, None)
+            else:
+                conditions += [condition] if len(line) > 1 else directed(condition, _heading(location, directions))
+    return conditions
+
+
+def _is_withdrawn(record: Element) -> bool:
+    return (
+        value_of(record, "validityStatus") == "suspended"
+        or value_of(record, "operatorActionStatus") in ("rejected", "cancelled")
+        or bool({"true", "1"} & {*values_of(record, "end"), *values_of(record, "cancel")})
+    )
 
 
 def _binds_cars(record: Element) -> bool:
-    if _text(record, "validityStatus") == "suspended" or "true" in (_text(record, "end"), _text(record, "cancel")):
-        return False
     vehicles = record.findall("{*}forVehiclesWithCharacteristicsOf")
-    return not vehicles or any(len(one) == 1 and _text(one, "vehicleType") in ("anyVehicle", "car") for one in vehicles)
+    return not vehicles or any(
+        len(one) == len(types := values_of(one, "vehicleType")) and {"anyvehicle", "car"}.intersection(types)
+        for one in vehicles
+    )
 
 
-def _linear_locations(record: Element) -> Iterator[Element]:
+def _locations(record: Element) -> Iterator[Element]:
     """The record's own locations. A diversion that it recommends has a line too."""
     for group in (*record.iterfind("{*}groupOfLocations"), *record.iterfind("{*}locationReference")):
         yield from (
@@ -72,31 +91,32 @@ def _linear_locations(record: Element) -> Iterator[Element]:
         )
 
 
-def _lines(location: Element) -> Iterator[RoadLine]:
-    two_way = any(_text(location, name) in _BOTH_WAYS for name in _DIRECTIONS)
-    for drawn in location.iterfind(".//{*}gmlLineString"):
-        numbers = [float(number) for number in _text(drawn, "posList").split()]
-        step = int(drawn.get("srsDimension") or 2)
-        line = line_of([[lng, lat] for lat, lng in zip(numbers[::step], numbers[1::step], strict=True)])
-        if len(line) > 1:
-            yield from both_ways(line) if two_way else [line]
+def _lines(location: Element) -> list[RoadLine]:
+    """Its drawn lines, or else the two ends of its stretch, or else its point."""
+    if drawn := location.findall(".//{*}gmlLineString"):
+        return [_gml_line(line) for line in drawn]
+    for ends in (("from", "to"), ("start", "end"), ("pointByCoordinates",), ("point",)):
+        points = [location.find(f".//{{*}}{end}//{{*}}latitude/..") for end in ends]
+        positions = [[text_of(at, "longitude"), text_of(at, "latitude")] for at in points if at is not None]
+        if len(positions) == len(ends):
+            return [tuple(dict.fromkeys(line_of(positions)))]
+    return []
 
 
-def _periods(record: Element, name: str, whole: ValidityPeriod, zone: tzinfo) -> Iterator[ValidityPeriod]:
-    for period in record.iterfind(f".//{{*}}{name}"):
-        if _text(period, "applicableWeek") or _text(period, "applicableMonth"):
-            raise ValueError("periods by week or month are not read")
-        start = max(whole.start, moment(_text(period, "startOfPeriod"), DAWN_OF_TIME))
-        end = min(whole.end, moment(_text(period, "endOfPeriod"), END_OF_TIME))
-        days = frozenset(_DAYS.index((day.text or "").strip()) + 1 for day in period.iterfind(".//{*}applicableDay"))
-        daily = period.findall("{*}recurringTimePeriodOfDay")
-        if not daily:
-            yield ValidityPeriod(start, end, None, days or EVERY_DAY, zone)
-        for hours in daily:
-            opens, closes = (time.fromisoformat(_text(hours, f"{edge}TimeOfPeriod")) for edge in ("start", "end"))
-            naive = opens.replace(tzinfo=None), closes.replace(tzinfo=None)
-            yield ValidityPeriod(start, end, naive, days or EVERY_DAY, opens.tzinfo or zone)
+def _gml_line(drawn: Element) -> RoadLine:
+    numbers = text_of(drawn, "posList").replace(",", " ").split()
+    step = int(drawn.get("srsDimension") or text_of(drawn, "srsDimension") or 2)
+    pairs = list(zip(numbers[::step], numbers[1::step], strict=True))
+    longitude_first = (drawn.get("srsName") or text_of(drawn, "srsName")).endswith("CRS84")
+    return line_of(pairs if longitude_first else [pair[::-1] for pair in pairs])
 
 
-def _text(parent: Element, name: str) -> str:
-    return parent.findtext(f".//{{*}}{name}", "").strip()
+def _directions(location: Element) -> Iterator[str]:
+    """Each way of referring to a location has its own element for the direction."""
+    return ((one.text or "").strip().lower() for one in location.iter() if "direction" in one.tag.lower())
+
+
+def _heading(location: Element, directions: set[str]) -> float | None:
+    if bearing := text_of(location, "bearing"):
+        return int(float(bearing)) % 360
+    return next((heading for heading in map(heading_of, sorted(directions)) if heading is not None), None)

@@ -17,7 +17,9 @@ from thataway.core.place import Credit
 from thataway.core.plane import Plane
 from thataway.core.settings import Settings
 from thataway.routes.streets import path
-from thataway.routes.traffic.conditions import MAX_SPEED_KMH, Report, RoadCondition, RoadLine, gather, line_of
+from thataway.routes.traffic.conditions import MAX_SPEED_KMH, Report, RoadCondition, RoadLine
+from thataway.routes.traffic.entries import line_of, read_entries
+from thataway.routes.traffic.notices import NoFlowResults
 
 HERE_URL = "https://data.traffic.hereapi.com"
 SQUARES_PER_DEGREE = 10
@@ -64,8 +66,8 @@ class HereFlow:
 def read_flow(answer: Any) -> Report:
     match answer:
         case {"results": list(results)}:
-            return gather(results, _conditions, _CREDIT)
-    raise Unavailable("HERE's traffic service sent an answer without results.")
+            return read_entries(results, _conditions, _CREDIT)
+    raise Unavailable(NoFlowResults())
 
 
 def _conditions(result: dict[str, Any]) -> Iterator[RoadCondition]:
@@ -79,7 +81,7 @@ def _conditions(result: dict[str, Any]) -> Iterator[RoadCondition]:
     )
     for part, line in stretches:
         if part.get("traversability") == "closed" and (part is not flow or not parts):
-            yield RoadCondition(line, None)
+            yield RoadCondition(line)
         elif part.get("traversability", "open") == "open" and part.get("confidence", 1) > _MIN_LIVE_CONFIDENCE:
             speed_kmh = float(part["speed"]) * _KMH_PER_M_S
             if 0 <= speed_kmh <= MAX_SPEED_KMH:

@@ -15,14 +15,14 @@ from thataway.core.errors import NotFound
 from thataway.core.geo import METRES_PER_DEGREE, Box
 from thataway.core.http import Http, Service
 from thataway.core.settings import Settings
-from thataway.routes.polling import PolledSource, Poller
+from thataway.routes.polling import Poller
 from thataway.routes.streets.engine import Pool
 from thataway.routes.streets.graph import StreetGraph
 from thataway.routes.streets.path import Path
 from thataway.routes.streets.router import Findings
 from thataway.routes.streets.search import Search
 from thataway.routes.traffic.conditions import Report, RoadCondition, RoadLine
-from thataway.routes.traffic.formats import read_traffic
+from thataway.routes.traffic.formats import traffic_source
 from thataway.routes.traffic.here import HereFlow
 from thataway.routes.traffic.matching import MatchedEdge, match_line
 from thataway.routes.traffic.overlay import CLOSED, Overlay, edge_speeds
@@ -68,7 +68,7 @@ class Traffic:
     def __init__(self, settings: Settings, clock: Clock, http: Http) -> None:
         self._clock = clock
         sources = [
-            PolledSource(Service(f"Traffic source {number}", user_set=True), location, read_traffic)
+            traffic_source(Service(f"Traffic source {number}", user_set=True), location)
             for number, location in enumerate(settings.traffic, 1)
         ]
         self._feeds = Poller(sources, http, interval_s=REFRESH_S, stale_after_s=STALE_AFTER_S)
@@ -132,7 +132,7 @@ class Traffic:
         box, soon = _surroundings(paths), self._is_soon(trip, paths)
         near = [(report, condition) for report in reports for condition in report.within(box)]
         for report, condition in sorted(near, key=lambda pair: pair[1].speed_kmh is not None):
-            if (soon or condition.speed_kmh is None) and condition.holds_during(first, last):
+            if (condition.is_closed or (soon and not condition.caution)) and condition.holds_during(first, last):
                 yield report, condition
 
     def _is_soon(self, trip: Trip, paths: Sequence[Path]) -> bool:

@@ -1,105 +1,115 @@
 """Open511 road events, in JSON."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from thataway.core.clock import zone_at
-from thataway.routes.traffic.conditions import (
-    DAWN_OF_TIME,
-    END_OF_TIME,
-    EVERY_DAY,
-    Report,
-    RoadCondition,
-    RoadLine,
-    ValidityPeriod,
-    agreement,
-    both_ways,
-    gather,
+from thataway.routes.traffic.conditions import Report, RoadCondition
+from thataway.routes.traffic.entries import (
+    directed,
+    heading_of,
+    keyword,
+    label,
     lines_of,
+    read_clock,
+    read_entries,
+    read_moment,
 )
+from thataway.routes.traffic.notices import AlternatingTraffic, UnreadPages
+from thataway.routes.traffic.periods import DAWN_OF_TIME, END_OF_TIME, DayFilter, ValidityPeriod, gaps
 
-_SAID_TO_BE_CLOSED = re.compile(r"(?:^|\. )Road closed\.")
-"""DriveBC gives no state, and says so in a sentence of its own."""
-_CLEAR_AGREEMENT = 0.25
-_COMPASS_WORDS = {"NORTHBOUND": "N", "EASTBOUND": "E", "SOUTHBOUND": "S", "WESTBOUND": "W"}
+type _Periods = tuple[ValidityPeriod, ...]
+
+DRIVEBC_PAGE_SIZE = 50
+
+_CLOSED, _ALTERNATING = "closed", "single_lane_alternating"
+_STATE_SENTENCES = {
+    _CLOSED: re.compile(r"(?:^|\.\s+)road closed\.", re.I),
+    _ALTERNATING: re.compile(r"(?:^|\.\s+)single lane alternating traffic\.", re.I),
+}
+"""DriveBC often gives no state, and says it in a sentence of its own."""
+_UNNAMED_ROAD = "Other Roads"
 
 
 def read_open511(feed: dict[str, Any]) -> Report:
-    report = gather(feed["events"], _closures)
-    match feed:
-        case {"pagination": {"next_url": str()}}:
-            return replace(report, faults=[*report.faults, "the feed has further pages: raise `limit` in its URL"])
-    return report
+    report = read_entries(feed["events"], _conditions)
+    return replace(report, faults=[*report.faults, UnreadPages()]) if has_next_page(feed) else report
 
 
-def _closures(event: dict[str, Any]) -> list[RoadCondition]:
-    said = bool(_SAID_TO_BE_CLOSED.search(event.get("description") or ""))
-    roads = event.get("roads") or [{}]
-    closed = [road for road in roads if (road["state"].upper() == "CLOSED" if road.get("state") else said)]
-    if not closed or event["status"].upper() != "ACTIVE":
+def has_next_page(feed: dict[str, Any]) -> bool:
+    """DriveBC never links to the next page, so a full one may have another after it."""
+    match feed.get("pagination"):
+        case {"next_url": link}:
+            return bool(link)
+        case {"offset": _}:
+            return bool(feed["events"]) and len(feed["events"]) % DRIVEBC_PAGE_SIZE == 0
+    return False
+
+
+def is_from_drivebc(event: object) -> bool:
+    if not isinstance(event, dict):
+        return False
+    return keyword(event.get("id")).startswith("drivebc.ca/") or "open511.gov.bc.ca" in keyword(
+        event.get("jurisdiction_url")
+    )
+
+
+def _conditions(event: dict[str, Any]) -> list[RoadCondition]:
+    said = next(
+        (state for state, words in _STATE_SENTENCES.items() if words.search(event.get("description") or "")), ""
+    )
+    states = ((road, keyword(road.get("state")) or said) for road in event.get("roads") or [{}])
+    affected = [(road, state) for road, state in states if state in _STATE_SENTENCES]
+    if not affected or keyword(event["status"]) != "active":
         return []
-    drawn = lines_of(event["geography"])
-    zone = ZoneInfo(event["timezone"]) if event.get("timezone") else zone_at(drawn[0][0])
-    periods, exceptions = _schedule(event["schedule"], zone)
-    lines = (turned for road in closed for line in drawn for turned in _heading(line, road.get("direction") or "BOTH"))
-    return [RoadCondition(line, None, periods, exceptions) for line in dict.fromkeys(lines)]
+    lines = lines_of(event["geography"])
+    zone = ZoneInfo(event["timezone"]) if event.get("timezone") else zone_at(lines[0][0])
+    # The specification has intervals in local time. DriveBC writes them in UTC, and its own site reads them so.
+    periods, exceptions = _schedule(event["schedule"], zone, UTC if is_from_drivebc(event) else zone)
+    conditions: list[RoadCondition] = []
+    for road, state in affected:
+        caution = None if state == _CLOSED else AlternatingTraffic(label(road.get("name")).removeprefix(_UNNAMED_ROAD))
+        heading = None if caution else heading_of(road.get("direction"))
+        for line in lines:
+            conditions += directed(RoadCondition(line, None, periods, exceptions, caution=caution), heading)
+    return list(dict.fromkeys(conditions))
 
 
-def _heading(line: RoadLine, direction: str) -> list[RoadLine]:
-    """The order of an event's points means nothing, so only the compass tells the direction."""
-    direction = direction.upper()
-    if direction in ("BOTH", "NONE"):
-        return both_ways(line)
-    share = agreement(line, _COMPASS_WORDS.get(direction, direction)) if len(line) > 1 else 0
-    if abs(share) < _CLEAR_AGREEMENT:
-        raise ValueError("its direction cannot be told from its geography")
-    return [line if share > 0 else line[::-1]]
-
-
-def _schedule(schedule: dict[str, Any], zone: tzinfo) -> tuple[tuple[ValidityPeriod, ...], tuple[ValidityPeriod, ...]]:
+def _schedule(schedule: dict[str, Any], zone: tzinfo, interval_zone: tzinfo) -> tuple[_Periods, _Periods]:
+    """The periods and their exceptions."""
     if not schedule.get("recurring_schedules"):
-        return tuple(_interval(text, zone) for text in schedule["intervals"]), ()
+        return tuple(_interval(text, interval_zone) for text in schedule["intervals"]), ()
     periods = [_recurring(one, zone) for one in schedule["recurring_schedules"]]
     # An exception is a date that is left out, or that has the hours which follow it instead.
     exceptions: list[ValidityPeriod] = []
     for text in schedule.get("exceptions") or ():
         day, *hours = text.split()
-        changed = [_recurring(_on(day, *span.split("-")), zone) for span in hours]
+        changed, whole_day = [_on(day, zone, *span.split("-")) for span in hours], _on(day, zone)
         periods += changed
-        exceptions += _around(_recurring(_on(day), zone), changed)
+        exceptions += (ValidityPeriod(*gap) for gap in gaps((whole_day.start, whole_day.end), changed))
     return tuple(periods), tuple(exceptions)
 
 
-def _on(day: str, opens: str | None = None, closes: str | None = None) -> dict[str, Any]:
-    return {"start_date": day, "end_date": day, "daily_start_time": opens, "daily_end_time": closes}
-
-
-def _around(day: ValidityPeriod, kept: list[ValidityPeriod]) -> Iterator[ValidityPeriod]:
-    """The parts of a day that lie outside these periods."""
-    start = day.start
-    for begin, end in sorted(part for period in kept for part in period.overlap(day.start, day.end)):
-        yield ValidityPeriod(start, begin)
-        start = end
-    yield ValidityPeriod(start, day.end)
-
-
 def _interval(text: str, zone: tzinfo) -> ValidityPeriod:
-    def read(part: str) -> datetime:
-        local = datetime.fromisoformat(part)
-        return local if local.tzinfo else local.replace(tzinfo=zone)
-
     start, end = text.split("/")
-    return ValidityPeriod(read(start) if start else DAWN_OF_TIME, read(end) if end else END_OF_TIME)
+    return ValidityPeriod(read_moment(start, DAWN_OF_TIME, zone), read_moment(end, END_OF_TIME, zone))
+
+
+def _on(day: str, zone: tzinfo, opens: str = "", closes: str = "") -> ValidityPeriod:
+    return _recurring({"start_date": day, "end_date": day, "daily_start_time": opens, "daily_end_time": closes}, zone)
 
 
 def _recurring(schedule: dict[str, Any], zone: tzinfo) -> ValidityPeriod:
-    opens, closes = (time.fromisoformat(schedule.get(f"daily_{end}_time") or "00:00") for end in ("start", "end"))
+    opens, closes = (
+        read_clock(schedule.get(f"daily_{end}_time") or "00:00").replace(tzinfo=None) for end in ("start", "end")
+    )
     end = END_OF_TIME
     if schedule.get("end_date"):
-        end = datetime.combine(date.fromisoformat(schedule["end_date"]) + timedelta(closes <= opens), closes, zone)
+        last_day = min(date.fromisoformat(schedule["end_date"]), END_OF_TIME.date())
+        end = datetime.combine(last_day + timedelta(closes <= opens), closes, zone)
     start = datetime.combine(date.fromisoformat(schedule["start_date"]), opens, zone)
-    return ValidityPeriod(start, end, (opens, closes), frozenset(map(int, schedule.get("days") or EVERY_DAY)), zone)
+    days = DayFilter(frozenset(map(int, schedule.get("days") or ())))
+    return ValidityPeriod(start, end, (opens, closes), days, zone)
