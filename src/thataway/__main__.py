@@ -1,28 +1,29 @@
-"""The `thataway` command. It joins the terminal to the server, which do not know each other."""
+"""The `thataway` command. It hands the server's launcher to the command line, which may not import it."""
 
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from thataway.core.imports import import_lock
 from thataway.core.settings import Settings
 
 
 def main() -> None:
-    with _importing():
+    with import_lock(), _collector_paused():
         from thataway.cli.app import command_line
     command_line(_launch)(prog_name="thataway")
 
 
 def _launch(settings: Settings, stdio: bool, regions: Sequence[str]) -> None:
     # Importing the MCP SDK takes most of a second, which no other command should pay.
-    with _importing():
+    with import_lock(), _collector_paused():
         from thataway.server.launch import launch
     launch(settings, stdio, regions)
 
 
 @contextmanager
-def _importing() -> Iterator[None]:
-    """Imports make no garbage, yet the collector would spend a good part of the start looking for some."""
+def _collector_paused() -> Iterator[None]:
+    """Imports make no garbage, so collecting during them would only slow the start."""
     gc.disable()
     yield
     gc.freeze()

@@ -8,17 +8,17 @@ from thataway.links.google_ids import FeatureId
 MAPS = "https://www.google.com/maps"
 
 
-class ToLoopback(httpx2.HTTPTransport):
+class ToLoopback(httpx2.AsyncHTTPTransport):
     """Sends every request to one loopback server, which finds the URL that was meant in `X-Meant`."""
 
     def __init__(self, server):
         super().__init__(verify=False)  # Nothing is sent over TLS, and loading certificates is slow.
         self._port = httpx2.URL(server.url).port
 
-    def handle_request(self, request):
+    async def handle_async_request(self, request):
         request.headers["X-Meant"] = str(request.url)
         request.url = request.url.copy_with(scheme="http", host="127.0.0.1", port=self._port)
-        return super().handle_request(request)
+        return await super().handle_async_request(request)
 
 
 def feature_near(point, cid=1):

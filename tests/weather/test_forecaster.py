@@ -274,7 +274,8 @@ def test_the_free_limit_counts_a_request_by_its_weight_across_workers(public, se
 def test_a_burst_to_met_norway_waits_its_turn(met_norway, service, wait, monkeypatch):
     service.faults[MET_PATH] = Answer(b"", 400)
     began = time.time()
-    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=time.time, sleep=wait))
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=time.time))
+    monkeypatch.setattr(pacing, "sleep", wait)
     for _ in range(16):
         with pytest.raises(Unavailable, match="400"):
             ask(met_norway)

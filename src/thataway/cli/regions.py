@@ -14,6 +14,7 @@ import orjson
 from thataway.cli.options import with_settings
 from thataway.core.clock import Clock
 from thataway.core.errors import InvalidArgument, ThatawayError
+from thataway.core.imports import import_lock
 from thataway.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -49,10 +50,11 @@ def add(
     A SOURCE is a town, state or country; an .osm.pbf or .osm file or URL; an archive from `export`;
     or region:NAME for an installed region.
     """
-    from thataway.cli import regions_view as view
-    from thataway.regions import changes
-    from thataway.regions.acquire.estimates import free_bytes
-    from thataway.regions.acquire.proposal import AddRequest, propose
+    with import_lock():
+        from thataway.cli import regions_view as view
+        from thataway.regions import changes
+        from thataway.regions.acquire.estimates import free_bytes
+        from thataway.regions.acquire.proposal import AddRequest, propose
 
     if radius is not None and not 1 <= radius <= MAX_RADIUS_KM:
         raise InvalidArgument(f"--radius is in kilometres, from 1 to {MAX_RADIUS_KM}.")
@@ -76,8 +78,9 @@ def add(
 @with_settings
 def regions(settings: Settings, as_json: bool) -> None:
     """List the installed regions: coverage, data age, timetable dates and size."""
-    from thataway.cli import regions_view as view
-    from thataway.regions.listing import list_regions
+    with import_lock():
+        from thataway.cli import regions_view as view
+        from thataway.regions.listing import list_regions
 
     listed = list_regions(settings, Clock(settings.now))
     if as_json:
@@ -91,8 +94,9 @@ def regions(settings: Settings, as_json: bool) -> None:
 @with_settings
 def update(settings: Settings, names: Sequence[str]) -> None:
     """Rebuild the regions, or those named, whose map or timetables have changed or that are damaged."""
-    from thataway.cli import regions_view as view
-    from thataway.regions import changes
+    with import_lock():
+        from thataway.cli import regions_view as view
+        from thataway.regions import changes
 
     has_failed = False
     with _downloader(settings) as downloader:
@@ -119,7 +123,8 @@ def update(settings: Settings, names: Sequence[str]) -> None:
 @with_settings
 def remove(settings: Settings, names: Sequence[str]) -> None:
     """Delete regions, and the downloads that no other region uses."""
-    from thataway.regions import changes
+    with import_lock():
+        from thataway.regions import changes
 
     with _downloader(settings) as downloader:
         for name in dict.fromkeys([downloader.storage.edition(name).parent.name for name in names]):
@@ -134,10 +139,11 @@ def remove(settings: Settings, names: Sequence[str]) -> None:
 @with_settings
 def export(settings: Settings, name: str, file: Path | None) -> None:
     """Write a built region to one file, which `add` installs on another machine."""
-    from thataway.cli import regions_view as view
-    from thataway.regions.acquire.estimates import size_in_words
-    from thataway.regions.store import archive
-    from thataway.regions.store.storage import Storage
+    with import_lock():
+        from thataway.cli import regions_view as view
+        from thataway.regions.acquire.estimates import size_in_words
+        from thataway.regions.store import archive
+        from thataway.regions.store.storage import Storage
 
     edition = Storage.of(settings).edition(name)
     target = file if file and not file.is_dir() else (file or Path()) / (edition.parent.name + archive.SUFFIX)
@@ -148,15 +154,17 @@ def export(settings: Settings, name: str, file: Path | None) -> None:
 
 @contextmanager
 def _downloader(settings: Settings) -> Iterator[Downloader]:
-    from thataway.core.http import Http
-    from thataway.regions.acquire.downloader import Downloader
+    with import_lock():
+        from thataway.core.http import Http
+        from thataway.regions.acquire.downloader import Downloader
 
     with closing(Http(settings)) as http:
         yield Downloader(settings, http)
 
 
 def _drop_conversion(settings: Settings, name: str) -> None:
-    from thataway.regions.derived import drop_conversion
+    with import_lock():
+        from thataway.regions.derived import drop_conversion
 
     drop_conversion(settings.home, name)
 

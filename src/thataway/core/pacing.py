@@ -2,6 +2,7 @@
 
 import time
 
+from thataway.core.cancellation import sleep
 from thataway.core.http import Reply
 from thataway.core.state import Store
 
@@ -20,5 +21,5 @@ def await_turn(store: Store, budget: str, limit: int, window_s: float, *, patien
     while wait_s := store.spend(budget, limit, window_s, cost):
         if time.monotonic() + wait_s > deadline:
             break
-        time.sleep(wait_s)
+        sleep(wait_s)
     return wait_s

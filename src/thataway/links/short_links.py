@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from urllib.parse import urljoin
 
 from httpx2 import codes
 
+from thataway.core.cancellation import CallThreads
 from thataway.core.errors import InvalidArgument, NotFound, ThatawayError, Unavailable
 from thataway.core.http import Http, Service
 from thataway.core.state import Shelf, Store
@@ -35,7 +36,7 @@ class ShortLinks:
         outcomes: dict[ShortLink, str | ThatawayError] = {link: url.decode() for link, url in kept.items() if url}
         if unseen := kept.keys() - outcomes.keys():
             deadline = time.monotonic() + self._total_time_s
-            threads = ThreadPoolExecutor(len(unseen), "short-link")
+            threads = CallThreads(len(unseen), "short-link")
             futures = {link: threads.submit(self._outcome, link, deadline) for link in unseen}
             threads.shutdown(wait=False)
             wait(futures.values(), self._total_time_s)

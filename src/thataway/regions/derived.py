@@ -7,6 +7,7 @@ from pathlib import Path
 
 from thataway.core.clock import Clock
 from thataway.core.errors import FailedPrecondition, ThatawayError
+from thataway.core.imports import import_lock
 from thataway.core.progress import no_progress
 from thataway.regions.store.manifest import Manifest, MapSource
 from thataway.regions.store.storage import Storage, read_manifest, sound_manifest
@@ -21,7 +22,8 @@ def sample_edition(home: Path, clock: Clock) -> Path:
     """The built sample. Whichever process needs it first builds it, and the others wait."""
     storage = Storage(home / "sample")
     if not _sound_edition(storage, SAMPLE_NAME):
-        from thataway.regions.build.builder import MapData, Materials, build_region
+        with import_lock():
+            from thataway.regions.build.builder import MapData, Materials, build_region
 
         with storage.writing():
             if not _sound_edition(storage, SAMPLE_NAME):
@@ -83,7 +85,8 @@ class Conversion:
         return edition if is_of_this_edition else None
 
     def _build(self) -> None:
-        from thataway.regions.build.builder import Materials, build_region
+        with import_lock():
+            from thataway.regions.build.builder import Materials, build_region
 
         def note(stage: str, done: float) -> None:
             self._state = f"it is being rebuilt ({stage}, {done:.0%})"

@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from thataway.core.commands import quoted
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
+from thataway.core.imports import import_lock
 from thataway.core.once import once
 from thataway.core.place import Kind, Place
 from thataway.core.settings import Settings
@@ -49,7 +50,8 @@ class NotCoveredMessages:
 
     @once
     def _gazetteer(self) -> Gazetteer:
-        from thataway.places.gazetteer.gazetteer import Gazetteer
+        with import_lock():
+            from thataway.places.gazetteer.gazetteer import Gazetteer
 
         return Gazetteer()
 

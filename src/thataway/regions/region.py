@@ -12,6 +12,7 @@ from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
 from thataway.core.errors import FailedPrecondition
 from thataway.core.http import Http
+from thataway.core.imports import import_lock
 from thataway.core.once import once
 from thataway.regions.store.leases import lease
 from thataway.regions.store.manifest import BASE_MAP, PLACES, STREETS, TIMETABLES, Manifest
@@ -40,21 +41,24 @@ class Region:
 
     @once
     def places(self) -> PlaceIndex:
-        from thataway.places.index.reader import PlaceIndex
+        with import_lock():
+            from thataway.places.index.reader import PlaceIndex
 
         with self._opening("place index"):
             return PlaceIndex(self.folder / PLACES, self.coverage, self.name)
 
     @once
     def streets(self) -> StreetGraph:
-        from thataway.routes.streets.graph import StreetGraph
+        with import_lock():
+            from thataway.routes.streets.graph import StreetGraph
 
         with self._opening("street graph"):
             return StreetGraph(self.folder / STREETS)
 
     @once
     def base_map(self) -> BaseMap:
-        from thataway.regions.build.base_map import BaseMap
+        with import_lock():
+            from thataway.regions.build.base_map import BaseMap
 
         with self._opening("base map"):
             return BaseMap(self.folder / BASE_MAP)
@@ -63,7 +67,8 @@ class Region:
     def timetables(self) -> Timetables | None:
         if not self.manifest.has_timetables:
             return None
-        from thataway.routes.transit.timetables import Timetables
+        with import_lock():
+            from thataway.routes.transit.timetables import Timetables
 
         with self._opening("timetables"):
             return self._opened.enter_context(closing(Timetables(self.folder / TIMETABLES, self._clock, self._http)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from thataway.core.clock import Clock
 from thataway.core.http import Http
+from thataway.core.imports import import_lock
 from thataway.core.logs import start_logging
 from thataway.core.settings import Settings
 from thataway.server import over_stdio
@@ -21,7 +22,8 @@ def launch(settings: Settings, stdio: bool, regions: Sequence[str]) -> None:
         _prepare(settings, regions)
         over_stdio.serve(settings, tools)
     else:
-        from thataway.server import over_http
+        with import_lock():
+            from thataway.server import over_http
 
         with over_http.listen(settings) as listener:
             _prepare(settings, regions)
@@ -32,6 +34,7 @@ def _prepare(settings: Settings, regions: Sequence[str]) -> None:
     if notice := startup_notice(settings):
         _log.info("%s", notice)
     if regions:
-        from thataway.regions.background.start import add_if_missing
+        with import_lock():
+            from thataway.regions.background.start import add_if_missing
 
         add_if_missing(regions, settings, Clock(settings.now), Http(settings))

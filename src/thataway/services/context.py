@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from thataway.core.clock import Clock, zone_at
 from thataway.core.geo import Point
 from thataway.core.http import Http
+from thataway.core.imports import import_lock
 from thataway.core.notices import Audience, Notice, Verbatim, sentences
 from thataway.core.once import once
 from thataway.core.settings import Settings
@@ -42,14 +43,16 @@ class Services:
 
     @once
     def registry(self) -> RegionRegistry:
-        from thataway.regions.registry import RegionRegistry
+        with import_lock():
+            from thataway.regions.registry import RegionRegistry
 
         return self._opened.enter_context(closing(RegionRegistry(self.settings, self.clock, self.http)))
 
     @once
     def finder(self) -> Finder:
-        from thataway.places.finder import Finder
-        from thataway.places.sources.photon.beyond import open_photon
+        with import_lock():
+            from thataway.places.finder import Finder
+            from thataway.places.sources.photon.beyond import open_photon
 
         return Finder(
             self.settings,
@@ -64,20 +67,23 @@ class Services:
 
     @once
     def planner(self) -> Planner:
-        from thataway.services.planner import Planner
+        with import_lock():
+            from thataway.services.planner import Planner
 
         planner = Planner(self.settings, self.clock, self.http, self.store, self.registry)
         return self._opened.enter_context(closing(planner))
 
     @once
     def forecaster(self) -> Forecaster:
-        from thataway.weather.forecaster import Forecaster
+        with import_lock():
+            from thataway.weather.forecaster import Forecaster
 
         return Forecaster(self.settings, self.clock, self.http, self.store)
 
     @once
     def links(self) -> Links:
-        from thataway.links.resolver import Links
+        with import_lock():
+            from thataway.links.resolver import Links
 
         return Links(self.settings, self.http, self.store)
 

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from thataway.core.cancellation import CallThreads
 from thataway.core.errors import NotFound, ThatawayError
 from thataway.core.ids import PlaceId
 from thataway.core.place import Place
@@ -66,5 +66,5 @@ def canonical_ids(places: Sequence[Place], context: Context) -> list[str]:
             google_id = ""
         return google_id or str(place.id)
 
-    with ThreadPoolExecutor(len(places)) as threads:
+    with CallThreads(len(places)) as threads:
         return list(threads.map(id_of, places))

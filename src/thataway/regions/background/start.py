@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from thataway.core.clock import Clock
 from thataway.core.http import Http
+from thataway.core.imports import import_lock
 from thataway.core.settings import Settings
 
 
@@ -12,7 +13,8 @@ def add_if_missing(names: Sequence[str], settings: Settings, clock: Clock, http:
     """Returns at once. Each name, file or URL becomes a region of its own, one after another."""
 
     def run() -> None:
-        from thataway.regions.background.supervisor import add_all
+        with import_lock():
+            from thataway.regions.background.supervisor import add_all
 
         add_all(names, settings, clock, http)
 

@@ -14,6 +14,7 @@ from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
 from thataway.core.errors import FailedPrecondition, ThatawayError
 from thataway.core.http import Http
+from thataway.core.imports import import_lock
 from thataway.core.settings import Settings
 from thataway.regions.background.status import BuildStatus, claim, status_path
 from thataway.regions.store.names import name_from, title_of
@@ -57,7 +58,8 @@ def _is_installed(name: str, argument: str, storage: Storage) -> bool:
     editions = storage.editions()
     if name in editions or not editions:
         return name in editions
-    from thataway.places.gazetteer.gazetteer import Gazetteer
+    with import_lock():
+        from thataway.places.gazetteer.gazetteer import Gazetteer
 
     found = Gazetteer().find(argument)
     if found and (edition := editions.get(name_from(found.area.name))):
@@ -67,8 +69,9 @@ def _is_installed(name: str, argument: str, storage: Storage) -> bool:
 
 
 def _add(name: str, argument: str, settings: Settings, clock: Clock, http: Http) -> None:
-    from thataway.regions.acquire.downloader import Downloader
-    from thataway.regions.acquire.proposal import AddRequest, propose
+    with import_lock():
+        from thataway.regions.acquire.downloader import Downloader
+        from thataway.regions.acquire.proposal import AddRequest, propose
 
     proposal = propose(AddRequest([argument], name), Downloader(settings, http))
     # In a process of its own, a build neither slows the calls nor leaves its memory with the server.

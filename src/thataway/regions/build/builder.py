@@ -14,6 +14,7 @@ import shapely
 
 from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
+from thataway.core.imports import import_lock
 from thataway.core.progress import Progress
 from thataway.places.index.build import build_index
 from thataway.regions.build import extract
@@ -163,7 +164,8 @@ def _build_timetables(
     sources = [FeedSource(f.name, edition / f.kept_as, f.live, not f.catalogued) for f in feeds if f.kept_as]
     if not sources:
         return tuple(feeds)
-    from thataway.routes.transit.build import build_timetables
+    with import_lock():
+        from thataway.routes.transit.build import build_timetables
 
     folder, today = _made(edition / TIMETABLES), clock.now().date()
     reports = iter(build_timetables(sources, edition / EXTRACT, coverage, folder, progress, today=today))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from thataway.core.cancellation import CallThreads
 from thataway.core.errors import NotFound
 from thataway.core.place import Place
 from thataway.routes.analysis.berths import Berth
@@ -125,7 +125,7 @@ def _within(
     start, end = _ends(course, window)
     places = [place for place, _ in stops]
     tables.locate([start, end, *places])
-    with ThreadPoolExecutor(1) as thread:
+    with CallThreads(1) as thread:
         onward = thread.submit(tables.between, places, [end])
         *outward, direct = tables.between([start], [*places, end])[0]
         for (place, passing), there, (back,) in zip(stops, outward, onward.result(), strict=True):

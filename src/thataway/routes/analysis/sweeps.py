@@ -1,7 +1,6 @@
 """Asks Valhalla for the figures between berths, by whichever of its two algorithms suits them."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import batched
 from math import ceil
@@ -9,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from pydantic import TypeAdapter, ValidationError
 
+from thataway.core.cancellation import CallThreads
 from thataway.core.errors import NotFound, Unavailable
 from thataway.core.geo import Box, Point
 from thataway.routes.analysis.berths import Berth
@@ -68,7 +68,7 @@ def sweep(network: Network, trip: Trip, sources: Sequence[Berth], targets: Seque
         request = costing | options.date_time(trip, running=False) | {"prioritize_bidirectional": True}
     if share == len(sources):
         return _ask(network, request, targets, sources)
-    with ThreadPoolExecutor(CORES) as threads:
+    with CallThreads(CORES) as threads:
         parts = threads.map(partial(_ask, network, request, targets), batched(sources, share))
         return [row for part in parts for row in part]
 

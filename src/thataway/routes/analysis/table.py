@@ -3,12 +3,12 @@
 import threading
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
 
+from thataway.core.cancellation import CallThreads
 from thataway.core.errors import InvalidArgument, NotFound
 from thataway.core.geo import Point
 from thataway.core.ids import PlaceId
@@ -61,7 +61,7 @@ class MatrixBuilder:
         cells = self._swept(sources, targets, may_flood=True) if sources and targets else {}
         cells.update(((both, both), Cell(0, 0)) for both in sources if both in targets)
         holes = _holes(cells, is_wide=len(targets) >= len(sources))
-        with ThreadPoolExecutor(CORES if self.network.survey else 1) as threads:
+        with CallThreads(CORES if self.network.survey else 1) as threads:
             for mended in threads.map(partial(self._mended, sources=sources, targets=targets), holes):
                 cells |= mended
         return [[cells.get((a.id, b.id)) for b in destinations] for a in origins]

@@ -4,13 +4,13 @@ import logging
 import math
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import shapely
 from cachetools import TTLCache, cached
 from shapely.ops import substring
 
+from thataway.core.cancellation import CallThreads
 from thataway.core.errors import Unavailable
 from thataway.core.http import Http, Service
 from thataway.core.place import Credit
@@ -49,7 +49,7 @@ class HereFlow:
         """A report for each square from the line's start onwards; None for one that could not be had."""
         corners = shapely.get_coordinates(shapely.LineString(line).segmentize(0.2 / SQUARES_PER_DEGREE)).tolist()
         squares = dict.fromkeys(tuple(math.floor(axis * SQUARES_PER_DEGREE) for axis in corner) for corner in corners)
-        with ThreadPoolExecutor(MAX_SQUARES_A_TRIP) as pool:
+        with CallThreads(MAX_SQUARES_A_TRIP) as pool:
             return list(pool.map(self._square, list(squares)[:MAX_SQUARES_A_TRIP]))
 
     def _fetch(self, square: tuple[int, ...]) -> Report | None:

@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
+from thataway.core.imports import import_lock
+
 type Span = tuple[datetime, datetime]
 
 DAWN_OF_TIME = datetime(1900, 1, 1, tzinfo=UTC)
@@ -87,7 +89,8 @@ def gaps(span: Span, periods: Sequence[ValidityPeriod]) -> Iterator[Span]:
 @lru_cache(4096)
 def is_holiday(country_code: str, day: date) -> bool:
     """Raises LookupError for a country whose holidays are not known."""
-    from opening_hours import OpeningHours, UnknownCountryError  # type: ignore[attr-defined]
+    with import_lock():
+        from opening_hours import OpeningHours, UnknownCountryError  # type: ignore[attr-defined]
 
     try:
         return bool(OpeningHours("PH", country=country_code).is_open(datetime.combine(day, time(12))))

@@ -1,5 +1,6 @@
 """compute_reachable_area: how far one can get in a given time, and what is there."""
 
+from thataway.core.imports import import_lock
 from thataway.services.context import Context
 from thataway.tools.common.tool import Tool
 from thataway.tools.compute_reachable_area.schema import ComputeReachableAreaRequest, ComputeReachableAreaResponse
@@ -12,7 +13,8 @@ whether one given place is in reach, use compute_routes. Pass on any `notices`, 
 
 
 def compute_reachable_area(request: ComputeReachableAreaRequest, context: Context) -> ComputeReachableAreaResponse:
-    from thataway.tools.compute_reachable_area.answer import reachable_area  # It loads the engines.
+    with import_lock():
+        from thataway.tools.compute_reachable_area.answer import reachable_area  # It loads the engines.
 
     return reachable_area(request, context)
 

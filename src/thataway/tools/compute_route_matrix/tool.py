@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from thataway.core.imports import import_lock
 from thataway.core.place import OPENSTREETMAP, OPENSTREETMAP_COPYRIGHT, Place
 from thataway.routes.trip import Trip
 from thataway.services.context import Context
@@ -21,8 +22,9 @@ rows[i] is from origins[i], and its entry j is to destinations[j]; null means th
 
 
 def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -> ComputeRouteMatrixResponse:
-    from thataway.routes.analysis.table import MatrixBuilder
-    from thataway.services.networks import network_for  # These load the engines.
+    with import_lock():
+        from thataway.routes.analysis.table import MatrixBuilder
+        from thataway.services.networks import network_for  # These load the engines.
 
     locations = [*request.origins, *request.destinations]
     bias = request.location_bias.point if request.location_bias else None

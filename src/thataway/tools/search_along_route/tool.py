@@ -1,5 +1,6 @@
 """search_along_route: places on the way, by the detour that each would cost."""
 
+from thataway.core.imports import import_lock
 from thataway.services.context import Context
 from thataway.tools.common.tool import Tool
 from thataway.tools.search_along_route.request import SearchAlongRouteRequest
@@ -13,7 +14,8 @@ In `summary`, [n] cites `results[n]`. Pass on any `notices`, and credit the sour
 
 
 def search_along_route(request: SearchAlongRouteRequest, context: Context) -> SearchAlongRouteResponse:
-    from thataway.tools.search_along_route.stops import stops_along  # It loads the engines.
+    with import_lock():
+        from thataway.tools.search_along_route.stops import stops_along  # It loads the engines.
 
     return stops_along(request, context)
 
