@@ -1,0 +1,1 @@
+"""The customizable contraction hierarchy, and the compiled searches on it."""

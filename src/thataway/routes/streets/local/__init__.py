@@ -1,0 +1,1 @@
+"""The street engine that answers from an installed region."""

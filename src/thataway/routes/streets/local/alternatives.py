@@ -1,0 +1,71 @@
+"""Alternative routes, by the plateau method.
+
+The best ways from the start and the best ways to the end share stretches, called plateaus. A route through a long
+plateau is the best way along all of it, so it has no pointless loop.
+"""
+
+import numpy as np
+
+from thataway.routes.arrays import NONE, Array
+from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, SETTLED, Limits
+from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
+from thataway.routes.streets.local.path import Path
+from thataway.routes.streets.local.searcher import Request, Searcher
+from thataway.routes.streets.network.layout import COST_PER_S, FERRY, PRIVATE, TRESPASS_COST
+
+MAX_ALTERNATIVES = 2
+
+_MOST_DEARER, _MOST_DEARER_S = 0.3, 1800
+_LEAST_PLATEAU = 0.1
+_MOST_SHARED = 0.7
+"""Shares of the best route: of its cost, of its cost again, and of the length that an alternative has."""
+_MOST_TRIED = 30
+_BUDGET = 3_000_000
+
+
+def alternatives(searcher: Searcher, source: Array, target: Array, request: Request, best: Path) -> list[Path]:
+    plain_cost = best.cost % TRESPASS_COST
+    slack = int(min(_MOST_DEARER * plain_cost, _MOST_DEARER_S * COST_PER_S))
+    if not slack:
+        return []
+    with searcher.workspace() as tools:
+        work, limits = tools[0], Limits(best.cost + slack + 1, budget=_BUDGET, slack=slack)
+        counts = [
+            searcher.explore(tools, best.conditions, limits, side, source, target)[0] for side in (FORWARD, BACKWARD)
+        ]
+        states = work.visited[FORWARD, : _BUDGET if counts[FORWARD] == OVER_BUDGET else counts[FORWARD]]
+        ahead, behind = work.labels[FORWARD].take(states), work.labels[BACKWARD].take(states)
+        # A state is on a plateau if both searches use the turn that leads to it.
+        before = work.labels[BACKWARD].take(ahead["previous"])
+        is_shared = (ahead["previous"] != NONE) & (before["previous"] == states) & (before["via"] == ahead["via"])
+        for labels in (before, behind):
+            is_shared &= (labels["stamp"] == work.stamps[BACKWARD]) & (labels["flags"] & SETTLED > 0)
+        states, ahead, behind = states[is_shared], ahead[is_shared], behind[is_shared]
+        # All the states of one plateau have the same total cost.
+        totals, examples, plateau_of = np.unique(ahead["cost"] + behind["cost"], return_index=True, return_inverse=True)
+        lengths = np.bincount(plateau_of, searcher.network.turns["cost"][ahead["via"]] % TRESPASS_COST, len(totals))
+        kept = [best]
+        for plateau in np.argsort(totals - lengths, kind="stable")[:_MOST_TRIED]:
+            if lengths[plateau] < _LEAST_PLATEAU * plain_cost or len(kept) > MAX_ALTERNATIVES:
+                continue
+            one, other = ahead[examples[plateau]], behind[examples[plateau]]
+            figures = (float(one[name] + other[name]) for name in ("seconds", "metres"))
+            cell = (
+                int(totals[plateau]),
+                *figures,
+                int(one["flags"] | other["flags"]),
+                int(states[examples[plateau]]),
+                0,
+            )
+            path = searcher.traced(work, cell, best.conditions, is_packed=False)
+            if _differs(path, kept) and (searcher.levels_met(path, request) <= best.conditions.levels).all():
+                kept.append(path)
+    return sorted(kept[1:], key=lambda path: path.cost)
+
+
+def _differs(path: Path, kept: list[Path]) -> bool:
+    """Whether it is worth offering: mostly its own, without doubling back, and without a new kind of catch."""
+    edges = path.arcs >> 1
+    if len(np.unique(edges)) < len(edges) - 1 or path.flags & ~kept[0].flags & (FERRY | PRIVATE):
+        return False
+    return all(path.metres[np.isin(edges, one.arcs >> 1)].sum() <= _MOST_SHARED * one.distance_m for one in kept)

@@ -1,0 +1,202 @@
+"""The street engine of an installed region."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path as Folder
+
+import numpy as np
+import orjson
+from shapely.geometry.base import BaseGeometry
+
+from thataway.core.errors import NotCovered, NotFound
+from thataway.core.geo import Point
+from thataway.core.notices import Notice
+from thataway.core.place import Credit, Place
+from thataway.routes.arrays import NONE, Array
+from thataway.routes.streets import notices
+from thataway.routes.streets.approaches import Approach
+from thataway.routes.streets.hierarchy.workspace import NEVER
+from thataway.routes.streets.interface import Findings, Itinerary, LiveSpeeds, Matrix, Snap
+from thataway.routes.streets.local.alternatives import alternatives
+from thataway.routes.streets.local.flooding import Targets, flood, reached_area
+from thataway.routes.streets.local.path import Path
+from thataway.routes.streets.local.reconnecting import reconnect
+from thataway.routes.streets.local.searcher import Request, Searcher
+from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
+from thataway.routes.streets.network.graph import Graph
+from thataway.routes.streets.network.layout import DEGREE, FERRY, MODES, SCHEDULES, STEPS, Network, map_arrays
+from thataway.routes.streets.rules.schedules import Calendar
+from thataway.routes.trip import Mode, Modifiers, Trip
+
+_FEW_PACES_M = 40
+_MOVES_PER_WAYPOINT = 4
+_SHUT_IN_STATES = 50
+"""A flood that stops of itself before it has seen this many states may have started on a road that leads nowhere."""
+
+
+class LocalStreets:
+    """Implements `Streets`, for any number of threads."""
+
+    credits: Sequence[Credit] = ()
+    is_remote = False
+
+    def __init__(self, folder: Folder) -> None:
+        self.graph = graph = Graph.open(folder)
+        calendar = Calendar(orjson.loads((folder / SCHEDULES).read_bytes()))
+        self._searchers = {
+            mode: Searcher(
+                graph, mode, Network(graph.edges, **map_arrays(folder / mode.lower(), Network._fields[1:])), calendar
+            )
+            for mode in (MODES if len(graph.edges) else ())
+        }
+
+    def snap(self, trip: Trip, place: Place) -> Snap:
+        return _required(self._snapper(trip).anchors([place]))[0].snap
+
+    def routes(self, trip: Trip, live: LiveSpeeds | None = None) -> Findings:
+        snapper = self._snapper(trip, live)
+        anchors = _required(snapper.anchors(trip.waypoints))
+        failed: set[tuple[int, int]] = set()
+        while isinstance(paths := _legs(snapper, anchors), int):
+            # A stop that is moved for one leg must then suit the other as well.
+            source, target = anchors[paths : paths + 2]
+            moved = (
+                reconnect(snapper, ([source], [target]), [(0, 0)], failed)
+                if len(failed) < 2 * _MOVES_PER_WAYPOINT * len(anchors)
+                else {}
+            )
+            if not moved or (ends := {(side, int(moved[0, 0][side].hits["edge"][0])) for side in (0, 1)}) <= failed:  # type: ignore[union-attr]
+                return Findings([], [_reason(snapper, source, target)])
+            failed |= ends
+            anchors[paths : paths + 2] = moved[0, 0][:2]
+        snaps, options = [anchor.snap for anchor in anchors], [paths]
+        if trip.alternatives and len(paths) == 1:
+            others = alternatives(snapper.searcher, anchors[0].hits, anchors[1].hits, snapper.request, paths[0])
+            options += [[path] for path in others]
+        return Findings([Itinerary(snaps, legs) for legs in options])
+
+    def matrix(
+        self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place], live: LiveSpeeds | None = None
+    ) -> Matrix:
+        snapper = self._snapper(trip, live)
+        found = snapper.anchors(origins if origins is destinations else [*origins, *destinations])
+        sides = [found[: len(origins)], found[len(found) - len(destinations) :]]
+        rows, columns = ([index for index, one in enumerate(side) if isinstance(one, Anchor)] for side in sides)
+        sources, targets = ([one for one in side if isinstance(one, Anchor)] for side in sides)
+        figures = np.full((2, len(origins), len(destinations)), np.inf)
+        told: list[Notice] = [one for one in found if isinstance(one, Notice)]
+        used = sources + targets
+        if sources and targets:
+            seconds, metres = snapper.searcher.table(_rows(sources), _rows(targets), snapper.request)
+            if pairs := list(map(tuple, np.argwhere(np.isinf(seconds)).tolist())):
+                for pair, connection in reconnect(snapper, (sources, targets), pairs).items():
+                    seconds[pair], metres[pair] = connection.seconds, connection.metres
+                    used += connection.source, connection.target
+                told += [notices.PairsWithoutRoute(trip.mode)] * bool(np.isinf(seconds).any())
+            figures[:, np.array(rows)[:, None], columns] = seconds, metres
+        far = sorted(
+            (snap for anchor in used if anchor.is_distant and (snap := anchor.snap).is_far), key=lambda snap: snap.gap_m
+        )
+        return Matrix(figures[0], figures[1], {snap.place.id: snap for snap in far}, told)
+
+    def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
+        snapper = self._snapper(trip)
+        searcher, request = snapper.searcher, snapper.request
+        (anchor,) = _required(snapper.anchors(trip.waypoints[:1]))
+        if snapper.component(anchor):
+            states, labels = flood(searcher, anchor.hits, request, seconds)
+            if len(states) < _SHUT_IN_STATES and labels["seconds"].max(initial=0) < seconds / 2:
+                larger = (one for one in snapper.others(anchor) if snapper.component(one) < snapper.component(anchor))
+                anchor = next(filter(snapper.serves, sorted(larger, key=snapper.component)), anchor)
+        return anchor.snap, reached_area(searcher, anchor.hits, request, seconds)
+
+    def snap_points(self, trip: Trip, points: Array, within_m: float) -> Array:
+        """A row of hits for each latitude and longitude. A row's first `edge` is NONE if no road is that near."""
+        searcher = self._searcher(trip.mode)
+        return nearest_hits(
+            searcher,
+            searcher.request(trip),
+            [Approach(point, within_m, FERRY) for point in np.asarray(points).tolist()],
+        )
+
+    def targets(self, trip: Trip, snaps: Array) -> Targets:
+        searcher = self._searcher(trip.mode)
+        return Targets(searcher, searcher.request(trip), snaps)
+
+    def path(self, trip: Trip, source: Array, target: Array) -> Path | None:
+        """Between two rows of `snap_points`."""
+        searcher = self._searcher(trip.mode)
+        return searcher.path(np.array(source), np.array(target), searcher.request(trip))
+
+    def usual_seconds(self, trip: Trip, arcs: Array) -> Array:
+        searcher = self._searcher(trip.mode)
+        rows = searcher.network.arcs[arcs]
+        seconds: Array = rows["seconds"] + searcher.request(trip).conditions.congestion * rows["delay"]
+        return seconds
+
+    def warm_up(self, trip: Trip) -> None:
+        """Loads every compiled search."""
+        if self._searchers:
+            searcher = self._searcher(trip.mode)
+            request, junction = searcher.request(trip), self.graph.junctions[0]
+            start = Point(junction["lat"] / DEGREE, junction["lng"] / DEGREE)
+            (hits,) = nearest_hits(searcher, request, [Approach(start, np.inf, 0)])
+            flood(searcher, hits, request, 1)
+
+    def _searcher(self, mode: Mode) -> Searcher:
+        if not self._searchers:
+            raise NotCovered(notices.NoRoads())
+        return self._searchers[mode]
+
+    def _snapper(self, trip: Trip, live: LiveSpeeds | None = None) -> Snapper:
+        searcher = self._searcher(trip.mode)
+        return Snapper(searcher, searcher.request(trip, live), partial(self._is_walkable, trip))
+
+    def _is_walkable(self, trip: Trip, start: Point, snap: Snap) -> bool:
+        """Whether a way that starts nearer to a point than to its snap leads there on foot, without a ferry."""
+        searcher = self._searchers[Mode.WALK]
+        request = searcher.request(replace(trip, mode=Mode.WALK, modifiers=Modifiers()))
+        request = request._replace(conditions=request.conditions._replace(barred=FERRY))
+        ends = nearest_hits(
+            searcher, request, [Approach(start, snap.gap_m / 2, 0), Approach(snap.point, 2 * _FEW_PACES_M, 0)]
+        )
+        return bool((ends["edge"][:, 0] != NONE).all()) and searcher.path(ends[0], ends[1], request) is not None
+
+
+def _required(found: Sequence[Anchor | Notice]) -> list[Anchor]:
+    anchors = []
+    for one in found:
+        if isinstance(one, Notice):
+            raise NotFound(one)
+        anchors.append(one)
+    return anchors
+
+
+def _rows(anchors: Sequence[Anchor]) -> Array:
+    rows: Array = np.frombuffer(bytearray().join(anchor.hits.tobytes() for anchor in anchors), anchors[0].hits.dtype)
+    return rows.reshape(len(anchors), -1)
+
+
+def _legs(snapper: Snapper, anchors: Sequence[Anchor]) -> list[Path] | int:
+    """The path of each leg, each at its own time; or the number of a leg that has none."""
+    request, paths = snapper.request, []
+    for leg in range(len(anchors) - 1)[:: -1 if request.arrive_by else 1]:
+        if paths:
+            request = Request(
+                request.conditions, request.period(paths[-1].duration_s)[not request.arrive_by], request.arrive_by
+            )
+        if not (path := snapper.searcher.path(anchors[leg].hits, anchors[leg + 1].hits, request)):
+            return leg
+        paths.append(path)
+    return paths[::-1] if request.arrive_by else paths
+
+
+def _reason(snapper: Snapper, source: Anchor, target: Anchor) -> Notice:
+    cell = snapper.searcher.usual_cells(source.hits[None], target.hits[None], 1.0)[0, 0]
+    if cell["cost"] >= NEVER:
+        return notices.NotJoined(snapper.searcher.mode, source.place, target.place)
+    has_steps = cell["flags"] & snapper.request.conditions.barred & STEPS
+    return (notices.NoStepFreeWay if has_steps else notices.ClosedAtThatTime)(
+        snapper.searcher.mode, source.place, target.place
+    )

@@ -1,0 +1,206 @@
+"""Finds paths and tables between snapped points, in one mode, under the conditions of a request."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from thataway.core.cancellation import checkpoint, stop_flag
+from thataway.routes.arrays import NONE, Array, frozen
+from thataway.routes.streets import times
+from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Conditions, Frontier, Limits, explore
+from thataway.routes.streets.hierarchy.query import fill_table, lay_trail
+from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, SPARE, Workspace
+from thataway.routes.streets.interface import LiveSpeeds
+from thataway.routes.streets.local.path import Path
+from thataway.routes.streets.network.graph import Graph
+from thataway.routes.streets.network.layout import FERRY, HIGHWAY, STEPS, TOLL, TRESPASS_COST, Network
+from thataway.routes.streets.network.spatial import HIT
+from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, Calendar
+from thataway.routes.trip import Mode, Trip
+
+NOWHERE = np.zeros(0, HIT)
+"""The snap of a search that has no goal."""
+
+_NO_LIVE_SPEEDS = LiveSpeeds(frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, np.float32)))
+_FIRST_BUDGET, _BUDGET_GROWTH = 5_000, 4
+_LEEWAYS = {False: TRESPASS_COST // 2, True: 5 * TRESPASS_COST // 2}
+"""How much dearer than the usual way a way round may be. A lenient one may use access-only roads, not private ones."""
+
+
+class Request(NamedTuple):
+    conditions: Conditions
+    time: float
+    """Of setting out or, with `arrive_by`, of arriving. In seconds since 1970."""
+    arrive_by: bool
+
+    def period(self, duration_s: float) -> tuple[float, float]:
+        return (self.time - duration_s, self.time) if self.arrive_by else (self.time, self.time + duration_s)
+
+
+class Searcher:
+    """A snap here is a row of hits, ended by the edge NONE. Any number of threads may search at once."""
+
+    def __init__(self, graph: Graph, mode: Mode, network: Network, calendar: Calendar) -> None:
+        self.graph, self.mode, self.network, self.calendar = graph, mode, network, calendar
+        self._idle: list[tuple[Workspace, Frontier]] = []
+
+    def request(self, trip: Trip, live: LiveSpeeds | None = None) -> Request:
+        wishes, time = trip.modifiers, trip.time.timestamp()
+        avoided = FERRY * wishes.avoid_ferries
+        if self.mode is Mode.DRIVE:
+            avoided |= TOLL * wishes.avoid_tolls | HIGHWAY * wishes.avoid_highways
+        live = (
+            LiveSpeeds(frozen(np.array(live.arcs, np.int32)), frozen(np.array(live.seconds, np.float32)))
+            if live
+            else _NO_LIVE_SPEEDS
+        )
+        levels = self.calendar.at(time).levels
+        return Request(
+            Conditions(levels, *live, float(times.congestion(trip)), STEPS * wishes.wheelchair, avoided),
+            time,
+            trip.arrive_by,
+        )
+
+    def path(self, source: Array, target: Array, request: Request) -> Path | None:
+        conditions, cells = request.conditions, np.empty((1, 1), CELL)
+        work, frontier = tools = self._borrow()
+        try:
+            fill_table(self.network, work, source[None], target[None], conditions.congestion, cells)
+            cost, seconds, _, flags, _, _ = usual = cells.item()
+            if cost >= NEVER:
+                return None
+            if not (
+                flags & self._obstacles(request, seconds if flags >> FIRST_SCHEDULE_BIT else None)
+                or len(conditions.live_arcs)
+            ):
+                return self.traced(work, usual, conditions, is_packed=True)
+            return self._lawful(work, frontier, source, target, request, cost, seconds)
+        finally:
+            self._idle.append(tools)
+
+    def usual_cells(self, sources: Array, targets: Array, congestion: float) -> Array:
+        """By the hierarchy alone: with nothing avoided, and every timed rule at its most open."""
+        cells = np.zeros((len(sources), len(targets)), CELL)
+        with self.workspace() as (work, _):
+            fill_table(self.network, work, sources, targets, congestion, cells)
+        return cells
+
+    def table(self, sources: Array, targets: Array, request: Request) -> tuple[Array, Array]:
+        """Seconds and metres, infinite where there is no way."""
+        cells = self.usual_cells(sources, targets, request.conditions.congestion)
+        is_found = cells["cost"] < NEVER
+        is_doubtful = (cells["flags"] & self._obstacles(request, cells["seconds"].max(initial=0)) > 0) | bool(
+            len(request.conditions.live_arcs)
+        )
+        seconds, metres = np.where(is_found, cells["seconds"], np.inf), np.where(is_found, cells["metres"], np.inf)
+        for row, column in np.argwhere(is_found & is_doubtful).tolist():
+            path = self.path(sources[row], targets[column], request)
+            seconds[row, column], metres[row, column] = (path.duration_s, path.distance_m) if path else (np.inf, np.inf)
+        return seconds, metres
+
+    @contextmanager
+    def workspace(self) -> Iterator[tuple[Workspace, Frontier]]:
+        tools = self._borrow()
+        try:
+            yield tools
+        finally:
+            self._idle.append(tools)
+
+    def explore(
+        self,
+        tools: tuple[Workspace, Frontier],
+        conditions: Conditions,
+        limits: Limits,
+        side: int,
+        source: Array,
+        target: Array,
+    ) -> tuple[int, tuple[Any, ...]]:
+        """The count of settled states, and the cell of the best way."""
+        cells = np.empty((1, 1), CELL)
+        count = explore(self.network, *tools, conditions, limits, side, source, target, cells, stop_flag())
+        checkpoint()
+        return count, cells.item()
+
+    def traced(self, work: Workspace, cell: tuple[Any, ...], conditions: Conditions, *, is_packed: bool) -> Path:
+        """The path of the last search in a workspace."""
+        cost, seconds, metres, flags, meeting, seed = cell
+        if meeting == NONE:
+            _, arc, _, start, end, *_ = work.seeds[SPARE, seed].item()
+            trail = np.array([[arc], [NONE]], np.int32)
+        else:
+            count, start, end = lay_trail(self.network.turns, self.network.contents, work, meeting, is_packed)
+            # An arc that is only touched at its end is left out.
+            first = int(start == 1)
+            last = count - (end == 0 and count - first > 1)
+            start, end = 0.0 if first else start, 1.0 if last < count else end
+            trail = work.trail[:2, first:last].copy()
+        return Path(
+            self.graph,
+            self.mode,
+            trail[0],
+            start,
+            end,
+            seconds,
+            metres,
+            flags,
+            cost,
+            trail[1],
+            self.network,
+            conditions,
+        )
+
+    def _borrow(self) -> tuple[Workspace, Frontier]:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Workspace.fitting(self.network), Frontier.fitting(self.network)
+
+    def _obstacles(self, request: Request, duration_s: float | None) -> int:
+        """The flags that may stand in the way of a path. Its duration is needed if it meets any schedule."""
+        flags = request.conditions.barred | request.conditions.avoided
+        for closures in () if duration_s is None else self.calendar.during(*request.period(duration_s)):
+            flags |= closures.bits
+        return flags
+
+    def _lawful(
+        self,
+        work: Workspace,
+        frontier: Frontier,
+        source: Array,
+        target: Array,
+        request: Request,
+        usual_cost: int,
+        usual_s: float,
+    ) -> Path | None:
+        """Closes what is closed throughout the trip, and then whatever the path finds closed when it gets there."""
+        levels = np.minimum.reduce([one.levels for one in self.calendar.during(*request.period(usual_s))])
+        while True:
+            conditions = request.conditions._replace(levels=frozen(levels))
+            path = self._best((work, frontier), source, target, conditions, usual_cost)
+            if not path or np.array_equal(levels, levels := np.maximum(levels, self.levels_met(path, request))):
+                return path
+
+    def levels_met(self, path: Path, request: Request) -> Array:
+        """The level of each schedule at the times when a path is bound by it."""
+        levels = np.zeros_like(request.conditions.levels)
+        if path.flags >> FIRST_SCHEDULE_BIT & 0xFFFFFF:
+            schedules, ends = path.schedules, request.period(path.duration_s)[0] + np.cumsum(path.seconds)
+            for index in np.flatnonzero(schedules).tolist():
+                for closures in self.calendar.during(ends[index] - path.seconds[index], ends[index]):
+                    levels[schedules[index]] = max(levels[schedules[index]], closures.levels[schedules[index]])
+        return levels
+
+    def _best(
+        self, tools: tuple[Workspace, Frontier], source: Array, target: Array, conditions: Conditions, usual_cost: int
+    ) -> Path | None:
+        """It searches from each end in turn with a growing budget, so it soon stops if either is shut in."""
+        for is_lenient, leeway in _LEEWAYS.items():
+            conditions = conditions._replace(is_lenient=is_lenient)
+            side, limits = FORWARD, Limits(usual_cost + leeway, budget=_FIRST_BUDGET)
+            while (found := self.explore(tools, conditions, limits, side, source, target))[0] == OVER_BUDGET:
+                side, limits = BACKWARD - side, limits._replace(budget=limits.budget * _BUDGET_GROWTH)
+            if found[1][0] < NEVER:
+                return self.traced(tools[0], found[1], conditions, is_packed=False)
+        return None

@@ -1,0 +1,1 @@
+"""The street graph and the network of each mode: their layout on disk, and how they are built."""

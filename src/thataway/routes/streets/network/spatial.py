@@ -1,0 +1,159 @@
+"""The R-tree of the edges, and the search for those near a position."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from thataway.core.geo import METRES_PER_DEGREE, Point
+from thataway.routes.arrays import NONE, Array, frozen, record, records
+from thataway.routes.kernel import kernel, part
+from thataway.routes.streets.network.layout import ARC, BOX, DEGREE
+from thataway.routes.streets.rules.schedules import CLOSED
+
+PROBE = record(lat="f8", lng="f8", radius_m="f8", slack_m="f8", barred="i8", modes="i8")
+"""Asks for the edges within `radius_m` that are at most `slack_m` worse than the best, and have no `barred` flag."""
+HIT = record(edge="i8", share="f8", gap_m="f8", score_m="f8", lat="f8", lng="f8")
+"""The nearest point of an edge. Its score is its gap and the edge's handicap."""
+
+_FAN = 8
+_DEEPEST_STACK = 12 * _FAN
+_METRES_PER_UNIT = METRES_PER_DEGREE / DEGREE
+_HALF_TURN, _FULL_TURN = 180.0 * DEGREE, 360.0 * DEGREE
+_FIRST_RADIUS_M, _WIDENING = 30.0, 4.0
+_ANY_ARCS, _ANY_LEVELS = frozen(np.zeros(0, ARC)), frozen(np.zeros(1, np.uint8))
+
+
+def curve_positions(points: Array) -> Array:
+    """Positions along a Z-order curve."""
+    halves = []
+    for name in ("lat", "lng"):
+        bits = (points[name].astype(np.int64) + 2**31).astype(np.uint64)
+        for shift in (16, 8, 4, 2, 1):
+            bits = (bits | bits << np.uint64(shift)) & np.uint64((2**64 - 1) // (2**shift + 1))
+        halves.append(bits)
+    positions: Array = halves[0] << np.uint64(1) | halves[1]
+    return positions
+
+
+def pack_boxes(points: Array, edges: Array, modes: Array) -> Array:
+    """The edges must be in the order of a space-filling curve."""
+    if not len(edges):
+        return np.zeros(0, BOX)
+    sides = {"south": np.minimum, "west": np.minimum, "north": np.maximum, "east": np.maximum}
+    level = records(BOX, len(edges), modes=modes)
+    for (side, extreme), axis in zip(sides.items(), ("lat", "lng") * 2, strict=True):
+        level[side] = extreme.reduceat(points[axis], edges["first"])
+    levels, below = [level], 0
+    while len(level) > 1 or len(levels) == 1:
+        firsts = np.arange(0, len(level), _FAN)
+        columns = {
+            name: join.reduceat(level[name], firsts) for name, join in (sides | {"modes": np.bitwise_or}).items()
+        }
+        above = records(BOX, len(firsts), first=below + firsts, count=np.diff(firsts, append=len(level)), **columns)
+        below, level = below + len(level), above
+        levels.append(level)
+    return np.concatenate(levels)
+
+
+def new_stack() -> Array:
+    return np.empty(_DEEPEST_STACK, np.int32)
+
+
+def edges_near(
+    points: Array,
+    edges: Array,
+    boxes: Array,
+    point: Point,
+    radius_m: float,
+    arcs: Array = _ANY_ARCS,
+    levels: Array = _ANY_LEVELS,
+    barred: int = 0,
+) -> Array:
+    """Best first. Given a mode's `arcs`, only the edges that it can use."""
+    probes = np.array([(point.lat, point.lng, radius_m, math.inf, barred, 0)], PROBE)
+    room = 256
+    while True:
+        hits = np.empty((1, room), HIT)
+        find_edges(points, edges, boxes, arcs, levels, probes, hits, new_stack())
+        if (count := np.argmax(hits["edge"] == NONE)) < room - 1:
+            found = hits[0, :count]
+            return found.take(np.argsort(found["score_m"], kind="stable"))
+        room *= 16
+
+
+@part
+def _wrapped(units: float) -> float:
+    return units - _FULL_TURN if units > _HALF_TURN else units + _FULL_TURN if units < -_HALF_TURN else units
+
+
+@part
+def _handicap_m(arcs: Any, levels: Any, edge: int, barred: int) -> float:
+    """Infinite for an edge that cannot be used."""
+    least = math.inf if len(arcs) else 0.0
+    for arc in range(2 * edge, min(2 * edge + 2, len(arcs))):
+        one = arcs[arc]
+        if one["state"] >= 0 and not one["flags"] & barred and levels[one["schedule"]] != CLOSED:
+            least = min(least, float(one["handicap_m"]))
+    return least
+
+
+@part
+def _project(points: Any, edge: Any, lat: float, lng: float, squeeze: float, hit: Any) -> None:
+    nearest, walked, before = math.inf, 0.0, 0.0
+    north, east = points[edge["first"]]["lat"] - lat, _wrapped(points[edge["first"]]["lng"] - lng) * squeeze
+    for index in range(edge["first"] + 1, edge["last"] + 1):
+        up, across = points[index]["lat"] - lat - north, _wrapped(points[index]["lng"] - lng) * squeeze - east
+        square = up * up + across * across
+        share = min(1.0, max(0.0, -(north * up + east * across) / square)) if square else 0.0
+        foot_north, foot_east, length = north + share * up, east + share * across, math.sqrt(square)
+        if foot_north * foot_north + foot_east * foot_east < nearest:
+            nearest, before = foot_north * foot_north + foot_east * foot_east, walked + share * length
+            hit["lat"], hit["lng"] = (lat + foot_north) / DEGREE, _wrapped(lng + foot_east / squeeze) / DEGREE
+        north, east, walked = north + up, east + across, walked + length
+    hit["share"], hit["gap_m"] = before / walked if walked else 0.0, math.sqrt(nearest) * _METRES_PER_UNIT
+
+
+@kernel
+def find_edges(points: Any, edges: Any, boxes: Any, arcs: Any, levels: Any, probes: Any, hits: Any, stack: Any) -> None:
+    """Fills a row of `hits` for each probe, as far as there is room, and ends it with the edge NONE."""
+    for number in range(len(probes)):
+        probe, found = probes[number], hits[number]
+        lat, lng, squeeze = probe["lat"] * DEGREE, probe["lng"] * DEGREE, math.cos(math.radians(probe["lat"]))
+        slack_m, count, best_m = probe["slack_m"], 0, math.inf
+        radius_m = _FIRST_RADIUS_M + slack_m
+        while len(boxes):
+            count, depth, best_m = 0, 1, math.inf
+            bound_m = min(radius_m, probe["radius_m"])
+            stack[0] = len(boxes) - 1
+            while depth:
+                depth -= 1
+                parent, reach = boxes[stack[depth]], bound_m / _METRES_PER_UNIT
+                for child in range(parent["first"], parent["first"] + parent["count"]):
+                    box = boxes[child]
+                    if box["south"] - lat > reach or lat - box["north"] > reach or ~box["modes"] & probe["modes"]:
+                        continue
+                    half = 0.5 * box["east"] - 0.5 * box["west"]
+                    if (abs(_wrapped(box["west"] + half - lng)) - half) * squeeze > reach:
+                        continue
+                    if child >= len(edges):
+                        stack[depth] = child
+                        depth += 1
+                        continue
+                    handicap_m = _handicap_m(arcs, levels, child, probe["barred"])
+                    if handicap_m > best_m + slack_m or handicap_m == math.inf:
+                        continue
+                    hit = found[count]
+                    _project(points, edges[child], lat, lng, squeeze, hit)
+                    hit["edge"], hit["score_m"] = child, hit["gap_m"] + handicap_m
+                    if hit["gap_m"] > bound_m or hit["score_m"] > best_m + slack_m:
+                        continue
+                    if hit["score_m"] < best_m - slack_m:
+                        found[0], count = hit, 0
+                    best_m, count = min(best_m, hit["score_m"]), min(count + 1, len(found) - 1)
+                    bound_m = min(bound_m, best_m + slack_m)
+                    reach = bound_m / _METRES_PER_UNIT
+            if best_m + slack_m <= radius_m or radius_m >= probe["radius_m"]:
+                break
+            radius_m = min(radius_m * _WIDENING, best_m + slack_m)
+        found[count]["edge"] = NONE

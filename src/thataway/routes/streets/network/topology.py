@@ -1,0 +1,160 @@
+"""Cuts the table of ways into the edges of a graph."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import orjson
+
+from thataway.routes.arrays import Array, find, frozen, grouped, metres_between, offsets_of, paired, records, spans
+from thataway.routes.streets.network.graph import Graph
+from thataway.routes.streets.network.layout import (
+    DEGREE,
+    EDGE,
+    JUNCTION,
+    MODES,
+    POINT,
+    WAY,
+    Access,
+    Form,
+    RoadClass,
+    Trait,
+)
+from thataway.routes.streets.network.spatial import curve_positions, pack_boxes
+from thataway.routes.streets.rules import roads
+from thataway.routes.streets.rules.access import DIRECTIONS, barrier_rule, stops_wheelchairs, way_rules
+from thataway.routes.streets.rules.locales import locales_at
+from thataway.routes.streets.rules.schedules import Locale, ScheduleBook
+from thataway.routes.streets.ways.areas import with_crossings
+from thataway.routes.streets.ways.table import Tags, WayTable
+
+_FASTEST_FERRY_KMH = 130
+"""A duration that needs more than this is a slip, such as hours written for minutes."""
+
+
+def make_graph(table: WayTable) -> Graph:
+    return cut_ways(table, ScheduleBook())[0]
+
+
+def cut_ways(table: WayTable, book: ScheduleBook) -> tuple[Graph, Array]:
+    """The graph, and the node ID of each of its junctions."""
+    table = with_crossings(table)
+    nodes, counts = table.nodes, table.ways["count"]
+    firsts = offsets_of(counts)
+    tagged = np.sort(table.tagged_nodes, order="id")
+    node_tags = np.append(tagged["tags"], np.int32(0))[find(tagged["id"], nodes["id"])]
+    text_traits = np.zeros(len(table.texts), np.uint8)
+    for row in np.unique(tagged["tags"]):
+        text_traits[row] = roads.traits_of(table.texts[row])
+    traits = text_traits[node_tags]
+
+    ids = _joined_at_the_meridian(nodes)
+    is_last = np.zeros(len(nodes), bool)
+    is_last[firsts + counts - 1] = True
+    cuts = np.flatnonzero(is_last | np.roll(is_last, 1) | _repeated(ids) | (traits & Trait.BARRIER > 0))
+    starts, ends = cuts[:-1][~is_last[cuts[:-1]]], cuts[1:][~is_last[cuts[:-1]]]
+    # Neighbours on the ground become neighbours in memory.
+    order = np.argsort(curve_positions(nodes[(starts + ends) // 2]), kind="stable")
+    starts, ends = starts[order], ends[order]
+    ends_of_edges = np.column_stack([starts, ends]).ravel()
+    _, examples, numbers = np.unique(ids[ends_of_edges], return_index=True, return_inverse=True)
+    tails = np.argsort(np.argsort(examples))[numbers].astype(np.int32)
+    junction_nodes = ends_of_edges[np.sort(examples)]
+
+    sizes = ends - starts + 1
+    rows = spans(starts, sizes)
+    points = records(POINT, len(rows), lat=nodes["lat"][rows], lng=nodes["lng"][rows])
+    edges = records(EDGE, len(starts), start=tails[::2], end=tails[1::2], first=offsets_of(sizes))
+    edges["last"] = edges["first"] + sizes - 1
+    edges["way"] = np.searchsorted(firsts, starts, "right") - 1
+    edges["metres"] = _lengths(points, edges)
+    ways = _ways(table, nodes[firsts + counts // 2], np.bincount(edges["way"], edges["metres"], len(counts)), book)
+    junctions = _junctions(nodes[junction_nodes], node_tags[junction_nodes], traits[junction_nodes], table.texts, book)
+    first_arcs, leaving = grouped(tails, np.arange(len(tails), dtype=np.int32), len(junctions))
+    is_open = (ways["access"] != Access.NO).any(axis=2)
+    texts = list(map(orjson.dumps, table.texts))
+    arrays = {
+        "points": points,
+        "point_traits": traits[rows],
+        "heights": np.zeros(0, np.float32),
+        "edges": edges,
+        "junctions": junctions,
+        "ways": ways,
+        "first_arcs": first_arcs.astype(np.int32),
+        "leaving": leaving,
+        "boxes": pack_boxes(points, edges, (is_open @ (1 << np.arange(len(MODES))))[edges["way"]]),
+        "text_starts": np.cumsum([0, *map(len, texts)]),
+        "text_bytes": np.frombuffer(b"".join(texts), np.uint8),
+        "shore": table.shore[np.argsort(table.shore["lat"][:, 0])],
+    }
+    return Graph(**{name: frozen(array) for name, array in arrays.items()}), nodes["id"][junction_nodes]
+
+
+def _joined_at_the_meridian(nodes: Array) -> Array:
+    """The IDs of nodes. A road is cut at the 180th meridian into two nodes with one latitude, which get one ID."""
+    ids = nodes["id"].copy()
+    rows = np.flatnonzero(np.abs(nodes["lng"]) >= 180 * DEGREE - 10)
+    rows = rows[np.argsort(nodes["lat"][rows])]
+    is_new = np.diff(nodes["lat"][rows], prepend=-91.0 * DEGREE) > DEGREE // 100_000
+    ids[rows] = ids[rows[is_new]][np.cumsum(is_new) - 1]
+    return ids
+
+
+def _repeated(ids: Array) -> Array:
+    ordered = np.sort(ids)
+    return find(ordered[1:][ordered[1:] == ordered[:-1]], ids) >= 0
+
+
+def _lengths(points: Array, edges: Array) -> Array:
+    lats, lngs = points["lat"] / DEGREE, points["lng"] / DEGREE
+    steps = metres_between({"lat": lats[:-1], "lng": lngs[:-1]}, {"lat": lats[1:], "lng": lngs[1:]})
+    reached = np.concatenate([[0], np.cumsum(steps)])
+    lengths: Array = reached[edges["last"]] - reached[edges["first"]]
+    return lengths
+
+
+def _ways(table: WayTable, middles: Array, lengths_m: Array, book: ScheduleBook) -> Array:
+    """The tags are read once for each locale that they occur in."""
+    locales, locale_of = locales_at(middles)
+    keys, key_of = np.unique(paired(table.ways["tags"], locale_of), return_inverse=True)
+    kinds = np.zeros(len(keys), WAY)
+    for row, key in enumerate(keys.tolist()):
+        kinds[row] = _way(table.texts[key >> 32], locales[key & 0xFFFFFFFF], book)
+    ways: Array = kinds[key_of]
+    for name in ("id", "tags", "label"):
+        ways[name] = table.ways[name]
+    for row in np.flatnonzero(ways["road_class"] == RoadClass.FERRY):
+        seconds = roads.duration_s(table.texts[ways["tags"][row]])
+        kmh = 3.6 * lengths_m[row] / seconds if seconds else 0
+        ways["ferry_kmh"][row] = kmh if kmh <= _FASTEST_FERRY_KMH else 0
+    return ways
+
+
+def _way(tags: Tags, locale: Locale, book: ScheduleBook) -> tuple[object, ...]:
+    rules = [[way_rules(tags, locale.country, mode, direction) for direction in DIRECTIONS] for mode in MODES]
+    columns = {
+        "form": roads.form_of(tags, locale.country),
+        "schedule": [[book.number(both, locale) for both in directions] for directions in rules],
+        "access": [[max(rule.best for rule in both) for both in directions] for directions in rules],
+        "limit_kmh": [roads.limit_kmh(tags, direction) for direction in DIRECTIONS],
+        "road_class": RoadClass[roads.rule_book()["kinds"][roads.kind_of(tags)]["class"]],
+        "lanes": roads.lanes_of(tags),
+        "country": locale.country.encode(),
+    }
+    return tuple(columns.get(name, 0) for name in WAY.names or ())
+
+
+def _junctions(nodes: Array, tags: Array, traits: Array, texts: Sequence[Tags], book: ScheduleBook) -> Array:
+    junctions = records(JUNCTION, len(nodes), lat=nodes["lat"], lng=nodes["lng"], tags=tags, traits=traits)
+    barriers = np.flatnonzero(traits & Trait.BARRIER)
+    locales, locale_of = locales_at(nodes[barriers])
+    keys, key_of = np.unique(paired(tags[barriers], locale_of), return_inverse=True)
+    kinds = np.zeros(len(keys), JUNCTION)
+    for kind, key in zip(kinds, keys.tolist(), strict=True):
+        text = texts[key >> 32]
+        rules = [barrier_rule(text, mode) for mode in MODES]
+        kind["access"] = [rule.best for rule in rules]
+        kind["schedule"] = [book.number([rule], locales[key & 0xFFFFFFFF]) for rule in rules]
+        kind["form"] = Form.NO_WHEELCHAIR * stops_wheelchairs(text) | Form.TOLL * (text["barrier"] == "toll_booth")
+    for name in ("access", "schedule", "form"):
+        junctions[name][barriers] = kinds[name][key_of]
+    return junctions

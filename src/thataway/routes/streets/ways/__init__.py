@@ -1,0 +1,1 @@
+"""The table of ways from which a street graph is built, and its readers."""

@@ -1,0 +1,104 @@
+"""Adds straight ways across squares and platforms, which are mapped only as outlines."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from thataway.core.geo import METRES_PER_DEGREE
+from thataway.routes.arrays import Array, offsets_of, spans
+from thataway.routes.streets.ways.table import DEGREE, WayTable
+
+_SECTORS = 12
+"""Each point is joined to the nearest one that it sees in each of this many directions."""
+_TRIED_PER_SECTOR = 3
+_TOLERANCE_M = 0.7
+"""How far a crossing may cut a corner, and the least bend in an outline that counts as one."""
+_SMALLEST_M2 = 150
+"""A smaller area is as quickly walked round."""
+_MOST_POINTS = 600
+
+
+def with_crossings(table: WayTable) -> WayTable:
+    if not table.areas:
+        return table
+    finder = _CrossingFinder(table)
+    crossings = [finder.across(rows) for rows in table.areas]
+    ways = table.ways[np.repeat([rows[0] for rows in table.areas], list(map(len, crossings)))]
+    ways["count"], ways["id"] = 2, 0
+    nodes = table.nodes[np.concatenate(crossings).ravel()]
+    return replace(table, ways=np.concatenate([table.ways, ways]), nodes=np.concatenate([table.nodes, nodes]), areas=())
+
+
+class _CrossingFinder:
+    def __init__(self, table: WayTable) -> None:
+        self._nodes, self._counts = table.nodes, table.ways["count"]
+        self._firsts = offsets_of(self._counts)
+        self._by_id = np.argsort(table.nodes["id"])
+        self._ids = table.nodes["id"][self._by_id]
+        is_level = np.array([not {"bridge", "tunnel", "area"} & text.keys() for text in table.texts])
+        self._is_level = is_level[table.ways["tags"]]
+
+    def across(self, rows: Sequence[int]) -> Array:
+        """Pairs of rows of nodes."""
+        outline = self._nodes_of(np.array(rows))
+        touching = self._touching(outline, rows)
+        none = np.zeros((0, 2), np.int64)
+        if len(touching) < 2:
+            return none
+        origin = self._nodes[outline[0]]
+        owners = np.repeat(np.arange(len(rows)), self._counts[rows])
+        area = shapely.build_area(
+            shapely.multilinestrings(shapely.linestrings(self._flat(outline, origin), None, None, owners))
+        )
+        if area.area < _SMALLEST_M2:
+            return none
+        roomy = area.buffer(_TOLERANCE_M, join_style="mitre")
+        shapely.prepare(roomy)
+        # A path that enters the area may end or fork inside it.
+        entering = np.unique(self._ways_of(touching))
+        inside = self._nodes_of(entering[self._is_level[entering]])
+        inside = inside[shapely.contains_xy(area, self._flat(inside, origin))]
+        corners = shapely.get_coordinates(area.simplify(_TOLERANCE_M))
+        bends = outline[np.isin(self._flat(outline, origin) @ [1, 1j], corners @ [1, 1j])]
+        points = np.concatenate([touching, inside, bends])
+        points = points[np.sort(np.unique(self._nodes["id"][points], return_index=True)[1])][:_MOST_POINTS]
+        pairs: Array = points[_sight_lines(self._flat(points, origin), roomy, area)]
+        return pairs
+
+    def _nodes_of(self, rows: Array) -> Array:
+        return spans(self._firsts[rows], self._counts[rows])
+
+    def _ways_of(self, nodes: Array) -> Array:
+        return np.searchsorted(self._firsts, nodes, "right") - 1
+
+    def _touching(self, outline: Array, rows: Sequence[int]) -> Array:
+        """The nodes of other ways that lie on an outline."""
+        ids = np.unique(self._nodes["id"][outline])
+        firsts = np.searchsorted(self._ids, ids)
+        shared = self._by_id[spans(firsts, np.searchsorted(self._ids, ids, "right") - firsts)]
+        others: Array = shared[~np.isin(self._ways_of(shared), rows)]
+        return others
+
+    def _flat(self, rows: Array, origin: Array) -> Array:
+        nodes, scale = self._nodes[rows], METRES_PER_DEGREE / DEGREE
+        east = (nodes["lng"] - float(origin["lng"])) * scale * math.cos(math.radians(origin["lat"] / DEGREE))
+        return np.column_stack([east, (nodes["lat"] - float(origin["lat"])) * scale])
+
+
+def _sight_lines(points: Array, roomy: shapely.Geometry, area: shapely.Geometry) -> Array:
+    """Pairs of indexes. Lines that only follow the outline are left out, since that is a way already."""
+    starts, ends = np.nonzero(~np.eye(len(points), dtype=bool))
+    steps = (points[ends] - points[starts]) @ [1, 1j]
+    sectors = starts * _SECTORS + np.floor(np.angle(steps) / math.tau * _SECTORS).astype(int) % _SECTORS
+    order = np.lexsort([np.abs(steps), sectors])
+    order = order[np.arange(len(order)) - np.searchsorted(sectors[order], sectors[order]) < _TRIED_PER_SECTOR]
+    pairs = np.column_stack([starts, ends])[order]
+    is_seen = shapely.covers(roomy, shapely.linestrings(points[pairs]))
+    nearest = np.unique(sectors[order][is_seen], return_index=True)[1]
+    pairs = np.unique(np.sort(pairs[is_seen][nearest]), axis=0)
+    middles = shapely.points(points[pairs].mean(axis=1))
+    crossing: Array = pairs[shapely.distance(shapely.boundary(area), middles) > _TOLERANCE_M]
+    return crossing
