@@ -31,6 +31,9 @@ class Origin(StrEnum):
     GEONAMES = "g"
     POSTCODE = "z"
     POSITION = "p"
+    OVERTURE = "o"
+    """A place or an address. The number is a hash of its GERS ID, or of its street and house number."""
+    OVERTURE_STREET = "t"
 
 
 class PlaceId(NamedTuple):

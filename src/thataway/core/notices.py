@@ -88,10 +88,19 @@ class Several(Notice):
 
 
 class Verbatim(Notice):
-    """Words that exist already: read from a manifest, or sent by another process."""
+    """Words that exist already, such as those read from a manifest."""
 
     text: str
     for_model = "{text}"
+
+
+class Worded(Notice):
+    """Another process's notice, in both its wordings."""
+
+    model: str
+    person: str
+    for_model = "{model}"
+    for_person = "{person}"
 
 
 def sentences(notices: Iterable[Notice], audience: Audience) -> list[str]:

@@ -10,9 +10,11 @@ from thataway.core.ids import FIRST_UNPUBLISHED_NUMBER, Origin, PlaceId
 
 OPENSTREETMAP = "OpenStreetMap"
 GEONAMES = "GeoNames"
+OVERTURE = "Overture Maps Foundation"
 OPENSTREETMAP_COPYRIGHT = "https://www.openstreetmap.org/copyright"
 
 _OSM_SITE = "https://www.openstreetmap.org"
+_OVERTURE_SITE = "https://explore.overturemaps.org"
 _GEONAMES_SITE = "https://www.geonames.org"
 _OSM_ORIGINS = frozenset({Origin.NODE, Origin.WAY, Origin.RELATION})
 
@@ -73,6 +75,9 @@ class Place:
             return Credit(GEONAMES, f"{_GEONAMES_SITE}/{number}" if number else _GEONAMES_SITE)
         if origin is Origin.POSTCODE:
             return Credit(GEONAMES, _GEONAMES_SITE)
+        if origin in (Origin.OVERTURE, Origin.OVERTURE_STREET):
+            name = OVERTURE if origin is Origin.OVERTURE else f"{OPENSTREETMAP}, {OVERTURE}"
+            return Credit(name, f"{_OVERTURE_SITE}/#18/{point.lat:.6f}/{point.lng:.6f}")
         if origin in _OSM_ORIGINS and number < FIRST_UNPUBLISHED_NUMBER:
             return Credit(OPENSTREETMAP, f"{_OSM_SITE}/{origin.name.lower()}/{number}")
         return Credit(OPENSTREETMAP, f"{_OSM_SITE}/?mlat={point.lat:.6f}&mlon={point.lng:.6f}")

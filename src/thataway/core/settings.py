@@ -46,6 +46,11 @@ class Settings(BaseSettings):
     """Make no request, except to URLs that you set."""
     online: bool = False
     """Outside installed regions, use the public Photon, Valhalla and MOTIS servers (personal use only)."""
+    fetch: Literal["full", "quick", "off"] | None = None
+    """What to download unasked: `quick` areas, `full` regions too, or `off`. By default `full`, but `off` on a network
+    address or under a frozen clock."""
+    fetch_cache_mb: int = Field(2000, ge=1)
+    """The disk that fetched areas may take."""
     contact: str | None = None
     """Your e-mail address or site, sent to public services in the User-Agent."""
     tools: Words = ()
@@ -104,6 +109,8 @@ class Settings(BaseSettings):
     """A proxy for the Google Places API."""
     geofabrik_url: Url | None = None
     """A mirror of Geofabrik's download server."""
+    overture_url: Url | None = None
+    """A mirror of Overture Maps: catalog.json, RELEASE/collections.parquet and release/RELEASE/theme=…"""
     feed_catalogue_url: Url | None = None
     """A copy of the Mobility Database's feeds_v2.csv."""
 

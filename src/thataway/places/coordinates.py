@@ -30,7 +30,7 @@ _PROOF = re.compile(r"°|lat|\d[.,]\d{3}|\.\d.*\.\d|\d[ :]\d+[ :]\d+ ?[NS]|[NS] 
 _SIXTY = 60
 
 
-class OffTheEarth(Notice):
+class PositionOutOfRange(Notice):
     text: str
     for_model = (
         "{text!r} is not a position on Earth. Give the latitude (-90 to 90) first, then the longitude (-180 to 180)."
@@ -66,7 +66,7 @@ def parse_point(text: str) -> Point | None:
     if first.side in ("E", "W") or second.side in ("N", "S"):
         return None
     if abs(first.degrees) > 90 or abs(second.degrees) > 180:
-        raise InvalidArgument(OffTheEarth(text))
+        raise InvalidArgument(PositionOutOfRange(text))
     return Point(first.degrees, second.degrees)
 
 

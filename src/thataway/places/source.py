@@ -4,8 +4,18 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from thataway.core.geo import Box, Point
-from thataway.core.place import Kind
+from thataway.core.place import Kind, Place
 from thataway.places.record import Record
+
+
+class AreaNeed(NamedTuple):
+    """Where a query is about, for a source that fetches areas."""
+
+    place: Place
+    radius_m: float
+    """How far from there a named place may lie."""
+    text: str
+    is_address: bool
 
 
 class Hit(NamedTuple):

@@ -2,9 +2,10 @@
 
 import math
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import shapely
@@ -42,16 +43,23 @@ class _Overview:
     terminals: list[Point] = field(default_factory=list)
 
 
-def build_index(extract: Path, coverage: Coverage, folder: Path, progress: Progress) -> None:
+def build_index(
+    extract: Path | None,
+    coverage: Coverage,
+    folder: Path,
+    progress: Progress,
+    more: Iterable[tuple[Point, Feature]] = (),
+) -> None:
+    """`more` are the features of other sources than the extract."""
     progress(_STAGE, 0)
     with (
         tempfile.TemporaryDirectory(dir=folder) as scratch,
         closing(Spill(Path(scratch) / "spill")) as spill,
         closing(IndexWriter(folder)) as writer,
     ):
-        overview = _sort_into_tiles(
-            FeatureReader(extract, Path(scratch), spill), spill, extract.stat().st_size / _BYTES_PER_FEATURE, progress
-        )
+        mapped = FeatureReader(extract, Path(scratch), spill).read() if extract else ()
+        expected = extract.stat().st_size / _BYTES_PER_FEATURE if extract else math.inf
+        overview = _sort_into_tiles(chain(mapped, more), spill, expected, progress)
         localities = Localities(overview.towns)
         tiles = sorted(tile for tile in overview.tiles if _borders_on(tile, coverage))
         for done, tile in enumerate(tiles):
@@ -64,9 +72,11 @@ def build_index(extract: Path, coverage: Coverage, folder: Path, progress: Progr
     progress(_STAGE, 1)
 
 
-def _sort_into_tiles(reader: FeatureReader, spill: Spill, expected: float, progress: Progress) -> _Overview:
+def _sort_into_tiles(
+    features: Iterable[tuple[Point, Feature]], spill: Spill, expected: float, progress: Progress
+) -> _Overview:
     overview = _Overview()
-    for count, (point, feature) in enumerate(reader.read()):
+    for count, (point, feature) in enumerate(features):
         if count % _FEATURES_BETWEEN_REPORTS == 0:
             progress(_STAGE, _SHARE_OF_READING * min(1, count / expected))
         tile = (math.floor(point.lat / _TILE_DEGREES), math.floor(point.lng / _TILE_DEGREES))

@@ -1,0 +1,126 @@
+"""The place indexes of cells that this process has open, and the steps by which a search gets more of them."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import override
+
+import shapely
+from cachetools import LRUCache
+
+from thataway.core.allowance import current_allowance
+from thataway.core.coverage import Coverage
+from thataway.core.errors import NotCovered
+from thataway.core.geo import Point
+from thataway.core.notices import Notice
+from thataway.places.index.reader import PlaceIndex
+from thataway.places.source import AreaNeed, Hit
+from thataway.regions.cells.cache import CellCache
+from thataway.regions.cells.fetcher import CellFetcher
+from thataway.regions.cells.grid import Cell, cells_around, shape_of
+from thataway.regions.cells.jobs import IndexJob, Layer
+from thataway.regions.cells.notices import StillIndexing
+
+NAME = "areas fetched on demand"
+NEAR_M = 1_500
+MAX_CELLS = 9
+"""A name is sought in at most this many cells of a town, the nearest to its centre."""
+MAX_OPEN = 64
+
+
+class _CellIndex(PlaceIndex):
+    """It gives no place that lies in an installed region, which knows that area better."""
+
+    def __init__(self, folder: Path, cells: Sequence[Cell], regions: Callable[[], Sequence[PlaceIndex]]) -> None:
+        super().__init__(folder, Coverage(shape_of(cells)), NAME)
+        self.cells = cells
+        self._regions = regions
+
+    @override
+    def _hits(self, numbers: Iterable[int]) -> list[Hit]:
+        hits = super()._hits(numbers)
+        for region in self._regions():
+            if hits and region.coverage.shape.intersects(self.coverage.shape):
+                lats, lngs = zip(*(hit.point for hit in hits), strict=True)
+                are_inside = shapely.intersects_xy(region.coverage.shape, lngs, lats)
+                hits = [hit for hit, is_inside in zip(hits, are_inside, strict=True) if not is_inside]
+        return hits
+
+
+class CellIndexes:
+    """An `AreaSource`."""
+
+    def __init__(self, cache: CellCache, fetcher: CellFetcher, regions: Callable[[], Sequence[PlaceIndex]]) -> None:
+        self._cache, self._fetcher, self._regions = cache, fetcher, regions
+        self._open: LRUCache[str, _CellIndex] = LRUCache(MAX_OPEN)
+        self._previews: dict[str, IndexJob] = {}
+        self._lock = threading.RLock()
+        self._listed: Sequence[PlaceIndex] = ()
+
+    def indexes(self) -> Sequence[PlaceIndex]:
+        """The installed regions', then the open cells'."""
+        return [*self._regions(), *self._listed]
+
+    def open_at(self, point: Point) -> None:
+        """Opens what the cache has there. It downloads nothing."""
+        for layer in Layer:
+            self._opened(layer.entry(Cell.at(point)), [Cell.at(point)])
+
+    def steps(self, need: AreaNeed) -> Iterator[Notice | None]:
+        """Makes more and more data available. After each step it gives the caveat of an answer from that much."""
+        point = need.place.point
+        near = self._uncovered(cells_around(point, NEAR_M), point)
+        wide = self._uncovered(cells_around(point, max(NEAR_M, need.radius_m))[:MAX_CELLS])
+        steps = [(near, (Layer.PLACES,)), (near, tuple(Layer)), (wide if need.radius_m > NEAR_M else (), tuple(Layer))]
+        for cells, layers in dict.fromkeys(steps[need.is_address :]):
+            if cells:
+                yield self._provide(IndexJob(cells, layers, point, need.text), need)
+
+    def _uncovered(self, cells: Sequence[Cell], point: Point | None = None) -> tuple[Cell, ...]:
+        """Without the cells that a region covers whole; none at all if a region covers the point."""
+        shapes = [region.coverage for region in self._regions()]
+        if point and any(coverage.holds(point) for coverage in shapes):
+            return ()
+        return tuple(cell for cell in cells if not any(one.shape.covers(shape_of([cell])) for one in shapes))
+
+    def _provide(self, job: IndexJob, need: AreaNeed) -> Notice | None:
+        def is_ready() -> bool:
+            return self._is_whole(job) or self._cache.is_fresh(job.preview)
+
+        allowance = current_allowance()
+        if allowance and not self._is_whole(job):
+            try:
+                self._fetcher.fetch(job, need.place, allowance, is_ready)
+            except NotCovered:
+                if not self._open_whole(job):  # Old data is better than none.
+                    raise
+        if self._open_whole(job):
+            return None
+        with self._lock:
+            self._previews[job.preview] = job
+            self._opened(job.preview, job.cells)
+        return StillIndexing(need.place.label)
+
+    def _is_whole(self, job: IndexJob) -> bool:
+        return all(name in self._open or self._cache.is_fresh(name) for name in job.entries)
+
+    def _open_whole(self, job: IndexJob) -> bool:
+        """Opens all the job's indexes in place of the previews that they make needless, if all are there."""
+        if not all(name in self._open or self._cache.touch(name) for name in job.entries):
+            return False
+        with self._lock:
+            opened = [self._opened(layer.entry(cell), [cell]) for layer in job.layers for cell in job.cells]
+            for name, previewed in list(self._previews.items()):
+                if all(entry in self._open for entry in previewed.entries):
+                    del self._previews[name]
+                    self._open.pop(name, None)
+                    self._listed = list(self._open.values())
+                    self._cache.discard(name)
+        return all(opened)
+
+    def _opened(self, name: str, cells: Sequence[Cell]) -> bool:
+        with self._lock:
+            if self._open.get(name) is None and (folder := self._cache.verified(name)):
+                self._open[name] = _CellIndex(folder, cells, self._regions)
+                self._listed = list(self._open.values())
+            return name in self._open

@@ -1,0 +1,55 @@
+"""The jobs that fetch cells, and the names of the cache entries that each makes."""
+
+import hashlib
+from enum import StrEnum
+from typing import NamedTuple
+
+from thataway.core.geo import Point
+from thataway.regions.cells.grid import Cell
+from thataway.regions.store.formats import FORMATS
+
+CELLS_FILE = "cells.json"
+GRAPH_PREFIX = f"streets{FORMATS['streets']}-"
+PREVIEW_PREFIX = "preview-"
+
+
+class Layer(StrEnum):
+    """The two indexes of a cell."""
+
+    PLACES = "places"
+    ADDRESSES = "addresses"
+    """With the streets."""
+
+    def entry(self, cell: Cell) -> str:
+        return f"{self}{FORMATS['places']}-{cell}"
+
+
+class IndexJob(NamedTuple):
+    """Indexes cells. Where that would take long, a preview comes first: a small index that suits one query."""
+
+    cells: tuple[Cell, ...]
+    layers: tuple[Layer, ...]
+    point: Point
+    text: str
+
+    @property
+    def entries(self) -> list[str]:
+        return [layer.entry(cell) for layer in self.layers for cell in self.cells]
+
+    @property
+    def preview(self) -> str:
+        return PREVIEW_PREFIX + _digest((FORMATS["places"], *self))
+
+
+class GraphJob(NamedTuple):
+    """Builds one street graph over cells."""
+
+    cells: tuple[Cell, ...]
+
+    @property
+    def entry(self) -> str:
+        return GRAPH_PREFIX + _digest(self.cells)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:20]
