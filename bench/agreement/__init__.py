@@ -1,0 +1,1 @@
+"""Street routes checked against Valhalla, OSRM and an independent reading of the tags."""
