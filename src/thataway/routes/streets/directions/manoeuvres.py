@@ -225,7 +225,11 @@ class Guide:
                     current = name
 
     def _turn(self, first: int, last: int, sights: float = 1) -> Manoeuvre:
-        start_m, end_m, sight_m = self._stretches[first].start_m, self._stretches[last].start_m, sights * self._scale.sight_m
+        start_m, end_m, sight_m = (
+            self._stretches[first].start_m,
+            self._stretches[last].start_m,
+            sights * self._scale.sight_m,
+        )
         angle = swing(self._line.bearing(start_m - sight_m, start_m), self._line.bearing(end_m, end_m + sight_m))
         return Manoeuvre(Action.TURN, first, last, float(angle))
 

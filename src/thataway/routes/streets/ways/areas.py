@@ -50,8 +50,8 @@ class _CrossingFinder:
             return none
         origin = self._nodes[outline[0]]
         owners = np.repeat(np.arange(len(rows)), self._counts[rows])
-        lines = shapely.multilinestrings(shapely.linestrings(self._flat(outline, origin), indices=owners))
-        area = shapely.build_area(shapely.node(lines))
+        lines = np.asarray(shapely.linestrings(self._flat(outline, origin), indices=owners))
+        area = shapely.build_area(shapely.union_all(lines))
         if area.area < _SMALLEST_M2:
             return none
         roomy = area.buffer(_TOLERANCE_M, join_style="mitre")
