@@ -26,3 +26,20 @@ def test_a_wrong_setting_is_named(monkeypatch, name, value):
 def test_printed_settings_hold_no_secret():
     secrets = dict.fromkeys(["api_keys", "google_api_key", "open_meteo_api_key", "traffic_api_key"], "s3cret")
     assert "s3cret" not in repr(Settings.load(**secrets))
+
+
+@pytest.mark.parametrize(
+    ("given", "mode"),
+    [
+        ({}, "full"),
+        ({"host": "0.0.0.0"}, "off"),
+        ({"now": "2030-06-01T08:00:00Z"}, "off"),
+        ({"now": "2030-06-01T08:00:00Z", "fetch": "quick"}, "quick"),
+        ({"now": "2030-06-01T08:00:00Z", "overture_url": "http://mirror"}, "quick"),
+        ({"offline": True, "fetch": "full"}, "off"),
+        ({"offline": True, "overture_url": "http://mirror"}, "quick"),
+        ({"fetch": "off", "overture_url": "http://mirror"}, "off"),
+    ],
+)
+def test_what_is_fetched_unasked(given, mode):
+    assert Settings.load(**{"offline": False} | given).fetch_mode == mode

@@ -1,7 +1,9 @@
 """The tools as commands. Each builds the request that an agent would send, and shows the answer."""
 
+import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -16,6 +18,7 @@ from thataway.core.clock import zone_at
 from thataway.core.errors import ThatawayError
 from thataway.core.geo import Point
 from thataway.core.notices import Audience
+from thataway.core.progress import Progress
 from thataway.core.settings import Settings
 from thataway.places.query import Bias, Query
 from thataway.services.context import Context
@@ -56,15 +59,13 @@ def search(settings: Settings, words: Sequence[str], near: Point | None, as_json
         "pageSize": options["limit"],
         "includeExtendedDetails": options["details"],
     }
-    with _open(settings) as thataway:
+    with _open(settings, as_json) as thataway:
         if options["explain"]:
             bias, country = near and Bias(near, options["radius"]), (options["country"] or "").upper()
             query = Query(" ".join(words), bias, options["language"] or "", country, options["limit"] or 5)
             answers_view.show_explanation(thataway.services.finder.explain(query))
         else:
-            _show(
-                thataway.call("search_places", request, audience=_audience(as_json)), as_json, answers_view.show_places
-            )
+            _show(thataway.call("search_places", request), as_json, answers_view.show_places)
 
 
 @click.command()
@@ -86,12 +87,12 @@ def search(settings: Settings, words: Sequence[str], near: Point | None, as_json
 def route(settings: Settings, origin: str, destination: str, near: Point | None, as_json: bool, **options: Any) -> None:
     """Directions between two names, addresses, positions or place IDs."""
     waypoints = [read_request(Location, location(text)) for text in (origin, *options["via"], destination)]
-    with _open(settings) as thataway:
+    with _open(settings, as_json) as thataway:
 
         def moment(text: str | None, end: int) -> datetime | None:
             if not text:
                 return None
-            place = locate_together(waypoints, Context(thataway.services), bias=near)[end].place
+            place = locate_together(waypoints, thataway.context, bias=near)[end].place
             return moment_in(text, thataway.services.clock.now().astimezone(zone_at(place.point)))
 
         modifiers = {f"avoid_{what}": True for what in options["avoid"]} | {"wheelchair": options["wheelchair"]}
@@ -110,7 +111,7 @@ def route(settings: Settings, origin: str, destination: str, near: Point | None,
             "languageCode": options["language"],
             "includeDirections": True,
         }
-        _show(thataway.call("compute_routes", request, audience=_audience(as_json)), as_json, answers_view.show_routes)
+        _show(thataway.call("compute_routes", request), as_json, answers_view.show_routes)
 
 
 @click.command()
@@ -125,14 +126,14 @@ def weather(
 ) -> None:
     """The weather now and for the week, or for one day or hour."""
     where = read_request(Location, location(" ".join(words)))
-    with _open(settings) as thataway:
+    with _open(settings, as_json) as thataway:
 
         def look_up(day: date | None, hour: int | None = None) -> Json:
             request = {"location": where, "hour": hour, "unitsSystem": "IMPERIAL" if imperial else None}
             parts = day and {"year": day.year, "month": day.month, "day": day.day}
-            return thataway.call("lookup_weather", request | {"date": parts}, audience=_audience(as_json))
+            return thataway.call("lookup_weather", request | {"date": parts})
 
-        zone = zone_at(locate(where, Context(thataway.services), town_will_do=True).place.point)
+        zone = zone_at(locate(where, thataway.context, town_will_do=True).place.point)
         today = thataway.services.clock.now().astimezone(zone).date()
         day = day_in(day_text or "today", today) if day_text or hour is not None else None
         answer = look_up(day, hour)
@@ -155,12 +156,12 @@ def resolve(settings: Settings, texts: Sequence[str], country: str | None, as_js
     are_links = set(map(is_link, texts))
     if len(are_links) > 1:
         raise click.UsageError("Give either names or links, not both.")
-    with _open(settings) as thataway:
+    with _open(settings, as_json) as thataway:
         if True in are_links:
             tool, request = "resolve_maps_urls", dict[str, Any](urls=list(texts))
         else:
             tool, request = "resolve_names", {"queries": [{"text": text} for text in texts], "regionCode": country}
-        answer = thataway.call(tool, request | {"includeDetails": True}, audience=_audience(as_json))
+        answer = thataway.call(tool, request | {"includeDetails": True})
     _show(answer, as_json, lambda answer: answers_view.show_resolved(answer, texts))
 
 
@@ -172,17 +173,34 @@ def call(settings: Settings, tool: str, arguments: str) -> None:
     """Call any tool and print its JSON. With - for JSON, read it from stdin."""
     if arguments == "-":
         arguments = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-    with _open(settings) as thataway:
+    with _open(settings, as_json=True) as thataway:
         _print_json(thataway.call(tool, arguments))
 
 
-def _open(settings: Settings) -> Thataway:
-    return Thataway(**dict(settings))
+@contextmanager
+def _open(settings: Settings, as_json: bool) -> Iterator[Thataway]:
+    """A command waits for every download that it starts. With --json its answer is the one that an agent gets."""
+    audience = Audience.MODEL if as_json else Audience.PERSON
+    with Thataway(**dict(settings)) as thataway:
+        thataway.context = Context(thataway.services, audience=audience, progress=_say_stage(), patience_s=math.inf)
+        try:
+            with thataway.context.allowance().applied():
+                yield thataway
+        except ThatawayError:
+            thataway.services.finish_fetching(thataway.context.progress)
+            raise
+        thataway.services.finish_fetching(thataway.context.progress)
 
 
-def _audience(as_json: bool) -> Audience:
-    """With --json the answer is the one that an agent gets."""
-    return Audience.MODEL if as_json else Audience.PERSON
+def _say_stage() -> Progress:
+    said = set()
+
+    def say(stage: str, done: float) -> None:
+        if stage not in said:
+            said.add(stage)
+            click.echo(f"{stage}…", err=True)
+
+    return say
 
 
 def _show(answer: Json, as_json: bool, show: Callable[[Json], None]) -> None:

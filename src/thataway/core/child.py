@@ -29,7 +29,7 @@ class Child:
     """Calls `function(*arguments, progress)`, named as "module:function" so that this process need not import it."""
 
     def __init__(self, function: str, *arguments: Any) -> None:
-        self.stage, self.share = "Starting", 0.0
+        self.stage, self.share = "Fetching map data", 0.0
         """The child's latest report of progress."""
         self.error: ThatawayError | None = None
         self.ended = threading.Event()

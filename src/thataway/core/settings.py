@@ -9,6 +9,7 @@ from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, Vali
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from thataway.core.errors import InvalidArgument
+from thataway.core.urls import is_loopback
 
 ENV_PREFIX = "THATAWAY_"
 
@@ -113,6 +114,15 @@ class Settings(BaseSettings):
     """A mirror of Overture Maps: catalog.json, RELEASE/collections.parquet and release/RELEASE/theme=…"""
     feed_catalogue_url: Url | None = None
     """A copy of the Mobility Database's feeds_v2.csv."""
+
+    @property
+    def fetch_mode(self) -> Literal["full", "quick", "off"]:
+        """`fetch` or its default, as far as `offline` allows. A mirror of the user's own turns cells on."""
+        is_personal = is_loopback(self.host) and not self.now
+        mode = self.fetch or ("full" if is_personal else "quick" if self.overture_url else "off")
+        if self.offline and mode != "off":
+            return "quick" if self.overture_url else "off"
+        return mode
 
     @classmethod
     def load(cls, **overrides: Any) -> "Settings":

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from contextlib import suppress
-from ipaddress import ip_address
 from itertools import accumulate
 from urllib.parse import urlsplit
 
@@ -13,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from thataway.core.errors import InvalidArgument, PermissionDenied, ThatawayError
 from thataway.core.settings import Settings
+from thataway.core.urls import is_ip_address, is_loopback
 from thataway.server.refusals import refusal
 
 MAX_BODY_BYTES = 2**20
@@ -61,7 +61,7 @@ class Guard:
         host = headers.get("host", "").lower()
         name = _host_name(host)
         # Rebinding needs a name, so a bare address is safe.
-        if not (is_loopback(name) or self._hosts & {name, "*"} or (self._on_network and _is_address(name))):
+        if not (is_loopback(name) or self._hosts & {name, "*"} or (self._on_network and is_ip_address(name))):
             message = f"The host {name!r} is not allowed. To allow it, add it to THATAWAY_ALLOWED_HOSTS."
             raise _Refused(PermissionDenied(message), 421)
         origin = headers.get("origin", "").lower()
@@ -74,16 +74,6 @@ class Guard:
 def allowed_origins(settings: Settings) -> list[str]:
     """As browsers write them."""
     return [origin.lower().rstrip("/") for origin in settings.allowed_origins]
-
-
-def is_loopback(host: str) -> bool:
-    return host.lower() == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
-
-
-def _is_address(host: str) -> bool:
-    with suppress(ValueError):
-        return bool(ip_address(host).version)
-    return False
 
 
 def _host_name(host_and_port: str) -> str:

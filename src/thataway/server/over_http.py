@@ -13,9 +13,9 @@ from uvicorn.supervisors import Multiprocess
 from thataway.core.errors import FailedPrecondition
 from thataway.core.logs import start_logging
 from thataway.core.settings import Settings
+from thataway.core.urls import is_loopback
 from thataway.server.allocator import limit_fragmentation
 from thataway.server.app import create_app
-from thataway.server.guard import is_loopback
 from thataway.server.metrics import SHARED_FOLDER_VARIABLE
 from thataway.tools.registry import offered
 

@@ -9,18 +9,21 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, NamedTuple
 
+from thataway.core.allowance import PATIENCE_S, Allowance
 from thataway.core.clock import Clock, zone_at
 from thataway.core.geo import Point
 from thataway.core.http import Http
 from thataway.core.imports import import_lock
 from thataway.core.notices import Audience, Notice, Verbatim, sentences
 from thataway.core.once import once
+from thataway.core.progress import Progress, no_progress
 from thataway.core.settings import Settings
 from thataway.core.state import Store, open_store
 
 if TYPE_CHECKING:
     from thataway.links.resolver import Links
     from thataway.places.finder import Finder
+    from thataway.regions.cells.areas import FetchedAreas
     from thataway.regions.registry import RegionRegistry
     from thataway.services.planner import Planner
     from thataway.weather.forecaster import Forecaster
@@ -47,6 +50,16 @@ class Services:
             from thataway.regions.registry import RegionRegistry
 
         return self._opened.enter_context(closing(RegionRegistry(self.settings, self.clock, self.http)))
+
+    @once
+    def areas(self) -> FetchedAreas | None:
+        """None where nothing is fetched on demand."""
+        if self.settings.fetch_mode == "off":
+            return None
+        with import_lock():
+            from thataway.regions.cells.areas import FetchedAreas
+
+        return self._opened.enter_context(closing(FetchedAreas(self.settings, self.store, self.registry.place_indexes)))
 
     @once
     def finder(self) -> Finder:
@@ -94,6 +107,11 @@ class Services:
         self.finder.warm_up()
         self.planner.warm_up()
 
+    def finish_fetching(self, progress: Progress) -> None:
+        """Waits for the areas that are still being built, which `close` would abandon."""
+        if "areas" in vars(self) and self.areas:
+            self.areas.fetcher.finish(progress)
+
     def close(self) -> None:
         self._opened.close()
 
@@ -107,6 +125,13 @@ class Context(NamedTuple):
     wants_drawing: bool = False
     """A map may show the answer, so geometry is worth its cost even if the request does not ask for it."""
     audience: Audience = Audience.MODEL
+    progress: Progress = no_progress
+    """Hears, on the call's thread, how far the downloads that it waits for have got."""
+    patience_s: float | None = None
+    """How long it waits for downloads. By default, two thirds of its time limit."""
+
+    def allowance(self) -> Allowance:
+        return Allowance(self.patience_s or min(PATIENCE_S, self.services.settings.call_timeout * 2 / 3), self.progress)
 
     def sentences(self, notices: Iterable[Notice | str]) -> list[str]:
         """An answer's notices, in the words for this caller."""

@@ -3,7 +3,6 @@
 from typing import Any, Protocol, Self
 
 from thataway.core.errors import InvalidArgument
-from thataway.core.notices import Audience
 from thataway.core.settings import Settings
 from thataway.services.context import Context, Services
 from thataway.tools import (
@@ -38,7 +37,7 @@ class _Method[In: Input, Out: Response]:
         def call(request: In | None = None, /, **fields: Any) -> Out:
             if request is not None and fields:
                 raise InvalidArgument(notices.RequestAndKeywords())
-            return self._tool.call(fields if request is None else request, Context(thataway.services))
+            return self._tool.call(fields if request is None else request, thataway.context)
 
         call.__name__, call.__doc__ = self._tool.name, self.__doc__
         return call
@@ -59,10 +58,11 @@ class Thataway:
 
     def __init__(self, **settings: Any) -> None:
         self.services = Services(Settings.load(**settings))
+        self.context = Context(self.services)
 
-    def call(self, tool: str, arguments: Any, *, audience: Audience = Audience.MODEL) -> dict[str, Any]:
+    def call(self, tool: str, arguments: Any) -> dict[str, Any]:
         """Any tool, with the JSON that an MCP client would send and get."""
-        answer: dict[str, Any] = tool_named(tool).call(arguments, Context(self.services, audience=audience)).to_wire()
+        answer: dict[str, Any] = tool_named(tool).call(arguments, self.context).to_wire()
         return answer
 
     def close(self) -> None:

@@ -25,4 +25,6 @@ class Tool[In: Input, Out: Response]:
     """Its answers carry a drawing, which a chat client may show."""
 
     def call(self, arguments: Any, context: Context) -> Out:
-        return self.run(read_request(self.request, arguments), context)
+        request = read_request(self.request, arguments)
+        with context.allowance().applied():
+            return self.run(request, context)
