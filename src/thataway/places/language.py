@@ -3,18 +3,21 @@
 import re
 import tomllib
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
+
+LANGUAGE_DATA = files(__package__) / "data"
 
 _LATIN = re.compile("[A-Za-z]")
 
 
 def load_table(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((LANGUAGE_DATA / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def load_lines(name: str) -> list[str]:
+def read_lines(file: Traversable) -> list[str]:
     """The lines of a text file, without its comments and blank lines."""
-    lines = (files(__package__) / "data" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    lines = file.read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
 
 

@@ -6,18 +6,17 @@ Besides its own terms, a name is indexed under concepts ("~museum"), sound keys 
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
-from importlib.resources import files
 
 import marisa_trie
 from rapidfuzz.distance import Prefix
 
 from thataway.places.folding import UNSPACED_RUN, fold
-from thataway.places.language import load_lines, load_table
+from thataway.places.language import LANGUAGE_DATA, load_table, read_lines
 from thataway.places.terms import Terms, word_terms, words_of
 
 CONCEPT, SOUND, STEM = "~", "%", "^"
 TRANSLATED, SOUNDS_ALIKE, COGNATE, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.6
-ORDINARY_WORDS = files(__package__) / "data" / "ordinary_words.marisa"
+ORDINARY_WORDS = LANGUAGE_DATA / "ordinary_words.marisa"
 """Each word with its ordinariness in percent."""
 
 _WORDS_CACHED, _NAMES_CACHED, _PAIRS_CACHED = 100_000, 20_000, 100_000
@@ -47,7 +46,7 @@ class _Dictionary:
         self.stems: defaultdict[str, set[str]] = defaultdict(set)
         self.kinds: dict[str, frozenset[str]] = {}
         self.compounding: set[str] = set()
-        for line in filter(None, map(_LINE.fullmatch, load_lines("name_words"))):
+        for line in filter(None, map(_LINE.fullmatch, read_lines(LANGUAGE_DATA / "name_words.txt"))):
             concept = CONCEPT + line[1]
             self.kinds[concept] = frozenset((line[2] or "").split())
             for word in (line[3] + line[4]).split():

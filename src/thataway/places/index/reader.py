@@ -3,6 +3,8 @@
 import mmap
 import os
 import tempfile
+import threading
+from operator import attrgetter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 
 import orjson
 import tantivy
+from cachetools import LRUCache, cachedmethod
 from tantivy import Occur, Query
 
 from thataway.core.coverage import Coverage
@@ -19,6 +22,7 @@ from thataway.core.ids import PlaceId
 from thataway.core.place import Kind
 from thataway.places.index import layout
 from thataway.places.index.cells import cells_over
+from thataway.places.index.centres import centre_of
 from thataway.places.index.notices import IndexOfAnotherRelease
 from thataway.places.record import Record
 from thataway.places.source import Hit, Wanted
@@ -26,6 +30,8 @@ from thataway.places.source import Hit, Wanted
 WHOLE_NAME = "="
 
 _FILTERS_CACHED, _FREQUENCIES_CACHED = 1024, 20_000
+_CENTRES_CACHED = 1024
+_CENTRES_LOCK = threading.Lock()
 _MOST_SCORED = 4_000
 _SHORTEST_CORRECTED = 4
 _NUMBER_MASK = (1 << layout.NUMBER_BITS) - 1
@@ -49,6 +55,7 @@ class PlaceIndex:
         self.size: int = summary["records"]
         self.frequency: Callable[[str], int] = lru_cache(_FREQUENCIES_CACHED)(partial(_frequency, self._searcher))
         """The number of records that have a term."""
+        self._centres: LRUCache[Any, Record | None] = LRUCache(_CENTRES_CACHED)
         self._rows = _mapped(folder / layout.ROWS)
         self._load = partial(layout.unpack_record, self._rows, _mapped(folder / layout.RECORDS))
 
@@ -86,6 +93,11 @@ class PlaceIndex:
         found = self._searcher.search(query, limit, count=False, weight_by_field=layout.LIFT_FIELD)
         ranks: Any = self._searcher.fast_field_values(layout.RANK_FIELD, [address for _, address in found.hits])
         return self._hits([rank & _NUMBER_MASK for rank in ranks])
+
+    @cachedmethod(attrgetter("_centres"), lock=lambda _: _CENTRES_LOCK)
+    def centre(self, point: Point, radius_m: float, old: bool) -> Record | None:
+        """The centre or the old town of the town at a point."""
+        return centre_of(self, point, radius_m, old)
 
     def knows(self, term: str) -> bool:
         return self.frequency(term) > 0

@@ -1,6 +1,6 @@
 """From an object's tags to its kinds of place, and from a kind to its label.
 
-A key is the ID of an iD preset ("amenity/cafe"), a cuisine ("cuisine/sushi") or an attribute ("has/wifi").
+A key is the ID of an iD preset ("amenity/cafe"), a facet ("cuisine/sushi", "sport/tennis") or an attribute ("has/wifi").
 Built regions hold these keys, so they must keep their meaning.
 """
 
@@ -63,7 +63,11 @@ def main_kind(tags: Mapping[str, str]) -> str:
 
 
 def cuisines_of(tags: Mapping[str, str]) -> list[str]:
-    return [cuisine.replace(" ", "_") for cuisine in values_of(tags.get("cuisine", "").lower())]
+    return _facet_values(tags.get("cuisine", ""))
+
+
+def _facet_values(text: str) -> list[str]:
+    return ["_".join(value.split()) for value in values_of(text.lower().replace(",", ";"))]
 
 
 @lru_cache(_KINDS_KEPT)
@@ -86,7 +90,7 @@ def primary_tags(keys: frozenset[str]) -> set[str]:
 @cache
 def tags_that_classify() -> frozenset[str]:
     conditions = (condition for rules in _rules().values() for rule in rules for condition in rule.conditions)
-    return PRIMARY_KEYS | {tag for tag, _, _ in conditions} | {"cuisine", "access"}
+    return PRIMARY_KEYS | {tag for tag, _, _ in conditions} | {*kinds().facets, "access"}
 
 
 def _classifying(tags: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
@@ -105,7 +109,8 @@ def _classify_kind(pairs: tuple[tuple[str, str], ...]) -> Classification | None:
     main = min(found, key=_main_order)
     # Being a building must not lift a bus shelter, but being an attraction lifts a fountain.
     prominence = max(table.prominence(key) for key in found if key == main or table.prominence(key) > _ORDINARY)
-    return Classification((*keys, *(CUISINE + cuisine for cuisine in cuisines_of(tags))), main, unnamed, prominence)
+    facets = [f"{tag}/{value}" for tag in table.facets if tag in tags for value in _facet_values(tags[tag])]
+    return Classification((*keys, *facets), main, unnamed, prominence)
 
 
 def _kinds_under(tag: str, tags: Mapping[str, str]) -> Iterator[str]:

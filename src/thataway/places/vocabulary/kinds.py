@@ -19,6 +19,7 @@ class Kinds:
         self._prominence = {key: float(value) for key, value in map(str.split, entries.pop("primary"))}
         self.primary = tuple(self._prominence)
         self.unnamed = frozenset(entries.pop("unnamed"))
+        self.facets = tuple(entries.pop("facets"))
         self._selective = frozenset(entries.pop("selective"))
         self.taggings = [(key, tagging) for key, taggings in entries.items() if "/" in key for tagging in taggings]
         self.replaced = frozenset(tagging.replace("=", "/") for _, tagging in self.taggings if " " not in tagging)

@@ -1,6 +1,5 @@
 """Every known phrase, folded, with its meanings: our own wording files, then the names of the iD presets."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -9,9 +8,9 @@ import marisa_trie
 
 from thataway.places.folding import spellings
 from thataway.places.vocabulary.meanings import Attribute, Fact, Role, Wish
-from thataway.places.vocabulary.tables import DATA, ENGLISH, read_entries
+from thataway.places.vocabulary.tables import DATA, ENGLISH, expanded, read_entries
+from thataway.places.vocabulary.weights import groups
 
-_CHOICE = re.compile(r"\{([^{}]*)\}")
 _TIME, _AMOUNT = "time ", "amount "
 _CLAUSE, _CLOSED = "clause", "closed"
 _PHRASES_KEPT = 8192
@@ -31,7 +30,7 @@ class Sense(NamedTuple):
 
 class Lexicon:
     def __init__(self) -> None:
-        self._groups = {name: frozenset(keys.split(", ")) for name, keys in read_entries(DATA / "groups.txt")}
+        self._groups = groups()
         self._own: dict[str, dict[str, str]] = {}
         self.times: dict[str, str] = {}
         """Words for days and times. They mean something only together, so `times` reads them."""
@@ -106,14 +105,6 @@ def own_wording() -> Iterator[tuple[str, str, str]]:
         language = file.name.removesuffix(".txt")
         for name, patterns in read_entries(file):
             for pattern in patterns.split(", "):
-                for text in _expanded(pattern):
+                for text in expanded(pattern):
                     for phrase in spellings(text):
                         yield language, name, phrase
-
-
-def _expanded(pattern: str) -> list[str]:
-    """Every text that a pattern such as "coffee {shop|house}{|s}" stands for."""
-    texts = [""]
-    for index, part in enumerate(_CHOICE.split(pattern)):
-        texts = [text + choice for text in texts for choice in (part.split("|") if index % 2 else [part])]
-    return texts

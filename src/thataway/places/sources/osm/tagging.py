@@ -8,6 +8,7 @@ from functools import lru_cache
 from thataway.core.geo import Box
 from thataway.core.ids import PlaceId
 from thataway.core.place import Kind
+from thataway.places.areas import area_keys
 from thataway.places.folding import fold, spellings
 from thataway.places.language import load_table
 from thataway.places.record import Name, Record, Tags
@@ -15,6 +16,8 @@ from thataway.places.shapes import radius_of
 from thataway.places.terms import MINOR
 from thataway.places.vocabulary.categories import PRIMARY_KEYS, classify
 from thataway.places.vocabulary.fame import fame_of
+from thataway.places.vocabulary.guidebook import guides_listing
+from thataway.places.vocabulary.hints import hints
 from thataway.places.vocabulary.stored import stored_tags
 
 _KEYS_REMEMBERED = 10_000
@@ -100,12 +103,16 @@ def record_of(place_id: PlaceId, kind: Kind, tags: Tags, extent: Box | None = No
     own = {key: value for key, value in tags.items() if key in _KEPT or key[:5] == "addr:" or _name_weight(key)}
     fame = 0 if is_stop(tags) else fame_of(tags)
     tags = stored_tags(tags) | own
-    radius_m = radius_of(extent) if extent else _TABLE["reach"].get(tags.get("place"), 0)
+    radius_m = radius_of(extent) if extent else _TABLE["reach"].get(tags.get("place") or tags.get("natural"), 0)
     prominence = _prominence(tags, found.prominence * _SHARE_OF_KIND if found else _base(tags, kind), radius_m)
     names = _names(tags)
     if prominence >= _ACRONYM_PROMINENCE and kind is Kind.POINT_OF_INTEREST:
         names = dict.fromkeys(_acronyms(tags), _ACRONYM_WEIGHT) | names
-    keys = found.keys if found else ()
+    keys = list(found.keys) if found else []
+    if kind is Kind.POINT_OF_INTEREST and "name" in tags and not is_stop(tags):
+        keys += sorted(hints(fold(tags["name"]), keys)) + guides_listing(keys, fame)
+    if "name" in tags:
+        keys += area_keys(kind, keys, radius_m, names)
     return Record(place_id, kind, tags, surest_first(names), keys, prominence, radius_m, extent, fame=fame)
 
 

@@ -1,0 +1,119 @@
+"""Finds needs, dishes, products and activities among a query's words, and the kinds of place that meet them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby, islice, product
+from typing import NamedTuple
+
+from thataway.places.vocabulary.categories import CUISINE
+from thataway.places.vocabulary.need_tables import CLASS, NeedEntry, Topic, need_tables
+from thataway.places.vocabulary.tables import ENGLISH
+from thataway.places.vocabulary.weights import Weights, fit, parse_weights, widened, with_fallbacks
+
+__all__ = ["Need", "Topic", "find_needs", "fit", "with_fallbacks"]
+
+_ENTRIES_CACHED = 4096
+_MOST_WORDS_BETWEEN = 3
+_MOST_CHARACTERS_BETWEEN = 6
+_MOST_PLACEMENTS = 32
+# A place that is known for the very dish goes before one that only has its cuisine.
+_SAME_CUISINE = 0.9
+_SHORTEST_SURE_FOREIGN_WORD = 6
+_DOUBTFUL = 0.6
+
+
+class Need(NamedTuple):
+    """The words from `start` up to `end` ask for these kinds of place."""
+
+    start: int
+    end: int
+    kinds: Weights
+    names: tuple[str, ...]
+    """Words that say, in the name of a place, that it meets the need."""
+    topic: Topic
+    strength: float = 1.0
+    """Lower for one short foreign word, which may as well be a name."""
+    words: frozenset[int] = frozenset()
+    """The positions of the need's own words. Others may stand between them."""
+
+
+class _Occurrence(NamedTuple):
+    start: int
+    end: int
+    offset: int = 0
+    """Tells apart the parts of one word."""
+
+
+def find_needs(words: Sequence[str]) -> list[Need]:
+    """From the left. Needs may overlap, but one whose words all belong to a longer need is left out."""
+    occurrences: defaultdict[str, list[_Occurrence]] = defaultdict(list)
+    for stem, occurrence in _occurrences(words):
+        occurrences[stem].append(occurrence)
+    entries = need_tables().entries
+    found: defaultdict[frozenset[_Occurrence], list[NeedEntry]] = defaultdict(list)
+    for stem in sorted(occurrences):
+        for entry in entries.get(stem, ()):
+            if all(other in occurrences for other in entry.stems):
+                for placement in _placements(entry, occurrences, words):
+                    found[placement].append(entry)
+    longest = [placement for placement in found if not any(placement < other for other in found)]
+    return sorted((_need(placement, found[placement]) for placement in longest), key=lambda need: need[:2])
+
+
+def _occurrences(words: Sequence[str]) -> Iterator[tuple[str, _Occurrence]]:
+    tables = need_tables()
+    for is_spaced, run in groupby(enumerate(words), lambda numbered: numbered[1].isascii()):
+        if is_spaced:
+            for at, word in run:
+                for part, stems in enumerate(tables.meanings_of(word)):
+                    yield from ((stem, _Occurrence(at, at + 1, part)) for stem in stems)
+        else:
+            characters = [(at, character) for at, word in run for character in word]
+            for start, end, meanings in tables.meanings_in("".join(character for _, character in characters)):
+                occurrence = _Occurrence(characters[start][0], characters[end - 1][0] + 1, start)
+                yield from ((stem, occurrence) for stem in meanings)
+
+
+def _placements(
+    entry: NeedEntry, occurrences: Mapping[str, Sequence[_Occurrence]], words: Sequence[str]
+) -> Iterator[frozenset[_Occurrence]]:
+    for choice in islice(product(*(occurrences[stem] for stem in entry.stems)), _MOST_PLACEMENTS):
+        start, end = min(one.start for one in choice), max(one.end for one in choice)
+        between = end - start - sum(one.end - one.start for one in choice)
+        most = _MOST_WORDS_BETWEEN if words[start].isascii() else _MOST_CHARACTERS_BETWEEN
+        if between <= most and len(set(choice)) == len(choice):
+            yield frozenset(choice)
+
+
+def _need(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry]) -> Need:
+    """Where the same words have several meanings, the English ones prevail, and spelt-out ones over classes."""
+    best = min(map(_precedence, entries))
+    entries = [entry for entry in entries if _precedence(entry) == best]
+    first = entries[0]
+    positions = frozenset(at for one in placement for at in range(one.start, one.end))
+    is_doubtful = first.language != ENGLISH and len(first.stems) == 1 and _is_short(first.text)
+    names = tuple(first.text.split()) if first.topic in (Topic.DISH, Topic.CUISINE) else ()
+    strength = _DOUBTFUL if is_doubtful else 1.0
+    return Need(min(positions), max(positions) + 1, _kinds(tuple(entries)), names, first.topic, strength, positions)
+
+
+def _precedence(entry: NeedEntry) -> tuple[bool, bool]:
+    return entry.stems[0].startswith(CLASS), entry.language != ENGLISH
+
+
+def _is_short(text: str) -> bool:
+    return len(text) < _SHORTEST_SURE_FOREIGN_WORD if text.isascii() else len(text) == 1
+
+
+@lru_cache(_ENTRIES_CACHED)
+def _kinds(entries: tuple[NeedEntry, ...]) -> Weights:
+    wanted: dict[str, float] = {}
+    for entry in entries:
+        listed = parse_weights(entry.kinds)
+        is_food = entry.topic in (Topic.DISH, Topic.CUISINE) and next(iter(listed)).startswith(CUISINE)
+        own = CUISINE + entry.text.replace(" ", "_")
+        if is_food and entry.language == ENGLISH and own not in listed:
+            listed = {key: round(_SAME_CUISINE * weight, 3) for key, weight in listed.items()} | {own: 1.0}
+        wanted |= {key: max(weight, wanted.get(key, 0)) for key, weight in listed.items()}
+    return widened(wanted)
