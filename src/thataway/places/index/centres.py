@@ -7,7 +7,7 @@ from thataway.core.ids import PlaceId
 from thataway.core.place import Kind
 from thataway.places.areas import AREA, CENTRE, OLD_TOWN
 from thataway.places.record import Record
-from thataway.places.source import Hit, Source, Wanted
+from thataway.places.source import Hit, PlaceSource, Wanted
 
 _BUSY = ("shop", "amenity/restaurant", "amenity/cafe", "amenity/bar", "amenity/pub")
 _HISTORIC = ("guide/history",)
@@ -19,7 +19,7 @@ _CELL_DEGREES = 200 / METRES_PER_DEGREE
 _WEIGHT_WITHOUT_FAME = 0.2
 
 
-def centre_of(source: Source, point: Point, radius_m: float, old: bool) -> Record | None:
+def centre_of(source: PlaceSource, point: Point, radius_m: float, old: bool) -> Record | None:
     """None if nothing is mapped about that town. The record has no name unless the map has such a quarter."""
     reach_m = min(radius_m, _FURTHEST_M)
     if quarters := _around(source, [OLD_TOWN if old else CENTRE], point, reach_m, _MOST_QUARTERS):
@@ -31,7 +31,7 @@ def centre_of(source: Source, point: Point, radius_m: float, old: bool) -> Recor
     return centre_of(source, point, radius_m, old=False) if old else None
 
 
-def _around(source: Source, keys: Sequence[str], point: Point, reach_m: float, limit: int) -> list[Hit]:
+def _around(source: PlaceSource, keys: Sequence[str], point: Point, reach_m: float, limit: int) -> list[Hit]:
     hits = source.find(Wanted(categories=keys), Box.around(point, reach_m), limit)
     return [hit for hit in hits if point.distance_to(hit.point) <= reach_m]
 

@@ -4,9 +4,9 @@ import mmap
 import os
 import tempfile
 import threading
-from operator import attrgetter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 

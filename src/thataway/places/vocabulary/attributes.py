@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
+from typing import NamedTuple
 
 from thataway.core.geo import Point
 from thataway.places.vocabulary.hours import opening_at
@@ -11,13 +12,26 @@ from thataway.places.vocabulary.meanings import Asked, Attribute, Verdict
 from thataway.places.vocabulary.tables import DATA, read_entries
 
 
+class Tally(NamedTuple):
+    """How many of the filters a place is known to pass, may pass, and is known to fail."""
+
+    passed: int
+    unknown: int
+    failed: int
+
+
+def tally(asked: Asked, tags: Mapping[str, str], point: Point, country_code: str, now: datetime) -> Tally:
+    recorded = recorded_attributes(tags) if asked.attributes else {}
+    answers = [recorded.get(attribute, Verdict.UNKNOWN) for attribute in asked.attributes]
+    if asked.when is not None:
+        answers.append(opening_at(asked.when, tags.get("opening_hours", ""), point, country_code, now).answer)
+    return Tally(answers.count(Verdict.YES), answers.count(Verdict.UNKNOWN), answers.count(Verdict.NO))
+
+
 def meets(asked: Asked, tags: Mapping[str, str], point: Point, country_code: str, now: datetime) -> Verdict:
     """No if the place is known to fail any filter, yes if it is known to pass them all."""
-    recorded = recorded_attributes(tags) if asked.attributes else {}
-    answers = {recorded.get(attribute, Verdict.UNKNOWN) for attribute in asked.attributes}
-    if asked.when is not None and Verdict.NO not in answers:
-        answers.add(opening_at(asked.when, tags.get("opening_hours", ""), point, country_code, now).answer)
-    return Verdict.NO if Verdict.NO in answers else Verdict.UNKNOWN if Verdict.UNKNOWN in answers else Verdict.YES
+    _, unknown, failed = tally(asked, tags, point, country_code, now)
+    return Verdict.NO if failed else Verdict.UNKNOWN if unknown else Verdict.YES
 
 
 def recorded_attributes(tags: Mapping[str, str]) -> dict[Attribute, Verdict]:

@@ -1,6 +1,6 @@
 """From an object's tags to its kinds of place, and from a kind to its label.
 
-A key is the ID of an iD preset ("amenity/cafe"), a facet ("cuisine/sushi", "sport/tennis") or an attribute ("has/wifi").
+A key is the ID of an iD preset ("amenity/cafe"), a facet ("cuisine/sushi") or an attribute ("has/wifi").
 Built regions hold these keys, so they must keep their meaning.
 """
 

@@ -58,7 +58,13 @@ def find_needs(words: Sequence[str]) -> list[Need]:
                 for placement in _placements(entry, occurrences, words):
                     found[placement].append(entry)
     longest = [placement for placement in found if not any(placement < other for other in found)]
-    return sorted((_need(placement, found[placement]) for placement in longest), key=lambda need: need[:2])
+    needs = {need[:2]: need for need in (_need(placement, found[placement], words) for placement in longest)}
+    return [need for _, need in sorted(needs.items()) if not any(_narrows(other, need) for other in needs.values())]
+
+
+def _narrows(outer: Need, inner: Need) -> bool:
+    """As "things to do with kids" does to "things to do"."""
+    return outer is not inner and outer.topic is inner.topic and outer.start <= inner.start <= inner.end <= outer.end
 
 
 def _occurrences(words: Sequence[str]) -> Iterator[tuple[str, _Occurrence]]:
@@ -86,13 +92,13 @@ def _placements(
             yield frozenset(choice)
 
 
-def _need(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry]) -> Need:
+def _need(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry], words: Sequence[str]) -> Need:
     """Where the same words have several meanings, the English ones prevail, and spelt-out ones over classes."""
     best = min(map(_precedence, entries))
     entries = [entry for entry in entries if _precedence(entry) == best]
     first = entries[0]
     positions = frozenset(at for one in placement for at in range(one.start, one.end))
-    is_doubtful = first.language != ENGLISH and len(first.stems) == 1 and _is_short(first.text)
+    is_doubtful = first.language != ENGLISH and _is_short("".join(words[at] for at in positions))
     names = tuple(first.text.split()) if first.topic in (Topic.DISH, Topic.CUISINE) else ()
     strength = _DOUBTFUL if is_doubtful else 1.0
     return Need(min(positions), max(positions) + 1, _kinds(tuple(entries)), names, first.topic, strength, positions)

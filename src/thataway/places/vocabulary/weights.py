@@ -14,6 +14,7 @@ HINT = "hint/"
 
 _HINTED = 0.9
 _LEAST_HINTED = 0.6
+_NEVER_HINTED = ("guide/", "has/", "sport/")
 _LEAST_WEIGHT = 0.2
 _ANY_CUISINE = {"amenity/restaurant": 0.25}
 _SETS_CACHED = 1024
@@ -60,7 +61,8 @@ def widened(wanted: Weights) -> dict[str, float]:
             if other not in wanted and weight >= _LEAST_WEIGHT and weight > weights.get(other, 0):
                 weights[other] = weight
                 waiting.append(other)
-    weights |= {HINT + key: round(_HINTED * weight, 3) for key, weight in weights.items() if weight >= _LEAST_HINTED}
+    hinted = [key for key, weight in weights.items() if weight >= _LEAST_HINTED and not key.startswith(_NEVER_HINTED)]
+    weights |= {HINT + key: round(_HINTED * weights[key], 3) for key in hinted}
     return dict(sorted(weights.items(), key=lambda entry: -entry[1]))
 
 

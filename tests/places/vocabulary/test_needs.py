@@ -1,0 +1,101 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from thataway.places.folding import fold
+from thataway.places.vocabulary.centres import find_centres
+from thataway.places.vocabulary.need_tables import CLASS, need_tables
+from thataway.places.vocabulary.needs import Topic, find_needs, fit, with_fallbacks
+from thataway.places.vocabulary.wording import read_wording
+
+
+def needs(text):
+    return find_needs(read_wording(fold(text).split()).words)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("get a key cut", "craft/key_cutter"),
+        ("where can I have my keys copied", "shop/locksmith"),
+        ("report a stolen wallet", "amenity/police"),
+        ("my wallet was stolen", "amenity/police"),
+        ("sunscreen", "amenity/pharmacy"),
+        ("where to watch the sunset", "tourism/viewpoint"),
+        ("Fahrradreparatur", "shop/bicycle"),
+        ("Halsschmerztabletten kaufen", "amenity/pharmacy"),
+        ("faire réparer mon vélo", "shop/bicycle"),
+        ("dónde comprar pañales", "shop/chemist"),
+        ("cambiare i soldi", "amenity/bureau_de_change"),
+        ("enviar uma encomenda", "amenity/post_office"),
+        ("fiets huren", "amenity/bicycle_rental"),
+        ("gdzie kupić kwiaty", "shop/florist"),
+        ("mistä saa särkylääkettä", "amenity/pharmacy"),
+        ("ayakkabımı tamir ettirmek", "shop/shoe_repair"),
+        ("где починить ноутбук", "shop/computer"),
+        ("自転車の修理", "shop/bicycle"),
+        ("哪里可以寄包裹", "amenity/post_office"),
+        ("환전 하는 곳", "amenity/bureau_de_change"),
+        ("أين أجد الدواء", "amenity/pharmacy"),
+        ("things to do with kids", "guide/kids"),
+        ("top attractions", "guide/sights"),
+    ],
+)
+def test_a_need_gives_its_kind_first(text, kind):
+    assert {need.kinds.get(kind) for need in needs(text)} == {1}
+
+
+@pytest.mark.parametrize("text", ["Empire State Building", "Hauptstraße 5", "Central Park", "key", "東京タワー"])
+def test_a_name_is_no_need(text):
+    assert needs(text) == []
+
+
+def test_a_dish_falls_back_to_its_cuisine_and_then_to_restaurants():
+    (need,) = needs("bibimbap")
+    places = ["cuisine/bibimbap", "cuisine/korean", "cuisine/asian", "amenity/restaurant", "shop/shoes"]
+    fits = [fit(need.kinds, [key]) for key in places]
+    assert need.topic is Topic.DISH
+    assert fits == sorted(set(fits), reverse=True)
+    assert fits[-1] == 0
+
+
+def test_a_plain_kind_has_fallbacks():
+    kinds = with_fallbacks(frozenset({"amenity/atm"}))
+    assert kinds["amenity/atm"] == 1 > kinds["amenity/bank"] > 0
+
+
+def test_words_far_apart_are_not_one_need():
+    assert needs("key west florida ocean road cut") == []
+
+
+def test_every_class_in_the_tables_is_defined():
+    tables = need_tables()
+    used = {stem for entries in tables.entries.values() for entry in entries for stem in entry.stems}
+    defined = set().union(*tables._meanings.values())
+    assert {stem for stem in used if stem.startswith(CLASS)} <= defined
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "is_old"),
+    [
+        ("cafe in Aachen old town", "old town", True),
+        ("hotels historic city centre Porto", "historic city centre", True),
+        ("Helsingin keskustassa", "keskustassa", False),
+        ("北京市中心酒店", "市中心", False),
+    ],
+)
+def test_a_centre_is_found(text, found, is_old):
+    words = [part for word in fold(text).split() for part in ([word] if word.isascii() else word)]
+    (span,) = find_centres(words)
+    assert ("".join(words[span.start : span.end]), span.is_old) == (found.replace(" ", ""), is_old)
+
+
+def test_a_centre_is_not_found_inside_a_word():
+    assert find_centres(["centralia", "limitte"]) == []
+
+
+@given(
+    st.lists(st.sampled_from(["key", "cut", "buy", "bike", "the", "修", "理", "車", "fahrradkauf", "1"]), max_size=40)
+)
+def test_needs_lie_inside_the_words(words):
+    assert all(0 <= need.start < need.end <= len(words) for need in find_needs(words))
