@@ -53,8 +53,8 @@ def hello(revision):
 class Client:
     """One kept-alive connection, for one thread."""
 
-    def __init__(self, port):
-        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=START_TIMEOUT_S)
+    def __init__(self, port, timeout_s=START_TIMEOUT_S):
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout_s)
 
     def request(self, method, path, body=None, headers=None):
         """`body` is bytes, or anything else to be sent as JSON. A header set to None is left out."""

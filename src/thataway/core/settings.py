@@ -9,6 +9,8 @@ from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, Vali
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from thataway.core.errors import InvalidArgument
+from thataway.core.notices import Notice
+from thataway.core.text import clean
 from thataway.core.urls import is_loopback
 
 ENV_PREFIX = "THATAWAY_"
@@ -28,6 +30,11 @@ def _base_url(value: str) -> str:
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas)]
 Url = Annotated[str, AfterValidator(_base_url)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class BadSettings(Notice):
+    faults: str
+    for_model = "A setting is wrong. {faults}."
 
 
 class Settings(BaseSettings):
@@ -75,13 +82,15 @@ class Settings(BaseSettings):
     """Calls a minute allowed to each key."""
     call_timeout: float = Field(30, gt=0)
     """Seconds after which a call is given up."""
+    idle_timeout: float = Field(55, gt=0)
+    """Seconds after which a connection that waits for its client is closed."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """The least serious messages to log."""
     map_style_url: Url | None = None
     """A MapLibre style for the map, instead of OpenFreeMap's."""
 
     weather_service: Literal["auto", "open-meteo", "met-norway"] = "auto"
-    """Who forecasts. `auto` is Open-Meteo, whose public service fails over to MET Norway once `contact` is set."""
+    """`auto` is Open-Meteo, whose public service fails over to MET Norway once `contact` is set."""
     open_meteo_url: Url | None = None
     """Your own Open-Meteo instance: the part before /v1/forecast."""
     open_meteo_api_key: str | None = Field(None, repr=False)
@@ -126,9 +135,9 @@ class Settings(BaseSettings):
 
     @classmethod
     def load(cls, **overrides: Any) -> "Settings":
-        """The environment's settings, under any that the caller gives."""
+        """Reads the environment. Keywords take precedence over it."""
         try:
             return cls(**overrides)
         except ValidationError as error:
             faults = (f"{ENV_PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
-            raise InvalidArgument(f"A setting is wrong. {'; '.join(faults)}.") from None
+            raise InvalidArgument(BadSettings(clean("; ".join(faults)))) from None

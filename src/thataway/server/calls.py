@@ -1,15 +1,17 @@
-"""Runs tool calls off the event loop, each within a deadline, and none behind another tool's backlog."""
+"""Runs tool calls off the event loop. Each has a deadline, and each tool has its own threads and queue."""
 
 import asyncio
 import logging
 import math
+import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from thataway.core.cancellation import Cancellation, Cancelled, checkpoint
 from thataway.core.errors import DeadlineExceeded, ResourceExhausted, ThatawayError
+from thataway.server.notices import CallFailed, CallTimedOut, QueueFull, RateLimitUsedUp
 from thataway.services.context import Context, Services
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import Response
@@ -20,7 +22,7 @@ MAX_CALLS_PER_TOOL = 256
 RATE_WINDOW_S = 60
 
 type Observer = Callable[[str, str, float], None]
-"""Hears of each finished call: the tool, the outcome's name, and the seconds it took."""
+"""Called for each finished call with the tool, the outcome's name, and the seconds it took."""
 
 _log = logging.getLogger(__name__)
 
@@ -31,14 +33,14 @@ class CallRunner:
         self.tools = {tool.name: tool for tool in tools}
         self._observe = observe
         self._threads = {name: ThreadPoolExecutor(THREADS_PER_TOOL, name) for name in self.tools}
-        self._unfinished: Counter[str] = Counter()
+        self._slots = {name: threading.Semaphore(MAX_CALLS_PER_TOOL) for name in self.tools}
 
-    async def run(self, tool: Tool[Any, Any], arguments: Any, caller: str, *, drawn: bool = False) -> Response:
-        """The tool's answer. Whatever goes wrong is raised as a ThatawayError."""
+    async def run(self, tool: Tool[Any, Any], arguments: Any, context: Context) -> Response:
+        """The tool's answer. Whatever goes wrong is raised as a ThatawayError. Cancelling this stops the work."""
         began = time.perf_counter()
         outcome = "CANCELLED"
         try:
-            response = await self._within_limits(tool, arguments, Context(self.services, caller, drawn))
+            response = await self._within_limits(tool, arguments, context)
             outcome = "OK"
             return response
         except ThatawayError as error:
@@ -52,34 +54,45 @@ class CallRunner:
                 self._observe(tool.name, outcome, seconds)
 
     async def _within_limits(self, tool: Tool[Any, Any], arguments: Any, context: Context) -> Response:
-        if self._unfinished[tool.name] >= MAX_CALLS_PER_TOOL:
-            raise ResourceExhausted(f"The server is busy with too many {tool.name} calls. Try again in a moment.")
-        timeout_s = self.services.settings.call_timeout
-        self._unfinished[tool.name] += 1
+        slots, timeout_s = self._slots[tool.name], self.services.settings.call_timeout
+        cancellation = Cancellation()
+        if not slots.acquire(blocking=False):
+            raise ResourceExhausted(QueueFull(tool.name))
+        try:
+            work = self._threads[tool.name].submit(self._answer, tool, arguments, context, cancellation)
+        except RuntimeError:  # The system refuses another thread.
+            cancellation.cancel()
+            slots.release()
+            raise ResourceExhausted(QueueFull(tool.name)) from None
+        # The slot is free once the thread has stopped, which may be after the caller was answered.
+        work.add_done_callback(lambda _: slots.release())
         try:
             async with asyncio.timeout(timeout_s):
-                loop = asyncio.get_running_loop()
-                return await loop.run_in_executor(self._threads[tool.name], self._answer, tool, arguments, context)
+                return await asyncio.wrap_future(work)
         except TimeoutError:
-            raise DeadlineExceeded(f"No answer was ready within {timeout_s:g} s. Try again, or ask for less.") from None
+            raise DeadlineExceeded(CallTimedOut(timeout_s)) from None
         finally:
-            self._unfinished[tool.name] -= 1
+            work.cancel()
+            cancellation.cancel()
 
-    def _answer(self, tool: Tool[Any, Any], arguments: Any, context: Context) -> Response:
+    def _answer(self, tool: Tool[Any, Any], arguments: Any, context: Context, cancellation: Cancellation) -> Response:
         try:
-            self._charge(context.caller)
-            response: Response = tool.call(arguments, context)
+            with cancellation.applied():
+                checkpoint()
+                self._charge(context.caller)
+                response: Response = tool.call(arguments, context)
             return response
         except ThatawayError:
             raise
-        except Exception:
-            _log.exception("%s failed", tool.name)
-            raise ThatawayError("Thataway failed on this request; the server's log says where.") from None
+        except BaseException as error:  # A panic in a Rust library is not an Exception.
+            if not (isinstance(error, Cancelled) and cancellation.flag[0]):
+                _log.exception("%s failed", tool.name)
+            raise ThatawayError(CallFailed()) from None
 
     def _charge(self, caller: str) -> None:
         limit = self.services.settings.rate_limit
         if limit and (wait_s := math.ceil(self.services.store.spend(f"calls:{caller}", limit, RATE_WINDOW_S))):
-            raise ResourceExhausted(f"The limit of {limit} calls a minute is used up. Try again in {wait_s} s.", wait_s)
+            raise ResourceExhausted(RateLimitUsedUp(limit, wait_s), wait_s)
 
     def close(self) -> None:
         for threads in self._threads.values():

@@ -1,4 +1,4 @@
-"""Refuses what no route should see: a foreign Host or Origin, and a body that is too large, deep or slow."""
+"""Middleware that refuses a foreign Host or Origin, and a body that is too large, deep or slow."""
 
 import asyncio
 import re
@@ -8,18 +8,21 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from thataway.core.errors import InvalidArgument, PermissionDenied, ThatawayError
 from thataway.core.settings import Settings
 from thataway.core.urls import is_ip_address, is_loopback
+from thataway.server.audience import audience_of
+from thataway.server.disconnects import run_until_disconnect
+from thataway.server.notices import BodyTooDeep, BodyTooLarge, BodyTooSlow, HostNotAllowed, OriginNotAllowed
 from thataway.server.refusals import refusal
 
 MAX_BODY_BYTES = 2**20
 MAX_NESTING = 32
 BODY_TIMEOUT_S = 30
 PROBES = ("/healthz", "/readyz")
-"""Load balancers ask for these under any name, and they tell nothing private."""
+"""Not checked: load balancers ask for these under any host name, and they hold nothing private."""
 
 _ESCAPE = re.compile(rb"\\.", re.DOTALL)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
@@ -28,7 +31,7 @@ _DEPTH_CHANGE = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 
 class _Refused(Exception):
     def __init__(self, error: ThatawayError, status: int | None = None) -> None:
-        self.response = refusal(error, status)
+        self.error, self.status = error, status
 
 
 class Guard:
@@ -45,16 +48,12 @@ class Guard:
         request = Request(scope, receive)
         try:
             self._check_sender(request.headers)
-            unread = [await _checked_body(request)]
+            body = await _checked_body(request)
         except _Refused as refused:
-            return await refused.response(scope, receive, send)
+            return await refusal(refused.error, audience_of(request), refused.status)(scope, receive, send)
         except ClientDisconnect:
             return None
-
-        async def replay() -> Message:
-            return {"type": "http.request", "body": unread.pop()} if unread else await receive()
-
-        return await self._app(scope, replay, send)
+        return await run_until_disconnect(self._app, scope, body, receive, send)
 
     def _check_sender(self, headers: Headers) -> None:
         """Stops a web page from reaching us through the user's browser, by DNS rebinding or directly."""
@@ -62,17 +61,15 @@ class Guard:
         name = _host_name(host)
         # Rebinding needs a name, so a bare address is safe.
         if not (is_loopback(name) or self._hosts & {name, "*"} or (self._on_network and is_ip_address(name))):
-            message = f"The host {name!r} is not allowed. To allow it, add it to THATAWAY_ALLOWED_HOSTS."
-            raise _Refused(PermissionDenied(message), 421)
+            raise _Refused(PermissionDenied(HostNotAllowed(name)), 421)
         origin = headers.get("origin", "").lower()
         site = origin.partition("://")[2]
         if origin and not (site == host or is_loopback(_host_name(site)) or self._origins & {origin, "*"}):
-            message = f"The origin {origin!r} is not allowed. To allow it, add it to THATAWAY_ALLOWED_ORIGINS."
-            raise _Refused(PermissionDenied(message))
+            raise _Refused(PermissionDenied(OriginNotAllowed(origin)))
 
 
 def allowed_origins(settings: Settings) -> list[str]:
-    """As browsers write them."""
+    """The allowed origins as browsers send them: in lower case, with no slash at the end."""
     return [origin.lower().rstrip("/") for origin in settings.allowed_origins]
 
 
@@ -91,15 +88,15 @@ async def _checked_body(request: Request) -> bytes:
                 body += chunk
                 _check_size(len(body))
     except TimeoutError:
-        raise _Refused(InvalidArgument(f"The request body did not arrive within {BODY_TIMEOUT_S} s."), 408) from None
+        raise _Refused(InvalidArgument(BodyTooSlow(BODY_TIMEOUT_S)), 408) from None
     if _is_too_deep(bytes(body)):
-        raise _Refused(InvalidArgument(f"The request is nested more than {MAX_NESTING} levels deep."))
+        raise _Refused(InvalidArgument(BodyTooDeep(MAX_NESTING)))
     return bytes(body)
 
 
 def _check_size(size: int) -> None:
     if size > MAX_BODY_BYTES:
-        raise _Refused(InvalidArgument(f"The request is larger than the limit of {MAX_BODY_BYTES:,} bytes."), 413)
+        raise _Refused(InvalidArgument(BodyTooLarge(MAX_BODY_BYTES)), 413)
 
 
 def _is_too_deep(json_text: bytes) -> bool:

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from starlette.requests import HTTPConnection
 
 from thataway.core.errors import Unauthenticated
+from thataway.server.notices import KeyMissing, KeyNotValid
 from thataway.services.context import SOLE_CALLER
 
 _CALLER_NAME_BYTES = 16
-_HOW_TO_SEND = "Send one of this server's keys as the X-Goog-Api-Key header, as a bearer token, or as ?key=."
 
 
 class Keys:
@@ -18,7 +18,7 @@ class Keys:
         self._digests = [_digest(key) for key in keys]
 
     def caller_of(self, request: HTTPConnection) -> str:
-        """A name for the caller that is the same on every replica, and from which the key cannot be had."""
+        """A hash of the caller's key, which is the same on every replica. Raises Unauthenticated."""
         if not self._digests:
             # A client moved from Google still sends its Google key; it is ignored.
             return SOLE_CALLER
@@ -26,7 +26,7 @@ class Keys:
         # Every pair is compared, as digests of one length, so that the time taken tells nothing.
         valid = [known for one in sent for known in self._digests if hmac.compare_digest(one, known)]
         if not valid:
-            raise Unauthenticated(f"The API key is {'not valid' if sent else 'missing'}. {_HOW_TO_SEND}")
+            raise Unauthenticated(KeyNotValid() if sent else KeyMissing())
         return valid[0][:_CALLER_NAME_BYTES].hex()
 
 

@@ -11,6 +11,8 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from thataway.core.errors import ResourceExhausted, Unauthenticated
+from thataway.core.notices import Audience
+from thataway.server.audience import audience_of
 from thataway.server.calls import CallRunner
 from thataway.server.keys import Keys
 from thataway.server.protocol import Incoming, McpProtocol
@@ -35,7 +37,11 @@ class McpEndpoint(McpProtocol):
             yield self._keys.caller_of(request)
         except (Unauthenticated, ResourceExhausted) as error:
             request.scope[_REFUSAL] = error
-            raise MCPError(_SERVER_ERROR, str(error)) from None
+            raise MCPError(_SERVER_ERROR, error.notice.words(audience_of(request))) from None
+
+    @override
+    def audience(self, incoming: Incoming) -> Audience:
+        return audience_of(cast(Request, incoming.request))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_status(message: Message) -> None:

@@ -1,10 +1,16 @@
 """Listens for HTTP, in one process or several."""
 
 import logging
+import math
+import multiprocessing
 import os
+import signal
 import socket
+import threading
 from functools import partial
+from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 import uvicorn
 from starlette.applications import Starlette
@@ -16,35 +22,34 @@ from thataway.core.settings import Settings
 from thataway.core.urls import is_loopback
 from thataway.server.allocator import limit_fragmentation
 from thataway.server.app import create_app
+from thataway.server.connections import HttpConnection, IdleConnections, connection_limit
 from thataway.server.metrics import SHARED_FOLDER_VARIABLE
+from thataway.server.notices import CannotListen, KeysNeeded
 from thataway.tools.registry import offered
 
-# Longer than a load balancer's usual 60 s, so that it never sends on a connection that we are closing.
-KEEP_ALIVE_S = 75
+BACKLOG = 2048
 SHUTDOWN_MARGIN_S = 2
+WORKER_SILENCE_S = 30
+"""A worker that answers no ping for this long is replaced. It answers none while it starts on a busy machine."""
 
 _log = logging.getLogger(__name__)
 
 
 def listen(settings: Settings) -> socket.socket:
     if not is_loopback(settings.host) and not settings.api_keys:
-        raise FailedPrecondition(
-            f"Other machines could reach {settings.host}, so it needs keys. Set THATAWAY_API_KEYS, or leave out --host."
-        )
+        raise FailedPrecondition(KeysNeeded(settings.host))
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
-        listener = socket.create_server((settings.host, settings.port), family=family)
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=BACKLOG)
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        raise FailedPrecondition(
-            f"Cannot listen on {settings.host} port {settings.port}: {reason}. Choose another with --host or --port."
-        ) from None
+        raise FailedPrecondition(CannotListen(settings.host, settings.port, reason)) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def serve(settings: Settings, listener: socket.socket) -> None:
-    """Until a signal comes; calls under way are then finished."""
+    """Returns after SIGTERM or SIGINT, once the calls under way are finished."""
     host = f"[{settings.host}]" if listener.family == socket.AF_INET6 else settings.host
     address = f"http://{host}:{listener.getsockname()[1]}"
     _log.info("Serving MCP at %s/mcp, and a map at %s/", address, address)
@@ -52,13 +57,15 @@ def serve(settings: Settings, listener: socket.socket) -> None:
         partial(_worker_app, settings),
         factory=True,
         workers=settings.workers,
+        http=cast(Any, partial(HttpConnection, idle=IdleConnections(settings.idle_timeout, connection_limit()))),
         lifespan="on",
         ws="none",
         log_config=None,
         access_log=False,  # A URL may hold a key.
         proxy_headers=False,
         server_header=False,
-        timeout_keep_alive=KEEP_ALIVE_S,
+        timeout_keep_alive=math.ceil(settings.idle_timeout),
+        timeout_worker_healthcheck=WORKER_SILENCE_S,
         timeout_graceful_shutdown=round(settings.call_timeout) + SHUTDOWN_MARGIN_S,
     )
     if settings.workers == 1:
@@ -72,4 +79,12 @@ def serve(settings: Settings, listener: socket.socket) -> None:
 def _worker_app(settings: Settings) -> Starlette:
     start_logging(settings.log_level, structured=True)
     limit_fragmentation()
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=_stop_after, args=(supervisor,), name="supervisor-watch", daemon=True).start()
     return create_app(settings, offered(settings.tools))
+
+
+def _stop_after(supervisor: BaseProcess) -> None:
+    """Workers that outlived a killed supervisor would keep the port from the next server."""
+    supervisor.join()
+    signal.raise_signal(signal.SIGTERM)

@@ -15,9 +15,11 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from thataway.core.errors import ThatawayError
+from thataway.core.notices import Audience
 from thataway.server.calls import CallRunner
 from thataway.server.map import chat_app
-from thataway.services.context import SOLE_CALLER
+from thataway.server.notices import ToolNotOffered
+from thataway.services.context import SOLE_CALLER, Context
 from thataway.tools.common.json_schema import input_schema, output_schema
 from thataway.tools.common.tool import Tool
 
@@ -54,22 +56,26 @@ class McpProtocol:
         self.server.middleware.clear()
 
     def admitted(self, incoming: Incoming) -> AbstractContextManager[str]:
-        """Surrounds work that needs a key, and names the caller. A transport with many callers overrides it."""
+        """Checks the key around a call, and gives the caller's name. Over stdio there is one caller and no key."""
         return nullcontext(SOLE_CALLER)
+
+    def audience(self, incoming: Incoming) -> Audience:
+        return Audience.MODEL
 
     async def _list_tools(self, incoming: Incoming, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in self._calls.tools.values()])
 
     async def _call_tool(self, incoming: Incoming, params: types.CallToolRequestParams) -> types.CallToolResult:
-        tool = self._calls.tools.get(params.name)
+        tool, audience = self._calls.tools.get(params.name), self.audience(incoming)
         if tool is None:
-            raise MCPError(types.INVALID_PARAMS, f"Unknown tool. The tools are: {', '.join(self._calls.tools)}.")
+            raise MCPError(types.INVALID_PARAMS, ToolNotOffered(tuple(self._calls.tools)).words(audience))
         drawn = tool.has_map and chat_app.may_be_shown(incoming)
         try:
             with self.admitted(incoming) as caller:
-                response = await self._calls.run(tool, params.arguments or {}, caller, drawn=drawn)
+                context = Context(self._calls.services, caller, drawn, audience)
+                response = await self._calls.run(tool, params.arguments or {}, context)
         except ThatawayError as error:
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+            return types.CallToolResult(content=[types.TextContent(text=error.notice.words(audience))], is_error=True)
         answer = response.to_wire()
         return types.CallToolResult(
             content=[types.TextContent(text=orjson.dumps(answer).decode())],

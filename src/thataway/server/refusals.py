@@ -3,6 +3,7 @@
 from starlette.responses import JSONResponse
 
 from thataway.core.errors import Code, ResourceExhausted, ThatawayError
+from thataway.core.notices import Audience
 
 HTTP_STATUS = {
     Code.INVALID_ARGUMENT: 400,
@@ -18,10 +19,10 @@ HTTP_STATUS = {
 _ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo"
 
 
-def refusal(error: ThatawayError, status: int | None = None) -> JSONResponse:
+def refusal(error: ThatawayError, audience: Audience, status: int | None = None) -> JSONResponse:
     status = status or HTTP_STATUS[error.code]
     details = [{"@type": _ERROR_INFO, "reason": error.code.name, "domain": "thataway"}]
-    body = {"code": status, "message": str(error), "status": error.code.name, "details": details}
+    body = {"code": status, "message": error.notice.words(audience), "status": error.code.name, "details": details}
     return JSONResponse({"error": body}, status, headers_for(error))
 
 

@@ -9,9 +9,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from thataway.core.errors import InvalidArgument
+from thataway.server.audience import audience_of
 from thataway.server.calls import CallRunner
 from thataway.server.keys import Keys
+from thataway.server.notices import BodyNotJson
 from thataway.server.openapi import openapi_document
+from thataway.services.context import Context
 from thataway.tools.common.tool import Tool
 
 VERSIONS = ("v1", "v1alpha")
@@ -19,12 +22,12 @@ VERSIONS = ("v1", "v1alpha")
 
 def rest_routes(calls: CallRunner, keys: Keys) -> list[Route]:
     async def answer(tool: Tool[Any, Any], request: Request) -> Response:
-        caller = keys.caller_of(request)
+        context = Context(calls.services, keys.caller_of(request), audience=audience_of(request))
         try:
             arguments = orjson.loads(await request.body() or b"{}")
         except orjson.JSONDecodeError as error:
-            raise InvalidArgument(f"The request body is not valid JSON: {error}.") from None
-        return _json(orjson.dumps((await calls.run(tool, arguments, caller)).to_wire()))
+            raise InvalidArgument(BodyNotJson(str(error))) from None
+        return _json(orjson.dumps((await calls.run(tool, arguments, context)).to_wire()))
 
     @cache
     def document() -> bytes:

@@ -1,4 +1,4 @@
-"""What the map draws results over: tiles, or else the regions' own streets."""
+"""The map's background: tiles, or else the regions' own streets."""
 
 import math
 from pathlib import Path
@@ -8,6 +8,7 @@ from thataway.core import polyline
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Box
 from thataway.core.settings import Settings
+from thataway.server.notices import BadMapArea
 from thataway.services.context import Services
 
 WEB_FOLDER = Path(__file__).parent / "web"
@@ -33,7 +34,7 @@ def streets_in(edges: str, services: Services) -> list[list[str]]:
     except (TypeError, ValueError):
         box = None
     if not box or not all(map(math.isfinite, box)):
-        raise InvalidArgument("The area must be four numbers: south,west,north,east.")
+        raise InvalidArgument(BadMapArea())
     by_rank: dict[int, list[str]] = {}
     for region in services.registry.regions():
         for rank, line in region.base_map.lines_in(box):

@@ -13,6 +13,7 @@ from thataway.core import polyline
 from thataway.core.errors import NotFound
 from thataway.core.settings import Settings
 from thataway.server.map.backdrop import WEB_FOLDER, streets_in, styles, tile_origins
+from thataway.server.notices import NoSuchResource
 from thataway.services.context import Services
 from thataway.tools.common.drawing import Drawing
 
@@ -30,7 +31,7 @@ _PART = re.compile(r'<link rel="stylesheet" href="(?P<style>.+?)" />|<script src
 
 
 def may_be_shown(incoming: ServerRequestContext[Any]) -> bool:
-    """A stateless call of the older revisions does not say what its client can do, so it gets the benefit of doubt."""
+    """Whether the client may show a map. A stateless call of the older revisions does not say, so it counts as yes."""
     return incoming.session.client_capabilities is None or client_supports_apps(incoming)
 
 
@@ -52,7 +53,7 @@ def document(settings: Settings) -> types.TextResourceContents:
 
 def streets(uri: str, services: Services) -> types.TextResourceContents:
     if not uri.startswith(_STREETS):
-        raise NotFound("There is no such resource.")
+        raise NotFound(NoSuchResource())
     lines = orjson.dumps(streets_in(uri.removeprefix(_STREETS), services)).decode()
     return types.TextResourceContents(uri=uri, mime_type=STREETS_TEMPLATE.mime_type, text=lines)
 

@@ -37,7 +37,7 @@ def page_routes(services: Services, keys: Keys) -> list[BaseRoute]:
 
 
 def _policy(settings: Settings) -> str:
-    """The browser itself then refuses any other script, and under `offline` any request that leaves us."""
+    """The Content-Security-Policy: only our scripts, and under `offline` only requests to this server."""
     # A style of the user's own may name tiles on any host.
     tiles = "http: https:" if settings.map_style_url else " ".join(tile_origins(settings))
     return (

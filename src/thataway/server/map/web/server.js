@@ -1,4 +1,4 @@
-// The page's requests. Tools are called over MCP, exactly as an agent calls them.
+// The page's requests. Tools are called over MCP, as an agent calls them, but with notices worded for a person.
 
 const KEY_ITEM = "thataway-key";
 
@@ -6,7 +6,11 @@ export const useKey = (key) => sessionStorage.setItem(KEY_ITEM, key);
 export const hasKey = () => sessionStorage.getItem(KEY_ITEM) !== null;
 
 export async function ask(path, body) {
-  const headers = { "Content-Type": "application/json", "X-Goog-Api-Key": sessionStorage.getItem(KEY_ITEM) ?? "" };
+  const headers = {
+    "Content-Type": "application/json",
+    "Thataway-Audience": "person",
+    "X-Goog-Api-Key": sessionStorage.getItem(KEY_ITEM) ?? "",
+  };
   const response = await fetch(path, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
   if (response.status === 401) document.getElementById("key").hidden = false;
   const answer = await response.json();
