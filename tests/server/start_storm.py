@@ -1,7 +1,7 @@
 """Starts Thataway again and again, and calls every tool at once the moment that each start can be reached.
 
-Each answer must be the one that a settled library gives. `python -m tests.server.start_storm [STARTS]` makes 200 starts,
-two at a time, of each front end in turn. The tests make one of each.
+Each answer must be the one that a settled library gives. `python -m tests.server.start_storm [STARTS]` makes 200
+starts, two at a time, of each front end in turn. The tests make one of each.
 """
 
 import json
@@ -21,18 +21,18 @@ from tests.support.shared import SHARED_DATA
 from tests.support.weather_service import WeatherService
 from thataway import Thataway
 
-NOW = "2027-01-05T10:05:00Z"
+NOW = "2023-06-14T10:05:00Z"
 TIME_LIMIT_S = 600
 STARTS_AT_ONCE = 2
 LONGEST_STAGGER_S = 0.2
 WATCHED = (sys.executable, "-m", "tests.server.watched")
 ROOT = Path(__file__).parents[2]
 
-_CENTRE, _HOSPITAL, _CAERLEON = (
+_CENTRE, _HOSPITAL, _SUBURB = (
     {"latLng": {"latitude": lat, "longitude": lng}}
-    for lat, lng in [(51.588, -2.997), (51.5795, -2.994), (51.61, -2.954)]
+    for lat, lng in [(51.588, -2.997), (51.5795, -2.994), (51.5745, -3.012)]
 )
-_TRIP = {"origin": _CENTRE, "destination": _CAERLEON}
+_TRIP = {"origin": _CENTRE, "destination": _SUBURB}
 CALLS = [
     ("search_places", {"textQuery": "cafes in Newport, Wales open now", "includeExtendedDetails": True}),
     ("search_places", {"textQuery": "Newport Cathedral, Wales"}),
@@ -41,9 +41,9 @@ CALLS = [
     ("compute_routes", _TRIP | {"travelMode": "TRANSIT"}),
     ("resolve_names", {"queries": [{"text": "Royal Gwent Hospital, Newport"}]}),
     ("resolve_maps_urls", {"urls": ["https://maps.google.com/?q=51.588,-2.997"]}),
-    ("search_along_route", _TRIP | {"textQuery": "supermarket"}),
-    ("compute_route_matrix", {"origins": [_CENTRE, _HOSPITAL], "destinations": [_CAERLEON], "travelMode": "BICYCLE"}),
-    ("compute_reachable_area", {"origin": _CENTRE, "travelMode": "WALK", "minutes": [10]}),
+    ("search_along_route", {"routeEndpoints": _TRIP, "textQuery": "supermarket"}),
+    ("compute_route_matrix", {"origins": [_CENTRE, _HOSPITAL], "destinations": [_SUBURB], "travelMode": "BICYCLE"}),
+    ("compute_reachable_area", {"origin": _CENTRE, "travelMode": "WALK", "minutes": 10}),
     ("next_departures", {"location": _CENTRE}),
 ]
 
