@@ -132,7 +132,9 @@ def storm(home, scratch):
                 return [log]
             outcomes = zip(CALLS, answers, expected, strict=True)
             wrong = [f"{tool}: {answer}" for (tool, _), answer, right in outcomes if answer != right]
-            return wrong + re.findall(r'^Imported without the lock.*|^Traceback.*|^.*"level":"error".*', log, re.M)
+            return wrong + sorted(
+                set(re.findall(r'^Imported without the lock.*|^Traceback.*|^.*"level":"error".*', log, re.M))
+            )
 
         yield start
 

@@ -1,4 +1,5 @@
 """Runs `thataway`, and names on stderr each module that is imported without the lock while other threads run.
+Mend that by importing the module at the top of the file that first uses it.
 
 `library SEED` in place of a command calls every tool at once through the library, and prints the answers.
 """
@@ -7,20 +8,18 @@ import json
 import sys
 import threading
 from importlib.machinery import PathFinder
+from traceback import walk_stack
 
 from thataway.core import imports
 
 
 class ImportWatch:
     def find_spec(self, name, path, target=None):
-        is_unlocked = threading.active_count() > 1 and not imports._lock._is_owned()
-        # A codec is one module with no imports of its own, which Python loads whenever it is first named.
-        if is_unlocked and not name.startswith("encodings.") and PathFinder.find_spec(name, path):
-            frame = sys._getframe(1)
-            while "importlib" in frame.f_code.co_filename:
-                frame = frame.f_back
-            if frame.f_code.co_name != "<module>":
-                print(f"Imported without the lock: {name}, by {frame.f_code.co_filename}", file=sys.stderr, flush=True)
+        if threading.active_count() > 1 and not imports._lock._is_owned() and PathFinder.find_spec(name, path):
+            under_way = [frame for frame, _ in walk_stack(sys._getframe()) if frame.f_code.co_name == "_find_and_load"]
+            # A module that imports no other holds one lock only, and so cannot be part of a deadlock.
+            if len(under_way) > 1:
+                print(f"Imported without the lock: {under_way[-1].f_locals['name']}", file=sys.stderr, flush=True)
 
 
 def _library(seed):

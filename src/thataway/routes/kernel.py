@@ -6,9 +6,14 @@ from importlib.metadata import version
 from typing import Any, cast
 
 import numba
+import numpy.ma  # noqa: F401
+from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from thataway.core.geo import METRES_PER_DEGREE
+
+# The first call of a kernel would import numpy.ma and much of numba, without the import lock.
+cpu_target.target_context.refresh()
 
 _RELEASE = version("thataway").replace(".", "_")
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

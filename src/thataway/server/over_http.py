@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 import threading
 from functools import partial
 from multiprocessing.process import BaseProcess
@@ -13,6 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import uvicorn
+import uvicorn.lifespan.on
+import uvicorn.loops.auto
 from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
@@ -26,6 +29,10 @@ from thataway.server.connections import HttpConnection, IdleConnections, connect
 from thataway.server.metrics import SHARED_FOLDER_VARIABLE
 from thataway.server.notices import CannotListen, KeysNeeded
 from thataway.tools.registry import offered
+
+# uvicorn would import its event loop and lifespan once other threads run, without the import lock.
+if sys.platform != "win32":
+    import uvicorn.loops.uvloop
 
 BACKLOG = 2048
 SHUTDOWN_MARGIN_S = 2

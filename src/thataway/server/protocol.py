@@ -5,6 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+import anyio._backends._asyncio  # anyio would import it on first use, without the import lock.
 import anyio.to_thread
 import mcp_types as types
 import orjson
