@@ -6,6 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.serving import wait_until
+from thataway.core.cancellation import Cancelled, sleep
 from thataway.core.errors import Code, DeadlineExceeded, ResourceExhausted, ThatawayError
 from thataway.core.logs import _JsonLines
 from thataway.core.settings import Settings
@@ -65,3 +67,51 @@ def test_a_bug_is_an_internal_error_whose_text_reaches_neither_caller_nor_log(ca
     assert "KeyError" in logged
     assert "test_calls.py" in logged
     assert "Downing" not in logged + str(raised.value)
+
+
+def test_the_work_of_a_call_past_its_deadline_stops():
+    stopped = threading.Event()
+
+    def work():
+        try:
+            sleep(60)
+        finally:
+            stopped.set()
+
+    endless = tool("endless", work)
+    with calls_of(endless, call_timeout=0.5) as calls, pytest.raises(DeadlineExceeded):
+        asyncio.run(run(calls, endless))
+    assert stopped.wait(10)
+
+
+def test_an_abandoned_call_holds_its_slot_until_it_stops_and_a_queued_one_never_starts(released, monkeypatch):
+    monkeypatch.setattr("thataway.server.calls.THREADS_PER_TOOL", 1)
+    monkeypatch.setattr("thataway.server.calls.MAX_CALLS_PER_TOOL", 2)
+    began = []
+    deaf = tool("deaf", lambda: began.append(True) or (released.wait(30) and Response()))
+
+    async def abandon_two_and_send_two(calls):
+        abandoned = [asyncio.create_task(run(calls, deaf)) for _ in range(2)]
+        await asyncio.to_thread(wait_until, lambda: began)
+        for task in abandoned:
+            task.cancel()
+        await asyncio.wait(abandoned)
+        admitted = asyncio.create_task(run(calls, deaf))
+        with pytest.raises(ResourceExhausted):
+            await asyncio.create_task(run(calls, deaf))
+        released.set()
+        await admitted
+
+    with calls_of(deaf) as calls:
+        asyncio.run(abandon_two_and_send_two(calls))
+    assert len(began) == 2
+
+
+@pytest.mark.parametrize("failure", [SystemExit, Cancelled, type("PanicException", (BaseException,), {})])
+def test_a_failure_that_is_no_exception_is_an_internal_error_too(failure):
+    def fail():
+        raise failure
+
+    broken = tool("broken", fail)
+    with calls_of(broken) as calls, pytest.raises(ThatawayError, match="log says where"):
+        asyncio.run(run(calls, broken))

@@ -1,9 +1,15 @@
 """Probes, metrics, several workers and shutting down."""
 
+import os
 import re
+import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
+
+import pytest
 
 from tests.support.loopback import Answer
 from tests.support.serving import Client, Served, wait_until
@@ -61,3 +67,21 @@ def refuses_connections(port):
             return not client.request("GET", "/healthz")
     except ConnectionError:
         return True
+
+
+def workers_of(server):
+    children = Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text().split()
+    return {int(pid) for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()}
+
+
+@pytest.mark.thorough
+@pytest.mark.skipif(sys.platform != "linux", reason="It finds the workers in /proc.")
+def test_a_worker_that_dies_is_replaced_and_none_outlives_a_killed_server(sample_settings):
+    with Served(**sample_settings, workers=2) as server:
+        first = workers_of(server)
+        for pid in first:
+            os.kill(pid, signal.SIGKILL)
+        with closing(Client(server.port)) as client:
+            assert client.call("search_places", SEARCH)["places"]
+        server.process.kill()
+        wait_until(lambda: refuses_connections(server.port))

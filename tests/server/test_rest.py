@@ -36,3 +36,16 @@ def test_a_failure_has_googles_error_body(server, method, path, body, status, na
     error = heard.json()["error"]
     assert (heard.status, error["code"], error["status"]) == (status, status, name)
     assert cause in error["message"]
+
+
+def test_a_header_asks_for_a_persons_wording_over_rest_and_mcp(server):
+    def messages(headers):
+        search = {"textQuery": "Kiasma, Helsinki", "pageSize": -1}
+        over_rest = server.request("POST", "/v1:searchText", search, headers).json()["error"]["message"]
+        over_mcp = server.post_call("search_places", search, headers).json()["result"]["content"][0]["text"]
+        return over_rest, over_mcp, server.post_call("next_departures", {}, headers).json()["error"]["message"]
+
+    for_model, for_person = messages({}), messages({"Thataway-Audience": "person"})
+    assert for_model[0] == for_model[1] != for_person[0] == for_person[1]
+    assert for_model[2].startswith("Unknown tool")
+    assert for_person[2].endswith("thataway serve --tools all")

@@ -127,9 +127,12 @@ class Piped:
         self.process = subprocess.Popen([*command, "serve", "--stdio"], env=environment(**settings), **pipes)
         self.greeting = self.ask(rpc("initialize", hello("2025-06-18")))
 
-    def ask(self, message):
+    def send(self, message):
         self.process.stdin.write(json.dumps(message).encode() + b"\n")
         self.process.stdin.flush()
+
+    def ask(self, message):
+        self.send(message)
         return json.loads(self.process.stdout.readline())["result"]
 
     def __enter__(self):

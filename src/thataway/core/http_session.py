@@ -67,7 +67,11 @@ class HttpSession:
 
     def _wait[Result](self, step: Callable[[], Awaitable[Result]], timeout_s: float) -> Result:
         async def run() -> Result:
-            return await step()
+            try:
+                return await step()
+            except (ExceptionGroup, OSError, ValueError) as error:
+                # The client lets these through for a port out of range, a malformed host name or a broken TLS record.
+                raise httpx2.NetworkError(type(error).__name__) from None
 
         checkpoint()
         if timeout_s <= 0:

@@ -36,7 +36,7 @@ if sys.platform != "win32":
 
 BACKLOG = 2048
 SHUTDOWN_MARGIN_S = 2
-WORKER_SILENCE_S = 30
+WORKER_SILENCE_S = 20
 """A worker that answers no ping for this long is replaced. It answers none while it starts on a busy machine."""
 
 _log = logging.getLogger(__name__)
