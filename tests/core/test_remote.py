@@ -9,6 +9,7 @@ from thataway.core.http import Http
 from thataway.core.remote import PublicInstance, open_remote
 from thataway.core.settings import Settings
 from thataway.core.state import open_store
+from thataway.routes.transit.motis import TRANSITOUS
 
 
 @pytest.fixture
@@ -18,9 +19,10 @@ def server(loopback):
 
 @pytest.fixture
 def connect(server, tmp_path):
-    def open_one(user_url=None, requests_per_s=1000, **overrides):
+    def open_one(user_url=None, requests_per_s=1000, needs_contact=False, **overrides):
         settings = Settings.load(**{"home": tmp_path, "offline": False} | overrides)
         public = PublicInstance("Public", server.url, "Be gentle.", requests_per_s, {"X-Client-Id": "thataway"})
+        public = public._replace(needs_contact=needs_contact)
         http, store = (stack.enter_context(closing(opener(settings))) for opener in (Http, open_store))
         return open_remote("Photon", user_url, public, settings, http, store)
 
@@ -34,6 +36,15 @@ def test_a_public_server_is_used_only_when_asked_for_and_its_terms_are_shown(con
     connect(online=True).ask("/api", keep_s=0)
     assert "Be gentle." in caplog.text
     assert server.asked[0].headers["X-Client-Id"] == "thataway"
+
+
+@pytest.mark.parametrize("contact", [None, "", " \n"])
+def test_a_public_server_that_requires_a_contact_is_not_asked_without_one(connect, server, caplog, contact):
+    assert TRANSITOUS.needs_contact
+    assert connect(online=True, needs_contact=True, contact=contact) is None
+    assert "--contact" in caplog.text
+    connect(online=True, needs_contact=True, contact="ops@example.org\n").ask("/plan", keep_s=0)
+    assert server.asked[0].headers["User-Agent"].endswith("(ops@example.org)")
 
 
 def test_the_users_own_server_is_used_even_offline_and_without_a_limit(connect, server):

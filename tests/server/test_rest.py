@@ -40,9 +40,9 @@ def test_a_failure_has_googles_error_body(server, method, path, body, status, na
 
 def test_a_header_asks_for_a_persons_wording_over_rest_and_mcp(server):
     def messages(headers):
-        search = {"textQuery": "Kiasma, Helsinki", "pageSize": -1}
-        over_rest = server.request("POST", "/v1:searchText", search, headers).json()["error"]["message"]
-        over_mcp = server.post_call("search_places", search, headers).json()["result"]["content"][0]["text"]
+        request = {"location": {"placeId": "twMiscopied"}}
+        over_rest = server.request("POST", "/v1:lookupWeather", request, headers).json()["error"]["message"]
+        over_mcp = server.post_call("lookup_weather", request, headers).json()["result"]["content"][0]["text"]
         return over_rest, over_mcp, server.post_call("next_departures", {}, headers).json()["error"]["message"]
 
     for_model, for_person = messages({}), messages({"Thataway-Audience": "person"})

@@ -18,7 +18,7 @@ from thataway.core.http import Http
 from thataway.core.settings import Settings
 from thataway.services.context import Context, Services
 from thataway.tools.lookup_weather import TOOL
-from thataway.weather import cache, supplier
+from thataway.weather import cache, client
 from thataway.weather.terms import startup_notice
 
 PARIS = (48.86, 2.35)
@@ -137,7 +137,7 @@ def test_a_retired_version_is_used_and_logged(met_norway, service, caplog):
 
 
 def test_a_hanging_service_gives_a_clear_error_and_is_then_not_waited_for(open_meteo, service, monkeypatch):
-    monkeypatch.setattr(supplier, "TIMEOUT_S", 0.2)
+    monkeypatch.setattr(client, "TIMEOUT_S", 0.2)
     release = threading.Event()
     service.faults[FORECAST_PATH] = lambda: release.wait(5) and DOWN
     thataway = open_meteo()
@@ -296,4 +296,4 @@ def test_a_burst_to_met_norway_waits_its_turn(met_norway, service, wait, monkeyp
 )
 def test_the_start_up_notice_is_for_those_whom_the_terms_bind(settings, words):
     notice = startup_notice(Settings(**{"offline": False, **settings}))
-    assert words in notice if words else notice is None
+    assert words in str(notice) if words else notice is None

@@ -18,6 +18,6 @@ def program() -> str:
 
 
 def quoted(name: str) -> str:
-    """One argument in any shell. Names come from map data, and an agent may run the command."""
+    """A name as one safe argument in any shell. Names come from map data, and an agent may run the command."""
     words = " ".join(_UNSAFE_IN_A_COMMAND.sub(" ", name).split()).lstrip("-")
     return words if words.isalnum() else f'"{words}"'

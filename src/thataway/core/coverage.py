@@ -1,4 +1,4 @@
-"""The part of the Earth that a set of data answers for."""
+"""The area that a data set covers."""
 
 import shapely
 from shapely.geometry.base import BaseGeometry

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
+from thataway.core.notices import Notice
 
 RESOURCE_PREFIX = "places/"
 ID_PREFIX = "tw"
@@ -22,8 +23,16 @@ _CHECKSUM_BYTES = 2
 _SHAPE = re.compile(ID_PREFIX + r"[A-Za-z0-9_-]{24}")
 
 
+class InvalidPlaceId(Notice):
+    text: str
+    for_model = (
+        "{text!r} is not a valid place ID. Copy an ID exactly as a tool returned it, or send an address instead."
+    )
+    for_person = "{text!r} is not a valid place ID. Copy it whole, or give an address instead."
+
+
 class Origin(StrEnum):
-    """Whose number an ID holds."""
+    """The data set and type of object that an ID's number belongs to."""
 
     NODE = "n"
     WAY = "w"
@@ -67,9 +76,7 @@ class PlaceId(NamedTuple):
             on_earth = abs(point.lat) <= 90 and abs(point.lng) <= 180
             if packed[-_CHECKSUM_BYTES:] == _checksum(fields) and letter in Origin and on_earth:
                 return cls(Origin(letter), int.from_bytes(number), point)
-        raise InvalidArgument(
-            f"{text!r} is not a valid place ID. Copy an ID exactly as a tool returned it, or send an address instead."
-        )
+        raise InvalidArgument(InvalidPlaceId(text))
 
 
 def bare_id(text: str) -> str:

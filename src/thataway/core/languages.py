@@ -11,7 +11,7 @@ def base_language(tag: str) -> str:
 
 
 def closest_language(tag: str, available: Container[str]) -> str:
-    """The longest start of a tag that is available in lower case, else English."""
+    """The longest prefix of a tag that is in `available`, which is in lower case; else English."""
     candidate = tag.lower()
     while candidate and candidate not in available:
         candidate = candidate.rpartition("-")[0]

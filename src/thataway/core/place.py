@@ -1,4 +1,4 @@
-"""A place, as every domain sees it, and whom to credit for it."""
+"""The place that all domains share, and the credit for its data."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -52,11 +52,11 @@ class Place:
     extent: Box | None = None
     """Set for anything larger than a point."""
     entrances: tuple[Point, ...] = ()
-    """Where a traveller gets in, best first. Set for large places such as parks and airports."""
+    """Its entrances, best first. Set for large places such as parks and airports."""
 
     @classmethod
     def at(cls, point: Point, name: str = "") -> "Place":
-        """A position that no record stands behind."""
+        """A bare position, with no map record."""
         return cls(PlaceId.at(point), Kind.POSITION, name or str(point))
 
     @property
@@ -65,7 +65,7 @@ class Place:
 
     @property
     def label(self) -> str:
-        """Name and address: enough for a reader to notice that this is not the place they meant."""
+        """Name and address: enough for a reader to notice a wrong match."""
         return ", ".join(part for part in (self.name, self.address) if part) or str(self.point)
 
     @property

@@ -1,4 +1,4 @@
-"""A flat map in metres, for shapes that span a town or a country."""
+"""An equirectangular projection to metres, for shapes that span a town or a country."""
 
 import math
 from collections.abc import Sequence

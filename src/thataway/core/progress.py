@@ -1,4 +1,4 @@
-"""How long work tells its caller how far it has got."""
+"""Progress reports from long work."""
 
 from collections.abc import Callable
 
@@ -7,4 +7,4 @@ type Progress = Callable[[str, float], None]
 
 
 def no_progress(stage: str, done: float) -> None:
-    """For callers that nobody watches."""
+    """Discards the report."""

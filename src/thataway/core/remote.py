@@ -10,6 +10,7 @@ import orjson
 
 from thataway.core.errors import Unavailable
 from thataway.core.http import Http, Reply, Service
+from thataway.core.outages import PublicServerBusy, PublicServerPaused
 from thataway.core.pacing import await_turn, retry_after_s
 from thataway.core.settings import Settings
 from thataway.core.state import Shelf, Store
@@ -34,6 +35,8 @@ class PublicInstance(NamedTuple):
     requests_per_s: float = 1
     headers: Mapping[str, str] | None = None
     """Identification that it wants besides the User-Agent."""
+    needs_contact: bool = False
+    """Its terms forbid requests that name no contact."""
 
 
 class Remote:
@@ -43,7 +46,7 @@ class Remote:
         self._url, self._http, self._store = url, http, store
 
     def ask(self, path: str, *, params: Mapping[str, Any] | None = None, json: Any = None, keep_s: float) -> Reply:
-        """GET, or POST with `json`. A success is JSON and is cached for `keep_s`; a 4xx is the caller's to read."""
+        """GET, or POST with `json`. A success is JSON and is cached for `keep_s`; a 4xx is returned as it is."""
         request = orjson.dumps([self._url, path, params, json], option=orjson.OPT_SORT_KEYS)
         key = hashlib.sha256(request).hexdigest()
         if keep_s and (body := self._store.get(_ANSWERS, key)) is not None:
@@ -70,12 +73,9 @@ class Remote:
 
     def _wait_for_turn(self, public: PublicInstance) -> None:
         if self._store.get(_PAUSES, public.url):
-            raise Unavailable(f"{public.name} has asked for a pause. Try again later, or add the region.")
+            raise Unavailable(PublicServerPaused(public.name))
         if await_turn(self._store, f"remote:{public.url}", 1, 1 / public.requests_per_s, patience_s=MAX_QUEUE_S):
-            raise Unavailable(
-                f"{public.name} allows {public.requests_per_s:g} request(s) a second, and too many are waiting."
-                " Try again, or add the region with `thataway add`."
-            )
+            raise Unavailable(PublicServerBusy(public.name, public.requests_per_s))
 
 
 def open_remote(
@@ -85,6 +85,9 @@ def open_remote(
     if user_url:
         return Remote(Service(f"Your {name} server", user_set=True), user_url, None, http, store)
     if not settings.online or settings.offline:
+        return None
+    if public.needs_contact and not settings.contact:
+        _log.warning("%s is not asked, because it requires a contact. Set --contact to use it.", public.name)
         return None
     _log.warning("Outside installed regions, requests go to %s. %s", public.name, public.terms)
     return Remote(Service(public.name), public.url, public, http, store)

@@ -22,7 +22,7 @@ def _split_at_commas(value: Any) -> Any:
 
 def _base_url(value: str) -> str:
     parts = urlsplit(value)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("it must be a URL that starts with http:// or https://")
     return value.rstrip("/")
 
@@ -41,7 +41,11 @@ class Settings(BaseSettings):
     """A URL left unset means the public service, which `offline` forbids. One that is set is always used."""
 
     model_config = SettingsConfigDict(
-        env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+        env_prefix=ENV_PREFIX,
+        env_ignore_empty=True,
+        frozen=True,
+        use_attribute_docstrings=True,
+        str_strip_whitespace=True,
     )
 
     home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("thataway", appauthor=False))
@@ -59,7 +63,7 @@ class Settings(BaseSettings):
     address or under a frozen clock."""
     fetch_cache_mb: int = Field(2000, ge=1)
     """The disk that fetched areas may take."""
-    contact: str | None = None
+    contact: Annotated[str, AfterValidator(clean)] | None = None
     """Your e-mail address or site, sent to public services in the User-Agent."""
     tools: Words = ()
     """The tools to offer: `all`, or their names. By default, Google's six."""

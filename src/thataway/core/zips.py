@@ -12,7 +12,7 @@ def is_bounded(member: zipfile.ZipInfo) -> bool:
 
 
 def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    """It gives no more than the stated size. Pass `read` a size, which also bounds what it unpacks on the way."""
+    """A stream of at most the member's stated size. Pass `read` a size, which also bounds the memory for unpacking."""
     if not is_bounded(member):
         raise zipfile.BadZipFile("it is packed with an unusual method. Zip it again with the usual one, Deflate")
     return archive.open(member)

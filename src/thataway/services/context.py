@@ -1,4 +1,4 @@
-"""Everything a tool may use, each part opened when it is first needed.
+"""The services that tools use, each opened when it is first needed.
 
 The domains are imported on first use too: loading their engines would delay a client's handshake.
 """
@@ -101,7 +101,7 @@ class Services:
         return Links(self.settings, self.http, self.store)
 
     def warm_up(self) -> None:
-        """Do now what would slow the first calls."""
+        """Opens and loads now what would slow the first calls."""
         _ = self.store, self.forecaster, self.links, zone_at(Point(0, 0))
         self.registry.warm_up()
         self.finder.warm_up()
@@ -117,7 +117,7 @@ class Services:
 
 
 class Context(NamedTuple):
-    """One call's surroundings."""
+    """What a tool is given besides its request."""
 
     services: Services
     caller: str = SOLE_CALLER

@@ -64,7 +64,8 @@ class NoTimetable(Notice):
     for_model = (
         "There is no timetable here: the region '{region}' has no public transport data, so this does not mean that"
         " there is no service. Try WALK, BICYCLE or DRIVE. To get timetables, add the region again with"
-        " `{program} add SOURCE --gtfs FEED`, or start Thataway {online_flags}, or with --motis-url."
+        " `{program} add SOURCE --gtfs FEED`, or start Thataway {online_flags} and with --contact,"
+        " or with --motis-url."
     )
     for_person = (
         "The region {region} has no timetables, though public transport may well run here."

@@ -1,4 +1,4 @@
-"""The tools, in process."""
+"""The tools as a Python library."""
 
 from typing import Any, Protocol, Self
 

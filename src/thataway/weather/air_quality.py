@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from thataway.core.errors import NotFound
 from thataway.core.place import Credit
+from thataway.weather import notices
 from thataway.weather.periods import Horizon, Period, PeriodKind
 from thataway.weather.series import Samples
 
@@ -39,7 +40,7 @@ _ADVICE = (
 )
 
 
-class Index(NamedTuple):
+class AirQualityScale(NamedTuple):
     code: str
     name: str
     variable: str
@@ -47,16 +48,16 @@ class Index(NamedTuple):
     band_tops: tuple[int, ...]
     categories: tuple[str, ...]
 
-    def part(self, pollutant: str) -> str:
+    def subindex_variable(self, pollutant: str) -> str:
         """The variable that holds this index for one pollutant alone."""
         return f"{self.variable}_{POLLUTANTS[pollutant]}"
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return (self.variable, *map(self.part, self.pollutants), *POLLUTANTS.values())
+        return (self.variable, *map(self.subindex_variable, self.pollutants), *POLLUTANTS.values())
 
 
-US_INDEX = Index(
+US_INDEX = AirQualityScale(
     "usa_epa",
     "AQI (US)",
     "us_aqi",
@@ -64,7 +65,7 @@ US_INDEX = Index(
     (50, 100, 150, 200, 300),
     ("Good", "Moderate", "Unhealthy for sensitive groups", "Unhealthy", "Very unhealthy", "Hazardous"),
 )
-EUROPEAN_INDEX = Index(
+EUROPEAN_INDEX = AirQualityScale(
     "eur_eea",
     "European AQI",
     "european_aqi",
@@ -77,7 +78,7 @@ EUROPEAN_INDEX = Index(
 class AirQuality(NamedTuple):
     moment: int
     """For a day, its worst hour."""
-    scale: Index
+    scale: AirQualityScale
     value: int
     category: str
     advice: str
@@ -86,33 +87,33 @@ class AirQuality(NamedTuple):
     """In µg/m³."""
 
 
-def index_of_country(country_code: str) -> Index | None:
+def index_of_country(country_code: str) -> AirQualityScale | None:
     """The index that a country uses, if we have it."""
     return US_INDEX if country_code == "US" else EUROPEAN_INDEX if country_code in _EEA_COUNTRIES else None
 
 
-def usual_index(country_code: str, zone: ZoneInfo) -> Index:
-    """A bare position has no country, but its time zone tells the continent."""
+def usual_index(country_code: str, zone: ZoneInfo) -> AirQualityScale:
+    """The default index for a place. A bare position has no country, but its time zone gives the continent."""
     return index_of_country(country_code) or (EUROPEAN_INDEX if zone.key.startswith("Europe/") else US_INDEX)
 
 
-def assess(series: Mapping[str, Samples], index: Index, period: Period) -> AirQuality:
+def assess(series: Mapping[str, Samples], index: AirQualityScale, period: Period) -> AirQuality:
     overall = series.get(index.variable, Samples())
     moment = period.start
-    if period.scope is PeriodKind.DAY:
+    if period.kind is PeriodKind.DAY:
         hours = overall.during(period.start, period.end)
         if not hours:
-            raise NotFound("There is no air quality forecast that covers all of that day here.")
+            raise NotFound(notices.NoAirQualityForDay())
         moment = max(hours, key=hours.__getitem__)
     level = overall.at(moment)
     if level is None:
-        raise NotFound("There is no air quality data for that time here.")
+        raise NotFound(notices.NoAirQualityForHour())
 
     def known(variables: Mapping[str, str]) -> dict[str, float]:
         values = {code: series[name].at(moment) for code, name in variables.items() if name in series}
         return {code: value for code, value in values.items() if value is not None}
 
-    parts = known({pollutant: index.part(pollutant) for pollutant in index.pollutants})
+    parts = known({pollutant: index.subindex_variable(pollutant) for pollutant in index.pollutants})
     dominant = max(parts, key=parts.__getitem__) if len(parts) == len(index.pollutants) else None
     band = bisect_left(index.band_tops, round(level))
     return AirQuality(moment, index, round(level), index.categories[band], _ADVICE[band], dominant, known(POLLUTANTS))

@@ -1,4 +1,4 @@
-"""The values that a quantity can have on Earth. A service that sends another is at fault."""
+"""The plausible range of each quantity. A value outside it is discarded."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ class Bounds(NamedTuple):
     def rejects(self, value: float | None) -> bool:
         return value is not None and not self.low - self.slack <= value <= self.high + self.slack
 
-    def admit(self, value: float | None) -> float | None:
+    def checked(self, value: float | None) -> float | None:
         return None if value is None or self.rejects(value) else min(max(value, self.low), self.high)
 
 

@@ -1,4 +1,4 @@
-"""What the sky is doing, and how to say it in a reader's language."""
+"""Weather conditions, and their descriptions in each language."""
 
 import tomllib
 from enum import IntEnum, auto
@@ -10,7 +10,7 @@ from thataway.core.languages import closest_language
 
 
 class SkyCondition(IntEnum):
-    """In order of how much each matters to somebody's plans."""
+    """In order of severity."""
 
     CLEAR = auto()
     MOSTLY_CLEAR = auto()
@@ -58,7 +58,7 @@ class ConditionText(NamedTuple):
 
 
 def describe(condition: SkyCondition, language: str) -> ConditionText:
-    """In the closest language that we have to a BCP 47 tag, else in English."""
+    """The description in the closest language that we have to a BCP 47 tag, else in English."""
     phrases = _phrases()
     return phrases[closest_language(language, phrases)][condition]
 

@@ -1,6 +1,7 @@
 """Forecasts from MET Norway's Locationforecast: hourly for about two days, then in steps of six hours."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,13 +15,13 @@ from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.weather import bounds
 from thataway.weather.bounds import Bounds
-from thataway.weather.cache import Cache, Order
+from thataway.weather.cache import ResponseCache
+from thataway.weather.client import RateLimit, WeatherClient, WeatherQuery
 from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import KMH_PER_METRE_A_SECOND, apparent_temperature
 from thataway.weather.periods import HOUR_S, unix_time
 from thataway.weather.report import AirState
 from thataway.weather.series import Samples, Spans
-from thataway.weather.supplier import RateLimit, Supplier
 from thataway.weather.timeline import Timeline
 
 CREDIT = Credit("MET Norway", "https://api.met.no/doc/License")
@@ -29,6 +30,7 @@ _PUBLIC_URL = "https://api.met.no"
 _PATH = "/weatherapi/locationforecast/2.0/complete"
 # Its limit of 20 a second is for all installations of a program together.
 _LIMITS = (RateLimit(5, 1, "second"),)
+_MAX_IN_FLIGHT = 8
 _LONG_STEP_S = 6 * HOUR_S
 _CLEAR_SKY_BELOW_PERCENT = 20
 
@@ -54,10 +56,11 @@ class MetNorway:
     def __init__(self, settings: Settings, http: Http, store: Store) -> None:
         service = Service(CREDIT.name, user_set=bool(settings.met_norway_url))
         url = (settings.met_norway_url or _PUBLIC_URL) + _PATH
-        self.cache = Cache(Supplier(service, url, _LIMITS, http, store), parse, store)
+        client = WeatherClient(service, url, _LIMITS, threading.Semaphore(_MAX_IN_FLIGHT), http, store)
+        self.cache = ResponseCache(client, parse, store)
 
-    def order(self, point: Point) -> Order:
-        return Order({"lat": f"{point.lat:g}", "lon": f"{point.lng:g}"})
+    def query(self, point: Point) -> WeatherQuery:
+        return WeatherQuery({"lat": f"{point.lat:g}", "lon": f"{point.lng:g}"})
 
 
 class _Outlook(BaseModel):
@@ -65,7 +68,7 @@ class _Outlook(BaseModel):
     details: dict[str, float | None] = {}
 
     def value(self, name: str, limits: Bounds) -> float | None:
-        return limits.admit(self.details.get(name))
+        return limits.checked(self.details.get(name))
 
 
 class _Entry(BaseModel):
@@ -76,10 +79,10 @@ class _Entry(BaseModel):
 
     def kmh(self, name: str) -> float | None:
         speed = self.instant.get(name)
-        return None if speed is None else bounds.WIND_KMH.admit(speed * KMH_PER_METRE_A_SECOND)
+        return None if speed is None else bounds.WIND_KMH.checked(speed * KMH_PER_METRE_A_SECOND)
 
 
-class _Answer(BaseModel):
+class _Response(BaseModel):
     entries: list[_Entry] = Field(validation_alias=AliasPath("properties", "timeseries"))
 
 
@@ -91,7 +94,7 @@ class _Step(NamedTuple):
 
 
 def parse(body: str) -> Timeline:
-    entries = _Answer.model_validate_json(body).entries
+    entries = _Response.model_validate_json(body).entries
     times = [unix_time(entry.time) for entry in entries]
     if any(later <= earlier for earlier, later in pairwise(times)):
         raise ValueError("the times are not in order")
@@ -120,12 +123,12 @@ def parse(body: str) -> Timeline:
         gusts=spans(lambda step: step.entry.kmh("wind_speed_of_gust")),
         highs=outlooks("air_temperature_max", bounds.TEMPERATURE_C),
         lows=outlooks("air_temperature_min", bounds.TEMPERATURE_C),
-        absurd_at=tuple(moment for moment, value in temperatures if bounds.TEMPERATURE_C.rejects(value)),
+        implausible_at=tuple(moment for moment, value in temperatures if bounds.TEMPERATURE_C.rejects(value)),
     )
 
 
 def _steps(times: list[int], entries: list[_Entry]) -> Iterator[_Step]:
-    """The finest outlooks that follow on from each other. An entry's outlooks all begin at its own time."""
+    """Consecutive steps: hourly where there are any, else of six hours. Each begins at its entry's time."""
     reached = 0
     for start, entry in zip(times, entries, strict=True):
         outlook = entry.next_hour or entry.next_six_hours
@@ -136,22 +139,22 @@ def _steps(times: list[int], entries: list[_Entry]) -> Iterator[_Step]:
 
 def _reading(entry: _Entry) -> AirState:
     sent = entry.instant.get
-    temperature = bounds.TEMPERATURE_C.admit(sent("air_temperature"))
-    humidity = bounds.PERCENT.admit(sent("relative_humidity"))
-    cloud_cover = bounds.PERCENT.admit(sent("cloud_area_fraction"))
+    temperature = bounds.TEMPERATURE_C.checked(sent("air_temperature"))
+    humidity = bounds.PERCENT.checked(sent("relative_humidity"))
+    cloud_cover = bounds.PERCENT.checked(sent("cloud_area_fraction"))
     wind_speed = entry.kmh("wind_speed")
     # It forecasts UV for a clear sky only, which would overstate it under clouds.
-    clear_sky_uv = bounds.UV_INDEX.admit(sent("ultraviolet_index_clear_sky"))
+    clear_sky_uv = bounds.UV_INDEX.checked(sent("ultraviolet_index_clear_sky"))
     is_clear = cloud_cover is not None and cloud_cover < _CLEAR_SKY_BELOW_PERCENT
     return AirState(
         temperature=temperature,
         feels_like=apparent_temperature(temperature, humidity, wind_speed),
         humidity=humidity,
-        pressure=bounds.PRESSURE_HPA.admit(sent("air_pressure_at_sea_level")),
+        pressure=bounds.PRESSURE_HPA.checked(sent("air_pressure_at_sea_level")),
         cloud_cover=cloud_cover,
         uv_index=clear_sky_uv if is_clear or clear_sky_uv == 0 else None,
         wind_speed=wind_speed,
-        wind_bearing=bounds.BEARING.admit(sent("wind_from_direction")),
+        wind_bearing=bounds.BEARING.checked(sent("wind_from_direction")),
     )
 
 

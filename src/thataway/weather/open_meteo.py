@@ -5,14 +5,13 @@ from itertools import pairwise
 
 from thataway.core.clock import Clock
 from thataway.core.geo import Point
-from thataway.core.http import Http
-from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.weather import bounds
-from thataway.weather.cache import Cache, Order
+from thataway.weather.cache import ResponseCache
+from thataway.weather.client import WeatherQuery
 from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import thunder_chance
-from thataway.weather.open_meteo_api import CREDIT, Table, order_of, supplier_of, utc_day
+from thataway.weather.open_meteo_api import CREDIT, OpenMeteoApi, OpenMeteoResponse, utc_day
 from thataway.weather.periods import HOUR_S, WEATHER_HORIZON
 from thataway.weather.report import AirState
 from thataway.weather.series import Samples, Spans
@@ -69,19 +68,19 @@ _WMO_CODES: dict[float | None, SkyCondition] = {
 class OpenMeteo:
     """One request holds every hour and day that a caller may ask for."""
 
-    def __init__(self, settings: Settings, clock: Clock, http: Http, store: Store) -> None:
-        self._settings, self._clock = settings, clock
-        self.cache = Cache(supplier_of("/v1/forecast", settings, http, store), parse, store)
+    def __init__(self, api: OpenMeteoApi, clock: Clock, store: Store) -> None:
+        self._api, self._clock = api, clock
+        self.cache = ResponseCache(api.client("/v1/forecast"), parse, store)
 
-    def order(self, point: Point) -> Order:
+    def query(self, point: Point) -> WeatherQuery:
         now = self._clock.now().timestamp()
         first = utc_day(now - WEATHER_HORIZON.hours_back * HOUR_S - _MARGIN_S)
         last = utc_day(now + (WEATHER_HORIZON.days_ahead + 1) * 24 * HOUR_S + _MARGIN_S)
-        return order_of(self._settings, point, first, last, _HOURLY, _CURRENT)
+        return self._api.query(point, first, last, _HOURLY, _CURRENT)
 
 
 def parse(body: str) -> Timeline:
-    table = Table.model_validate_json(body)
+    table = OpenMeteoResponse.model_validate_json(body)
     times = table.times()
 
     def past_hours(values: Iterable[float | None]) -> Spans:
@@ -103,12 +102,15 @@ def parse(body: str) -> Timeline:
         thunder_chance=past_hours(map(thunder_chance, conditions, chances, table.column("cape", bounds.CAPE_J_PER_KG))),
         gusts=past_hours(table.column("wind_gusts_10m", bounds.WIND_KMH)),
         nowcast=_nowcast(table),
-        absurd_at=tuple(moment for moment, value in temperatures if bounds.TEMPERATURE_C.rejects(value)),
+        implausible_at=tuple(moment for moment, value in temperatures if bounds.TEMPERATURE_C.rejects(value)),
     )
 
 
-def _conditions(table: Table) -> list[SkyCondition | None]:
-    """For the hour that ends at each row. A code tells what fell in that hour, but the sky at the row's own time."""
+def _conditions(table: OpenMeteoResponse) -> list[SkyCondition | None]:
+    """The condition of the hour that ends at each row.
+
+    A weather code gives that hour's precipitation, but the cloud at the row's own time.
+    """
     codes = [_WMO_CODES.get(code) for code in table.raw("weather_code")]
     return [
         opening if opening and closing and not (opening.is_wet or closing.is_wet) else closing
@@ -116,7 +118,7 @@ def _conditions(table: Table) -> list[SkyCondition | None]:
     ]
 
 
-def _snow_as_water(table: Table, amounts: list[float | None]) -> Iterable[float | None]:
+def _snow_as_water(table: OpenMeteoResponse, amounts: list[float | None]) -> Iterable[float | None]:
     """Open-Meteo gives the depth of fresh snow, at a fixed ratio to its water."""
     to_cm = _CM_PER_MM if table.hourly_units.get("snowfall") == "inch" else 1
     for depth, amount in zip(table.column("snowfall", bounds.PRECIPITATION_MM), amounts, strict=True):
@@ -124,12 +126,12 @@ def _snow_as_water(table: Table, amounts: list[float | None]) -> Iterable[float 
         yield water if water is None or amount is None else min(water, amount)
 
 
-def _nowcast(table: Table) -> Nowcast | None:
+def _nowcast(table: OpenMeteoResponse) -> Nowcast | None:
     if table.current is None or bounds.TEMPERATURE_C.rejects(table.present("temperature_2m")):
         return None
     return Nowcast(
         table.moment(table.current.time),
-        AirState(**{name: limits.admit(table.present(variable)) for name, (variable, limits) in _READINGS.items()}),
+        AirState(**{name: limits.checked(table.present(variable)) for name, (variable, limits) in _READINGS.items()}),
         _WMO_CODES.get(table.present("weather_code")),
-        bounds.WIND_KMH.admit(table.present("wind_gusts_10m")),
+        bounds.WIND_KMH.checked(table.present("wind_gusts_10m")),
     )

@@ -1,5 +1,6 @@
-"""How Open-Meteo is asked, and the tables in which it answers. Its forecast and air quality share both."""
+"""Open-Meteo's requests and responses, which its forecast and air quality APIs share."""
 
+import threading
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
 from itertools import pairwise
@@ -13,10 +14,9 @@ from thataway.core.place import Credit
 from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.weather.bounds import Bounds
-from thataway.weather.cache import Order
+from thataway.weather.client import RateLimit, WeatherClient, WeatherQuery
 from thataway.weather.derived import KM_PER_MILE, KMH_PER_METRE_A_SECOND, MM_PER_INCH, celsius
 from thataway.weather.periods import HOUR_S, MINUTE_S, unix_time
-from thataway.weather.supplier import RateLimit, Supplier
 from thataway.weather.terms import OPEN_METEO_HOST, open_meteo_is_free
 
 CREDIT = Credit("Open-Meteo", "https://open-meteo.com/")
@@ -28,6 +28,10 @@ _FREE_LIMITS = (
     RateLimit(10_000, _DAY_S, "day"),
     RateLimit(300_000, 31 * _DAY_S, "month"),
 )
+# The free service runs one request an address and queues a few more. The wait there counts against our time-out.
+_MAX_IN_FLIGHT_FREE = 2
+_MAX_IN_FLIGHT_OWN = 4
+_MAX_IN_FLIGHT_SUBSCRIBED = 16
 _VARIABLES_PER_CALL = 10
 _DAYS_PER_CALL = 14
 # We ask for the default units, but believe the answer's own labels. Lengths become millimetres.
@@ -40,32 +44,41 @@ _TO_METRIC: dict[str, Callable[[float], float]] = {
 }
 
 
-def supplier_of(path: str, settings: Settings, http: Http, store: Store, *, subdomain: str = "") -> Supplier:
-    """Open-Meteo's own servers have a host for each product; a self-hosted instance has one for all."""
-    own = settings.open_meteo_url
-    base = own or f"https://{'customer-' if settings.open_meteo_api_key else ''}{OPEN_METEO_HOST}"
-    url = base.replace(OPEN_METEO_HOST, subdomain + OPEN_METEO_HOST) + path
-    limits = _FREE_LIMITS if open_meteo_is_free(settings) else ()
-    return Supplier(Service(CREDIT.name, user_set=bool(own)), url, limits, http, store)
+class OpenMeteoApi:
+    """The free service, a subscription or the user's own instance, as the settings choose."""
 
+    def __init__(self, settings: Settings, http: Http, store: Store) -> None:
+        self._http, self._store = http, store
+        self._key, own = settings.open_meteo_api_key, settings.open_meteo_url
+        self._service = Service(CREDIT.name, user_set=bool(own))
+        self._base = own or f"https://{'customer-' if self._key else ''}{OPEN_METEO_HOST}"
+        is_free = open_meteo_is_free(settings)
+        self._limits = _FREE_LIMITS if is_free else ()
+        in_flight = _MAX_IN_FLIGHT_FREE if is_free else _MAX_IN_FLIGHT_SUBSCRIBED if self._key else _MAX_IN_FLIGHT_OWN
+        self._slots = threading.Semaphore(in_flight)
 
-def order_of(
-    settings: Settings, point: Point, first: date, last: date, hourly: Sequence[str], current: Sequence[str] = ()
-) -> Order:
-    """Asks in UTC: in a named zone, Open-Meteo applies one offset to the whole answer, across any clock change."""
-    params = {
-        "latitude": f"{point.lat:g}",
-        "longitude": f"{point.lng:g}",
-        "timezone": "GMT",
-        "start_date": first.isoformat(),
-        "end_date": last.isoformat(),
-        "hourly": ",".join(hourly),
-        "current": ",".join(current),
-        "apikey": settings.open_meteo_api_key,
-    }
-    days = (last - first).days + 1
-    weight = max(1, (len(hourly) + len(current)) / _VARIABLES_PER_CALL * max(1, days / _DAYS_PER_CALL))
-    return Order({name: value for name, value in params.items() if value}, weight)
+    def client(self, path: str, *, subdomain: str = "") -> WeatherClient:
+        """Open-Meteo's own servers have a host for each product; a self-hosted instance has one for all."""
+        url = self._base.replace(OPEN_METEO_HOST, subdomain + OPEN_METEO_HOST) + path
+        return WeatherClient(self._service, url, self._limits, self._slots, self._http, self._store)
+
+    def query(
+        self, point: Point, first: date, last: date, hourly: Sequence[str], current: Sequence[str] = ()
+    ) -> WeatherQuery:
+        """In UTC: in a named zone, Open-Meteo applies one offset to the whole answer, across any clock change."""
+        params = {
+            "latitude": f"{point.lat:g}",
+            "longitude": f"{point.lng:g}",
+            "timezone": "GMT",
+            "start_date": first.isoformat(),
+            "end_date": last.isoformat(),
+            "hourly": ",".join(hourly),
+            "current": ",".join(current),
+            "apikey": self._key,
+        }
+        days = (last - first).days + 1
+        weight = max(1, (len(hourly) + len(current)) / _VARIABLES_PER_CALL * max(1, days / _DAYS_PER_CALL))
+        return WeatherQuery({name: value for name, value in params.items() if value}, weight)
 
 
 def utc_day(moment: float) -> date:
@@ -84,8 +97,8 @@ class _Present(BaseModel):
     time: datetime
 
 
-class Table(BaseModel):
-    """An answer. A variable that it lacks reads as unknown throughout."""
+class OpenMeteoResponse(BaseModel):
+    """A variable that the response lacks reads as unknown throughout."""
 
     utc_offset_seconds: Annotated[int, Field(gt=-_DAY_S, lt=_DAY_S)] = 0
     hourly: _Hours
@@ -94,7 +107,7 @@ class Table(BaseModel):
     current_units: dict[str, str] = {}
 
     @model_validator(mode="after")
-    def _lines_up(self) -> Self:
+    def _check_column_lengths(self) -> Self:
         if any(len(column) != len(self.hourly.time) for column in self.hourly.__pydantic_extra__.values()):
             raise ValueError("a column does not have one value for each time")
         return self
@@ -114,7 +127,7 @@ class Table(BaseModel):
         return [None if value is None else convert(value) for value in values]
 
     def column(self, variable: str, bounds: Bounds) -> list[float | None]:
-        return [bounds.admit(value) for value in self.raw(variable)]
+        return [bounds.checked(value) for value in self.raw(variable)]
 
     def present(self, variable: str) -> float | None:
         value = self.current.__pydantic_extra__.get(variable) if self.current else None

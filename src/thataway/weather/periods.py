@@ -6,6 +6,9 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from thataway.core.errors import InvalidArgument
+from thataway.core.notices import Notice
+from thataway.weather import notices
+from thataway.weather.notices import LocalTimeNow
 
 MINUTE_S = 60
 HOUR_S = 3600
@@ -22,7 +25,7 @@ class PeriodKind(Enum):
 class Period(NamedTuple):
     """Times are Unix seconds. Sums run from `start` to `end`; for now, that is the UTC hour in progress."""
 
-    scope: PeriodKind
+    kind: PeriodKind
     zone: ZoneInfo
     day: date
     start: int
@@ -48,7 +51,7 @@ WEATHER_HORIZON = Horizon("Weather", days_back=0, days_ahead=9, hours_back=24, h
 
 
 class RequestedTime(NamedTuple):
-    """What was asked for. An hour without a day is an hour of today."""
+    """The local date and hour of a request. An hour without a day is an hour of today."""
 
     now: datetime
     """In the place's zone."""
@@ -69,26 +72,25 @@ class RequestedTime(NamedTuple):
     def whole_day(self) -> "RequestedTime":
         return RequestedTime(self.now, self.zone, self.day or self.now.date())
 
-    def notices(self) -> list[str]:
-        """Says which hour was taken, where there could be doubt."""
+    def notices(self) -> list[Notice]:
+        """Which hour was taken, where there could be doubt."""
         if self.hour is None:
             return []
-        first = datetime.combine(self.day or self.now.date(), time(self.hour), self.zone)
-        notices = []
+        start = datetime.combine(self.day or self.now.date(), time(self.hour), self.zone)
+        told: list[Notice] = []
         if self.day is None:
-            tense = ", which has passed" if self.hour < self.now.hour else ""
-            notices.append(f"No date was given, so this is for today at {first:%H:%M} ({first:%Y-%m-%d}){tense}.")
-        if _repeated_s(first) > 0:
-            notices.append(f"The clocks go back, so {first:%H:%M} comes twice that day. This is the first.")
-        return notices
+            told.append(
+                notices.EarlierTodayAssumed(start) if self.hour < self.now.hour else notices.TodayAssumed(start)
+            )
+        if _repeated_s(start) > 0:
+            told.append(notices.HourRepeated(start))
+        return told
 
     def _day(self, day: date, horizon: Horizon) -> Period:
         today = self.now.date()
         first, last = today - timedelta(horizon.days_back), today + timedelta(horizon.days_ahead)
         if not first <= day <= last:
-            raise InvalidArgument(
-                f"{horizon.subject} for a whole day is available from {first} to {last}, not for {day}. {self._clock()}"
-            )
+            raise InvalidArgument(notices.DayOutOfRange(horizon.subject, first, last, day, self._local_time()))
         start, end = (int(datetime.combine(one, time(), self.zone).timestamp()) for one in (day, day + timedelta(1)))
         return Period(PeriodKind.DAY, self.zone, day, start, end, start)
 
@@ -98,19 +100,15 @@ class RequestedTime(NamedTuple):
         hours_away = (start - self.now.timestamp()) / HOUR_S
         # An hour counts as long as any of it lies within reach.
         if not -horizon.hours_back - 1 < hours_away <= horizon.hours_ahead:
-            advice = " Leave out hour to ask for the whole day." if hours_away > 0 else ""
-            raise InvalidArgument(
-                f"{horizon.subject} for one hour is available from {horizon.hours_back} hours ago to"
-                f" {horizon.hours_ahead} hours ahead, not for {day} {wall:%H:%M}. {self._clock()}{advice}"
-            )
+            advice = notices.AskForWholeDay() if hours_away > 0 else None
+            reach = horizon.hours_back, horizon.hours_ahead
+            raise InvalidArgument(notices.HourOutOfRange(horizon.subject, *reach, wall, self._local_time(), advice))
         if _repeated_s(wall) < 0:
-            raise InvalidArgument(
-                f"There is no {wall:%H:%M} on {day} in {self.zone.key}: the clocks go forward. Ask for the next hour."
-            )
+            raise InvalidArgument(notices.HourSkipped(wall, self.zone.key))
         return Period(PeriodKind.HOUR, self.zone, day, start, start + HOUR_S, start)
 
-    def _clock(self) -> str:
-        return f"It is now {self.now:%A %Y-%m-%d %H:%M} there ({self.zone.key})."
+    def _local_time(self) -> LocalTimeNow:
+        return LocalTimeNow(self.now, self.zone.key)
 
 
 def _repeated_s(wall: datetime) -> float:
@@ -119,7 +117,7 @@ def _repeated_s(wall: datetime) -> float:
 
 
 def unix_time(moment: datetime) -> int:
-    """Of a time that a service sent. Raises ValueError for one that no forecast can mean."""
+    """A time that a service sent, in Unix seconds. Raises ValueError for an implausible year."""
     if moment.year not in _FORECAST_YEARS:
         raise ValueError("the time is out of range")
     return int(moment.timestamp())

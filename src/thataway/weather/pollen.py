@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from thataway.core.errors import NotFound
+from thataway.weather import notices
 from thataway.weather.periods import Horizon, Period
 from thataway.weather.series import Samples
 
@@ -30,7 +31,7 @@ _GROUP_OF_PLANT = {
 POLLEN_VARIABLES = tuple(f"{plant}_pollen" for plant in _GROUP_OF_PLANT)
 
 
-class Count(NamedTuple):
+class PollenLevel(NamedTuple):
     grains_per_m3: float
     level: int
     category: str
@@ -38,8 +39,8 @@ class Count(NamedTuple):
 
 class Pollen(NamedTuple):
     day: date
-    groups: Mapping[str, Count]
-    plants: Mapping[str, Count]
+    groups: Mapping[str, PollenLevel]
+    plants: Mapping[str, PollenLevel]
 
 
 def count(series: Mapping[str, Samples], period: Period) -> Pollen:
@@ -51,14 +52,11 @@ def count(series: Mapping[str, Samples], period: Period) -> Pollen:
             plants[plant] = _graded(grains, group)
             totals[group] = totals.get(group, 0) + grains
     if not plants:
-        raise NotFound(
-            "There is no pollen data for this place and day, which does not mean that there is no pollen."
-            " The forecast covers only Europe, in season, for about four days."
-        )
+        raise NotFound(notices.NoPollenData())
     return Pollen(period.day, {group: _graded(grains, group) for group, grains in totals.items()}, plants)
 
 
-def _graded(grains: float, group: str) -> Count:
+def _graded(grains: float, group: str) -> PollenLevel:
     grains = round(grains, 1)
     level = bisect_right(_THRESHOLDS[group], grains)
-    return Count(grains, level, _CATEGORIES[level])
+    return PollenLevel(grains, level, _CATEGORIES[level])

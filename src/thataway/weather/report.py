@@ -4,13 +4,14 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
+from thataway.core.notices import Notice
 from thataway.core.place import Credit
 from thataway.weather.conditions import SkyCondition
 from thataway.weather.periods import Period
 
 
 class AirState(NamedTuple):
-    """The air at a moment. For a day: mean humidity, cloud and bearing, the most wind and UV, and nothing else."""
+    """The air at a moment. A day has only its mean humidity, cloud and bearing, and its highest wind and UV."""
 
     temperature: float | None = None
     feels_like: float | None = None
@@ -31,8 +32,8 @@ class Extremes(NamedTuple):
     heat_index: float | None = None
 
 
-class Form(Enum):
-    """What falls, if anything does."""
+class PrecipitationType(Enum):
+    """The type of precipitation."""
 
     NONE = auto()
     RAIN = auto()
@@ -41,23 +42,23 @@ class Form(Enum):
     FREEZING_RAIN = auto()
 
 
-class Fall(NamedTuple):
-    form: Form | None
+class PrecipitationForecast(NamedTuple):
+    form: PrecipitationType | None
     chance: float | None
     rain: float | None
     snow: float | None
-    """As water."""
+    """As the depth of its water."""
 
 
 class Weather(NamedTuple):
     condition: SkyCondition | None
     reading: AirState
-    fall: Fall
+    precipitation: PrecipitationForecast
     gust: float | None
     thunder_chance: float | None
     heat_index: float | None = None
     extremes: Extremes = Extremes()
-    notices: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     @property
     def has_temperature(self) -> bool:
@@ -77,7 +78,7 @@ class MoonPhase(Enum):
     WANING_CRESCENT = 7
 
 
-class Sky(NamedTuple):
+class Almanac(NamedTuple):
     sunrise: datetime | None
     sunset: datetime | None
     moon_phase: MoonPhase
@@ -88,7 +89,7 @@ class Sky(NamedTuple):
 class Forecast(NamedTuple):
     period: Period
     weather: Weather
-    sky: Sky | None
+    almanac: Almanac | None
     """Set for a whole day."""
     credit: Credit
-    notices: tuple[str, ...]
+    notices: tuple[Notice, ...]

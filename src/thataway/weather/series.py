@@ -1,4 +1,4 @@
-"""One quantity over time. Only known values are held, and a question that touches a gap has no answer."""
+"""One quantity over time. Only known values are held, and a look-up that touches a gap gives nothing."""
 
 from array import array
 from bisect import bisect_left, bisect_right
@@ -24,7 +24,7 @@ class Samples:
                 self._values.append(value)
 
     def at(self, moment: int, *, is_bearing: bool = False) -> float | None:
-        """The reading at a moment, or a point on the line between two that are at most an hour apart."""
+        """The reading at a moment, interpolated if it lies between two that are at most an hour apart."""
         times, values = self._times, self._values
         after = bisect_left(times, moment)
         if after < len(times) and times[after] == moment:
@@ -46,7 +46,7 @@ class Samples:
         return dict(zip(times, self._values[first:last], strict=True))
 
 
-class Sample(NamedTuple):
+class Span(NamedTuple):
     start: int
     end: int
     value: float
@@ -56,7 +56,7 @@ class Sample(NamedTuple):
 
 
 class Spans:
-    """Values that each belong to a stretch of time, such as rainfall. They must be in order and not overlap."""
+    """Values that each belong to an interval, such as rainfall. They must be in order and not overlap."""
 
     __slots__ = ("_ends", "_starts", "_values")
 
@@ -75,17 +75,17 @@ class Spans:
     def extent(self) -> tuple[int, int]:
         return self._starts[0], self._ends[-1]
 
-    def touching(self, start: int, end: int) -> Sequence[Sample]:
+    def touching(self, start: int, end: int) -> Sequence[Span]:
         indexes = range(bisect_right(self._ends, start), bisect_left(self._starts, end))
-        return [Sample(self._starts[index], self._ends[index], self._values[index]) for index in indexes]
+        return [Span(self._starts[index], self._ends[index], self._values[index]) for index in indexes]
 
-    def covering(self, start: int, end: int) -> Sequence[Sample]:
-        """The spans that touch a stretch. Empty unless they leave none of it out."""
+    def covering(self, start: int, end: int) -> Sequence[Span]:
+        """The spans that overlap an interval. Empty unless they cover all of it."""
         spans = self.touching(start, end)
         return spans if sum(span.overlap_s(start, end) for span in spans) == end - start else ()
 
     def total(self, start: int, end: int) -> float | None:
-        """A span that lies partly outside counts in proportion."""
+        """The sum over an interval. A span that lies partly outside counts in proportion."""
         spans = self.covering(start, end)
         shares = [span.value * span.overlap_s(start, end) / (span.end - span.start) for span in spans]
         return sum(shares) if shares else None

@@ -1,15 +1,17 @@
-"""Reads the weather of a moment, an hour or a day off a timeline."""
+"""Summarises a timeline as the weather of a moment, an hour or a day."""
 
 import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean, median_high
 
 from thataway.core.errors import Unavailable
+from thataway.core.notices import Notice
+from thataway.weather import notices
 from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import heat_index
 from thataway.weather.periods import HOUR_S, MINUTE_S, Period, PeriodKind
-from thataway.weather.report import AirState, Extremes, Fall, Form, Weather
-from thataway.weather.series import Sample, Spans
+from thataway.weather.report import AirState, Extremes, PrecipitationForecast, PrecipitationType, Weather
+from thataway.weather.series import Span, Spans
 from thataway.weather.timeline import Timeline
 
 _SUMMARIES_KEPT = 32
@@ -24,17 +26,17 @@ _SNOWS_BELOW_C = 0.5
 
 
 def summarise(timeline: Timeline, period: Period) -> Weather:
-    """Raises Unavailable where the timeline has nothing to say."""
+    """Raises Unavailable if the timeline has no values for the period."""
     if known := timeline.summaries.get(period):
         return known
     service = timeline.credit.name
     if not timeline.steps:
-        raise Unavailable(f"{service} sent an empty forecast.")
-    if any(period.start <= moment <= period.end for moment in timeline.absurd_at):
-        raise Unavailable(f"{service} sent an impossible temperature for that time.")
-    weather = _day(timeline, period) if period.scope is PeriodKind.DAY else _hour(timeline, period)
+        raise Unavailable(notices.EmptyForecast(service))
+    if any(period.start <= moment <= period.end for moment in timeline.implausible_at):
+        raise Unavailable(notices.ImpossibleTemperature(service))
+    weather = _day(timeline, period) if period.kind is PeriodKind.DAY else _hour(timeline, period)
     if not (weather.has_temperature or weather.condition):
-        raise Unavailable(f"{service} sent no values for that time.")
+        raise Unavailable(notices.NoValuesForPeriod(service))
     if len(timeline.summaries) >= _SUMMARIES_KEPT:
         timeline.summaries.clear()
     timeline.summaries[period] = weather
@@ -47,9 +49,7 @@ def _hour(timeline: Timeline, period: Period) -> Weather:
     if not steps:
         raise _out_of_reach(timeline, period)
     if any(step.end - step.start > HOUR_S for step in steps):
-        raise Unavailable(
-            f"{timeline.credit.name} has no hourly forecast that far ahead. Leave out hour to ask for the whole day."
-        )
+        raise Unavailable(notices.NoHourlyForecast(timeline.credit.name))
     reading = AirState(
         **{
             name: samples.at(period.moment, is_bearing=name == "wind_bearing")
@@ -60,7 +60,7 @@ def _hour(timeline: Timeline, period: Period) -> Weather:
     expected = condition = None if worst is None else SkyCondition(int(worst))
     gust = timeline.gusts.peak(start, end)
     nowcast = timeline.nowcast
-    if period.scope is PeriodKind.NOW and nowcast and abs(period.moment - nowcast.moment) <= _NOWCAST_HOLDS_S:
+    if period.kind is PeriodKind.NOW and nowcast and abs(period.moment - nowcast.moment) <= _NOWCAST_HOLDS_S:
         reading = AirState(*(old if new is None else new for new, old in zip(nowcast.reading, reading, strict=True)))
         condition = nowcast.condition or condition
         gust = gust if nowcast.gust is None else nowcast.gust
@@ -68,7 +68,7 @@ def _hour(timeline: Timeline, period: Period) -> Weather:
     return Weather(
         condition,
         reading,
-        _fall(timeline, start, end, wettest, reading.temperature),
+        _precipitation(timeline, start, end, wettest, reading.temperature),
         gust,
         timeline.thunder_chance.peak(start, end),
         heat_index(reading.temperature, reading.humidity),
@@ -82,13 +82,11 @@ def _day(timeline: Timeline, period: Period) -> Weather:
     if not steps:
         raise _out_of_reach(timeline, period)
     step_s = max(step.end - step.start for step in steps)
-    notices = []
+    caveats: list[Notice] = []
     if start > period.start:
-        notices.append(
-            f"{service} has no past hours, so highs, lows and sums cover only {period.local(start):%H:%M} to midnight."
-        )
+        caveats.append(notices.NoPastHours(service, period.local(start)))
     if step_s > HOUR_S:
-        notices.append(f"{service} forecasts that day in {step_s // HOUR_S}-hour steps, so the values are approximate.")
+        caveats.append(notices.CoarseForecast(service, step_s // HOUR_S))
 
     values = {name: samples.during(start, end, step_s) for name, samples in timeline.readings.items()}
     reading = AirState(
@@ -100,25 +98,20 @@ def _day(timeline: Timeline, period: Period) -> Weather:
     )
     conditions = timeline.conditions.covering(start, end)
     worst = max((SkyCondition(int(span.value)) for span in conditions), default=None)
-    fall = _fall(timeline, start, end, worst, _mean(values["temperature"]))
+    precipitation = _precipitation(timeline, start, end, worst, _mean(values["temperature"]))
     return Weather(
-        _condition_of_day(conditions, fall, period) if conditions else None,
+        _condition_of_day(conditions, precipitation, period) if conditions else None,
         reading,
-        fall,
+        precipitation,
         timeline.gusts.peak(start, end),
         timeline.thunder_chance.peak(start, end),
         extremes=_extremes(values) if step_s == HOUR_S else _rough_extremes(timeline, values, start, end),
-        notices=tuple(notices),
+        notices=tuple(caveats),
     )
 
 
 def _out_of_reach(timeline: Timeline, period: Period) -> Unavailable:
-    service = timeline.credit.name
-    first, last = map(period.local, timeline.steps.extent)
-    return Unavailable(
-        f"{service} does not cover all of that time."
-        f" Its forecast runs from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M}, local time."
-    )
+    return Unavailable(notices.BeyondForecast(timeline.credit.name, *map(period.local, timeline.steps.extent)))
 
 
 def _mean(values: Mapping[int, float]) -> float | None:
@@ -147,7 +140,7 @@ def _extremes(values: Mapping[str, Mapping[int, float]]) -> Extremes:
 
 
 def _rough_extremes(timeline: Timeline, values: Mapping[str, Mapping[int, float]], start: int, end: int) -> Extremes:
-    """A step that straddles midnight counts for the day that holds its middle."""
+    """Highs and lows from long steps. One that straddles midnight counts for the day that holds its middle."""
     temperatures = values["temperature"].values()
     if not temperatures:
         return Extremes()
@@ -158,37 +151,41 @@ def _rough_extremes(timeline: Timeline, values: Mapping[str, Mapping[int, float]
     return Extremes(max([*temperatures, *within(timeline.highs)]), min([*temperatures, *within(timeline.lows)]))
 
 
-def _fall(timeline: Timeline, start: int, end: int, worst: SkyCondition | None, temperature: float | None) -> Fall:
+def _precipitation(
+    timeline: Timeline, start: int, end: int, worst: SkyCondition | None, temperature: float | None
+) -> PrecipitationForecast:
     total, snow = timeline.precipitation.total(start, end), timeline.snow.total(start, end)
     chance = timeline.precipitation_chance.peak(start, end)
     rain = None if total is None else max(0, total - (snow or 0))
     if worst is SkyCondition.FREEZING_RAIN:
-        return Fall(Form.FREEZING_RAIN, chance, rain, snow)
+        return PrecipitationForecast(PrecipitationType.FREEZING_RAIN, chance, rain, snow)
     if total and snow is not None:
-        return Fall(_form_of_amounts(snow / total), chance, rain, snow)
-    return Fall(_likely_form(worst, temperature, chance or total), chance, rain, snow)
+        return PrecipitationForecast(_form_of_amounts(snow / total), chance, rain, snow)
+    return PrecipitationForecast(_likely_form(worst, temperature, chance or total), chance, rain, snow)
 
 
-def _form_of_amounts(snow_share: float) -> Form:
+def _form_of_amounts(snow_share: float) -> PrecipitationType:
     if snow_share < _MIXED_SHARE:
-        return Form.RAIN
-    return Form.SNOW if snow_share > 1 - _MIXED_SHARE else Form.RAIN_AND_SNOW
+        return PrecipitationType.RAIN
+    return PrecipitationType.SNOW if snow_share > 1 - _MIXED_SHARE else PrecipitationType.RAIN_AND_SNOW
 
 
-def _likely_form(worst: SkyCondition | None, temperature: float | None, amount_or_chance: float | None) -> Form | None:
+def _likely_form(
+    worst: SkyCondition | None, temperature: float | None, amount_or_chance: float | None
+) -> PrecipitationType | None:
     if worst is SkyCondition.RAIN_AND_SNOW:
-        return Form.RAIN_AND_SNOW
+        return PrecipitationType.RAIN_AND_SNOW
     if worst and worst.is_wet:
-        return Form.SNOW if worst.is_snow else Form.RAIN
+        return PrecipitationType.SNOW if worst.is_snow else PrecipitationType.RAIN
     if amount_or_chance == 0:
-        return Form.NONE
+        return PrecipitationType.NONE
     if amount_or_chance is None or temperature is None:
         return None
-    return Form.SNOW if temperature < _SNOWS_BELOW_C else Form.RAIN
+    return PrecipitationType.SNOW if temperature < _SNOWS_BELOW_C else PrecipitationType.RAIN
 
 
-def _condition_of_day(spans: Sequence[Sample], fall: Fall, period: Period) -> SkyCondition:
-    """A hazard; else the heaviest of what mostly falls, on a wet day; else the usual sky of the daytime."""
+def _condition_of_day(spans: Sequence[Span], precipitation: PrecipitationForecast, period: Period) -> SkyCondition:
+    """A hazard if there is one; on a wet day, the heaviest rain or snow; else the median cloud of the daytime."""
     conditions = {span: SkyCondition(int(span.value)) for span in spans}
     wet = {span: condition for span, condition in conditions.items() if condition.is_wet}
     dry = {span: condition for span, condition in conditions.items() if not condition.is_wet}
@@ -196,9 +193,12 @@ def _condition_of_day(spans: Sequence[Sample], fall: Fall, period: Period) -> Sk
     if worst.is_hazard:
         return worst
     wet_s = sum(span.overlap_s(period.start, period.end) for span in wet)
-    if wet and (not dry or wet_s >= _WET_DAY_S or (fall.rain or 0) + (fall.snow or 0) >= _WET_DAY_MM):
-        if fall.form is Form.RAIN_AND_SNOW:
+    if wet and (not dry or wet_s >= _WET_DAY_S or (precipitation.rain or 0) + (precipitation.snow or 0) >= _WET_DAY_MM):
+        if precipitation.form is PrecipitationType.RAIN_AND_SNOW:
             return SkyCondition.RAIN_AND_SNOW
-        return max((one for one in wet.values() if one.is_snow == (fall.form is Form.SNOW)), default=worst)
+        return max(
+            (one for one in wet.values() if one.is_snow == (precipitation.form is PrecipitationType.SNOW)),
+            default=worst,
+        )
     daytime = [one for span, one in dry.items() if period.local((span.start + span.end) / 2).hour in _DAYTIME_HOURS]
     return median_high(daytime or dry.values())

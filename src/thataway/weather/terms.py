@@ -2,19 +2,11 @@
 
 from urllib.parse import urlsplit
 
+from thataway.core.notices import Notice
 from thataway.core.settings import Settings
+from thataway.weather import notices
 
 OPEN_METEO_HOST = "api.open-meteo.com"
-
-CONTACT_NEEDED = (
-    "MET Norway asks every user for a contact. Read https://api.met.no/doc/TermsOfService,"
-    " then set THATAWAY_CONTACT to your e-mail address or site."
-)
-_NON_COMMERCIAL = (
-    "Weather comes from Open-Meteo's free service, which is for non-commercial use only. For commercial use, set"
-    " THATAWAY_OPEN_METEO_API_KEY, or THATAWAY_OPEN_METEO_URL for your own instance,"
-    " or THATAWAY_WEATHER_SERVICE=met-norway with THATAWAY_CONTACT."
-)
 
 
 def open_meteo_is_free(settings: Settings) -> bool:
@@ -24,7 +16,7 @@ def open_meteo_is_free(settings: Settings) -> bool:
 
 
 def may_ask_open_meteo(settings: Settings) -> bool:
-    """Choosing MET Norway is a way out of the non-commercial terms, so it rules the free service out altogether."""
+    """Users choose MET Norway to avoid the non-commercial terms, so that choice rules out the free service."""
     return settings.weather_service != "met-norway" or not open_meteo_is_free(settings)
 
 
@@ -39,17 +31,17 @@ def fails_over(settings: Settings) -> bool:
     return settings.weather_service == "auto" and chosen and may_ask_met_norway(settings)
 
 
-def way_out(settings: Settings) -> str:
+def remedy(settings: Settings) -> Notice | None:
     """What the operator can change, if anything, when no forecast could be had."""
     if settings.offline and not (settings.open_meteo_url or settings.met_norway_url):
-        return "Offline, weather needs an Open-Meteo instance of your own, named in THATAWAY_OPEN_METEO_URL."
+        return notices.OwnOpenMeteoNeeded()
     if settings.weather_service == "auto" and open_meteo_is_free(settings) and not may_ask_met_norway(settings):
-        return "With THATAWAY_CONTACT set, this server could fall back on MET Norway."
-    return ""
+        return notices.ContactEnablesFailover()
+    return None
 
 
-def startup_notice(settings: Settings) -> str | None:
+def startup_notice(settings: Settings) -> Notice | None:
     if settings.weather_service == "met-norway":
-        return None if may_ask_met_norway(settings) else f"Weather is off. {CONTACT_NEEDED}"
+        return None if may_ask_met_norway(settings) else notices.WeatherNotSetUp()
     reachable = settings.open_meteo_url or not settings.offline
-    return _NON_COMMERCIAL if reachable and open_meteo_is_free(settings) else None
+    return notices.NonCommercialWeather() if reachable and open_meteo_is_free(settings) else None

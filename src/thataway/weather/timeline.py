@@ -1,4 +1,4 @@
-"""All that one answer from a weather service says about one place, in the units of `report`."""
+"""One weather service's forecast for one place, in the units of `report`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from thataway.weather.series import Samples, Spans
 
 
 class Nowcast(NamedTuple):
-    """The service's own statement of the present, which is finer than its hours."""
+    """The service's current conditions, which are finer than its hourly values."""
 
     moment: int
     reading: AirState
@@ -24,9 +24,9 @@ class Nowcast(NamedTuple):
 class Timeline:
     credit: Credit
     steps: Spans
-    """The stretches that the service forecasts for, whether or not it knows their values."""
+    """The intervals that the forecast covers, including those with missing values."""
     readings: Mapping[str, Samples]
-    """One for each field of a Reading."""
+    """One for each field of AirState."""
     conditions: Spans
     precipitation: Spans
     """Rain and snow together."""
@@ -38,7 +38,7 @@ class Timeline:
     """For steps longer than an hour, whose readings miss the extremes."""
     lows: Spans = field(default_factory=Spans)
     nowcast: Nowcast | None = None
-    absurd_at: tuple[int, ...] = ()
+    implausible_at: tuple[int, ...] = ()
     """When the temperature is impossible, which discredits the other values of that time."""
     summaries: dict[Period, Weather] = field(default_factory=dict)
-    """Kept here so that they are dropped with the answer that they came from."""
+    """A cache, kept here so that it is dropped with the forecast."""

@@ -1,4 +1,4 @@
-"""Keeps calls quick and answered while the shared store is out of order."""
+"""Falls back to an in-memory store while the shared store fails."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""What shared state offers, whichever server holds it."""
+"""The interface to shared state, which SQLite or Valkey holds."""
 
 from typing import NamedTuple, Protocol
 
@@ -32,4 +32,4 @@ class Store(Protocol):
 
 
 class StoreFailure(Exception):
-    """A file or a server did not do what was asked. The message is for the log, and holds no key or value."""
+    """The state file or server failed. The message is for the log, and holds no key or value."""

@@ -11,6 +11,7 @@ from valkey.exceptions import ConnectionError as ConnectionLost
 from valkey.retry import Retry
 
 from thataway.core.errors import InvalidArgument
+from thataway.core.notices import Notice
 from thataway.core.state.store import Shelf, StoreFailure
 
 TIMEOUT_S = 0.5
@@ -33,6 +34,10 @@ return 0
 """
 
 
+class BadValkeyUrl(Notice):
+    for_model = "THATAWAY_VALKEY_URL is wrong. Write it as valkey://:PASSWORD@HOST:6379/0, or valkeys:// for TLS."
+
+
 class ValkeyStore:
     def __init__(self, url: str) -> None:
         try:
@@ -48,9 +53,7 @@ class ValkeyStore:
             pool = self._server.connection_pool
             pool.connection_class(**pool.connection_kwargs)
         except (ValueError, TypeError, ValkeyError):
-            raise InvalidArgument(
-                "THATAWAY_VALKEY_URL is wrong. Write it as valkey://:PASSWORD@HOST:6379/0, or valkeys:// for TLS."
-            ) from None
+            raise InvalidArgument(BadValkeyUrl()) from None
         self._put = self._server.register_script(_PUT)
         self._spend = self._server.register_script(_SPEND)
 

@@ -24,6 +24,7 @@ TRANSITOUS = PublicInstance(
     "https://api.transitous.org",
     "It is for open-source, non-commercial use, wants a contact in each request (set --contact), and asks to be told "
     f"before it is sent many: https://transitous.org/api/. Its data comes from {_SOURCES.url}",
+    needs_contact=True,
 )
 KEEP_LIVE_S = 30
 KEEP_PLANNED_S = 3600

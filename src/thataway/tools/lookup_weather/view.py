@@ -11,8 +11,8 @@ from thataway.weather.air_quality import AIR_CREDIT, AirQuality
 from thataway.weather.conditions import SkyCondition, describe
 from thataway.weather.derived import KM_PER_MILE, MM_PER_INCH, fahrenheit
 from thataway.weather.periods import Period, PeriodKind
-from thataway.weather.pollen import Count, Pollen
-from thataway.weather.report import Fall, Forecast, Sky, Weather
+from thataway.weather.pollen import Pollen, PollenLevel
+from thataway.weather.report import Almanac, Forecast, PrecipitationForecast, Weather
 from thataway.weather.series import FULL_CIRCLE
 
 type Fields = dict[str, Any]
@@ -79,7 +79,7 @@ def weather_fields(forecast: Forecast, place: Place, *, imperial: bool, language
         "feelsLikeMaxTemperature": degrees(extremes.feels_like_high),
         "feelsLikeMinTemperature": degrees(extremes.feels_like_low),
         "maxHeatIndex": degrees(extremes.heat_index),
-        "precipitation": _precipitation(weather.fall, units.amount),
+        "precipitation": _precipitation(weather.precipitation, units.amount),
         "wind": _wind(weather, units.speed),
         "airPressure": pressure and {"meanSeaLevelMillibars": round(pressure, 1)},
         "relativeHumidity": _whole(reading.humidity),
@@ -87,12 +87,12 @@ def weather_fields(forecast: Forecast, place: Place, *, imperial: bool, language
         "thunderstormProbability": _whole(weather.thunder_chance),
         "uvIndex": _whole(reading.uv_index),
         "attribution": _attribution("Weather", place, forecast.credit),
-        **(_sky(forecast.sky) if forecast.sky else {}),
+        **(_almanac(forecast.almanac) if forecast.almanac else {}),
     }
 
 
 def period_fields(period: Period) -> Fields:
-    return {"date": Date.of(period.day)} if period.scope is PeriodKind.DAY else {"dateTime": _time(period.moment)}
+    return {"date": Date.of(period.day)} if period.kind is PeriodKind.DAY else {"dateTime": _time(period.moment)}
 
 
 def air_quality_fields(air: AirQuality, place: Place, *, with_concentrations: bool) -> Fields:
@@ -125,7 +125,7 @@ def pollen_fields(pollen: Pollen, place: Place) -> Fields:
     }
 
 
-def _counts(counts: Mapping[str, Count]) -> list[Fields]:
+def _counts(counts: Mapping[str, PollenLevel]) -> list[Fields]:
     return [
         {"code": name.upper(), "grainsPerCubicMeter": grains, "indexInfo": {"value": level, "category": category}}
         for name, (grains, level, category) in counts.items()
@@ -140,9 +140,13 @@ def _condition(condition: SkyCondition, language: str) -> Fields:
     }
 
 
-def _precipitation(fall: Fall, unit: _Unit) -> Fields | None:
-    probability = _if_any({"percent": _whole(fall.chance), "type": fall.form and fall.form.name})
-    return _if_any({"probability": probability, "qpf": unit.of(fall.rain), "snowQpf": unit.of(fall.snow)})
+def _precipitation(precipitation: PrecipitationForecast, unit: _Unit) -> Fields | None:
+    probability = _if_any(
+        {"percent": _whole(precipitation.chance), "type": precipitation.form and precipitation.form.name}
+    )
+    return _if_any(
+        {"probability": probability, "qpf": unit.of(precipitation.rain), "snowQpf": unit.of(precipitation.snow)}
+    )
 
 
 def _wind(weather: Weather, unit: _Unit) -> Fields | None:
@@ -155,12 +159,15 @@ def _wind(weather: Weather, unit: _Unit) -> Fields | None:
     return _if_any({"direction": direction, "speed": unit.of(speed), "gust": unit.of(gust)})
 
 
-def _sky(sky: Sky) -> Fields:
-    sun = {"sunriseTime": sky.sunrise and time_text(sky.sunrise), "sunsetTime": sky.sunset and time_text(sky.sunset)}
+def _almanac(almanac: Almanac) -> Fields:
+    sun = {
+        "sunriseTime": almanac.sunrise and time_text(almanac.sunrise),
+        "sunsetTime": almanac.sunset and time_text(almanac.sunset),
+    }
     moon = {
-        "moonPhase": sky.moon_phase.name,
-        "moonriseTimes": [time_text(moment) for moment in sky.moonrises],
-        "moonsetTimes": [time_text(moment) for moment in sky.moonsets],
+        "moonPhase": almanac.moon_phase.name,
+        "moonriseTimes": [time_text(moment) for moment in almanac.moonrises],
+        "moonsetTimes": [time_text(moment) for moment in almanac.moonsets],
     }
     return {"sunEvents": sun, "moonEvents": moon}
 

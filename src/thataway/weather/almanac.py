@@ -10,7 +10,7 @@ import ephem
 
 from thataway.core.geo import Point
 from thataway.weather.periods import HOUR_S, MINUTE_S
-from thataway.weather.report import MoonPhase, Sky
+from thataway.weather.report import Almanac, MoonPhase
 
 _REFRACTION = math.radians(34 / 60)
 _HALF_DAY_S = 12 * HOUR_S
@@ -19,12 +19,12 @@ _QUARTERS = 4
 
 
 @lru_cache(maxsize=4096)
-def sky_of_day(point: Point, start: int, end: int) -> Sky:
+def almanac_of_day(point: Point, start: int, end: int) -> Almanac:
     """Sunrise and sunset are those on either side of the day's noon, even where the sun sets after midnight."""
-    sun, moon = _Watch(point, ephem.Sun()), _Watch(point, ephem.Moon())
+    sun, moon = _Ephemeris(point, ephem.Sun()), _Ephemeris(point, ephem.Moon())
     noon = sun.highest_after(start)
     moon_steps = list(pairwise([*range(start, end, _MOON_STEP_S), end]))
-    return Sky(
+    return Almanac(
         sun.crossing(noon - _HALF_DAY_S, noon, rising=True),
         sun.crossing(noon, noon + _HALF_DAY_S, rising=False),
         _moon_phase(start, end),
@@ -33,8 +33,8 @@ def sky_of_day(point: Point, start: int, end: int) -> Sky:
     )
 
 
-class _Watch:
-    """One body, seen from one place.
+class _Ephemeris:
+    """The risings and settings of the sun or the moon at one place.
 
     ephem's own search for risings gives up on a body that is circumpolar at the start, though it may rise hours later.
     """

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from tests.support.weather_asking import ask, unix
 from thataway.core.geo import Point
+from thataway.weather.almanac import almanac_of_day
 from thataway.weather.report import MoonPhase
-from thataway.weather.sky import sky_of_day
 
 TROMSO, REYKJAVIK, GREENWICH = (69.65, 18.96), (64.15, -21.94), Point(51.48, 0)
 DAY = 86400
 
 
 def sky_on(day, point=GREENWICH):
-    return sky_of_day(point, unix(f"{day}T00:00Z"), unix(f"{day}T00:00Z") + DAY)
+    return almanac_of_day(point, unix(f"{day}T00:00Z"), unix(f"{day}T00:00Z") + DAY)
 
 
 @pytest.mark.parametrize("day", ["2026-12-21", "2026-06-21"])
@@ -57,14 +57,14 @@ def test_the_moon_rises_when_ephems_own_search_says(lat, lng, days):
     observer = ephem.Observer()
     observer.lat, observer.lon, observer.pressure, observer.horizon = math.radians(lat), math.radians(lng), 0, "-0:34"
     expected = observer.next_rising(ephem.Moon(), start=ephem.Date("2026/1/1") + days).datetime().replace(tzinfo=UTC)
-    first = sky_of_day(Point(lat, lng), start, start + 2 * DAY).moonrises[0]
+    first = almanac_of_day(Point(lat, lng), start, start + 2 * DAY).moonrises[0]
     assert abs((first - expected).total_seconds()) < 5
 
 
 @given(st.floats(60, 90) | st.floats(-90, -60), st.integers(0, 365))
 def test_near_the_poles_events_are_in_order_and_within_the_day(lat, days):
     start = unix("2026-01-01T00:00Z") + days * DAY
-    sky = sky_of_day(Point(lat, 0), start, start + DAY)
+    sky = almanac_of_day(Point(lat, 0), start, start + DAY)
     assert not (sky.sunrise and sky.sunset) or sky.sunrise < sky.sunset
     for events in (sky.moonrises, sky.moonsets):
         assert list(events) == sorted(events)
