@@ -134,6 +134,7 @@ def test_the_public_server_is_named_credited_and_asked_once_a_second(home, serve
     thataway = open_thataway(home, online=True, offline=False)
     settings = thataway.services.settings
     thataway.services = Services(settings, Http(settings, httpx2.MockTransport(to_loopback)))
+    thataway.context = thataway.context._replace(services=thataway.services)
     answers = [drive(thataway, ABROAD, marks) for marks in ("ad", "da")]
     (first_at, request), (second_at, _) = sent
     assert (request.url.host, request.headers["x-client-id"]) == ("valhalla1.openstreetmap.de", "thataway")
