@@ -18,7 +18,7 @@ from thataway.core.progress import no_progress
 from thataway.routes.transit.build import build_timetables
 from thataway.routes.transit.feeds import FeedSource
 from thataway.routes.transit.layout import key_of
-from thataway.routes.transit.raptor import REACH
+from thataway.routes.transit.raptor import ACCESS_WALK
 
 WORLD = Coverage(shapely.box(-180, -90, 180, 90))
 
@@ -52,7 +52,7 @@ def stop_ids(tables, feeds):
 
 def reach(*walks):
     """Each walk is a stop and its seconds."""
-    return np.array([(stop, seconds, 0) for stop, seconds in walks], REACH)
+    return np.array([(stop, seconds, 0) for stop, seconds in walks], ACCESS_WALK)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from thataway.routes.streets.config import stock_config
 from thataway.routes.streets.zones import write_zone_database, zones_around
 from thataway.routes.transit.feeds import FeedSource
 from thataway.routes.transit.gtfs.cells import Texts
-from thataway.routes.transit.gtfs.reader import read_feed
+from thataway.routes.transit.gtfs.sources import read_source
 from thataway.routes.transit.layout import key_of
 
 _DATE_COLUMNS = ("start_date", "end_date", "date")
@@ -71,7 +71,9 @@ def _unpack(feed, folder, shift):
 
 def _with_all_times(feed, rows):
     """Valhalla does not fill in blank times, so it gets ours."""
-    schedule = read_feed(FeedSource(feed, feed_path(feed)), Texts()).schedule
+    schedule = (
+        read_source(FeedSource(feed, feed_path(feed)), shapely.box(-180, -90, 180, 90), Texts()).feeds[0].schedule
+    )
     trips = schedule.trips["key"].repeat(schedule.trips["calls"]).tolist()
     calls = dict(zip(zip(trips, schedule.calls["sequence"].tolist(), strict=True), schedule.calls, strict=True))
     for row in rows:

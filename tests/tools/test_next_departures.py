@@ -59,7 +59,7 @@ def test_a_stop_by_name_lists_what_can_be_boarded_there_with_live_delays(ask):
     }
     assert [one.get("cancelled") for one in answer["departures"]] == [None, None, True, None]
     assert answer["returnedLocation"].startswith("Old Bridge, a stop in Stolberg")
-    assert answer["attribution"]["title"] == "Departures at Old Bridge - Toy Lines, OpenStreetMap"
+    assert answer["attribution"]["title"] == "Departures at Old Bridge - Toy Lines"
 
 
 def test_a_position_lists_all_stops_near_it_and_each_vehicle_once(ask):

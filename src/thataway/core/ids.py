@@ -18,6 +18,7 @@ FIRST_UNPUBLISHED_NUMBER = 1 << 44
 
 _STEPS_PER_DEGREE = 1_000_000
 _NUMBER_BYTES = 7
+NUMBER_LIMIT = 256**_NUMBER_BYTES
 _FIELDS = struct.Struct(f">c{_NUMBER_BYTES}sii")
 _CHECKSUM_BYTES = 2
 _SHAPE = re.compile(ID_PREFIX + r"[A-Za-z0-9_-]{24}")
@@ -40,6 +41,8 @@ class Origin(StrEnum):
     GEONAMES = "g"
     POSTCODE = "z"
     POSITION = "p"
+    STOP = "b"
+    """A stop that only a timetable has. The number is a digest of its name."""
     OVERTURE = "o"
     """A place or an address. The number is a hash of its GERS ID, or of its street and house number."""
     OVERTURE_STREET = "t"

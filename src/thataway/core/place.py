@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import FIRST_UNPUBLISHED_NUMBER, Origin, PlaceId
+from thataway.core.urls import is_url
 
 OPENSTREETMAP = "OpenStreetMap"
 GEONAMES = "GeoNames"
@@ -73,6 +74,8 @@ class Place:
         origin, number, point = self.id
         if origin is Origin.GEONAMES:
             return Credit(GEONAMES, f"{_GEONAMES_SITE}/{number}" if number else _GEONAMES_SITE)
+        if origin is Origin.STOP and "operator" in self.tags and is_url(site := self.tags.get("operator:website", "")):
+            return Credit(self.tags["operator"], site)
         if origin is Origin.POSTCODE:
             return Credit(GEONAMES, _GEONAMES_SITE)
         if origin in (Origin.OVERTURE, Origin.OVERTURE_STREET):

@@ -17,6 +17,7 @@ from thataway.core.once import once
 from thataway.regions.store.leases import lease
 from thataway.regions.store.manifest import BASE_MAP, PLACES, STREETS, TIMETABLES, Manifest
 from thataway.regions.store.storage import damage_report
+from thataway.routes.transit.feeds import LiveSource
 
 if TYPE_CHECKING:
     from thataway.places.index.reader import PlaceIndex
@@ -70,8 +71,11 @@ class Region:
         with import_lock():
             from thataway.routes.transit.timetables import Timetables
 
+        built = (feed for feed in self.manifest.feeds if feed.kept_as)
+        live = {n: [LiveSource(at, not feed.catalogued) for at in feed.live] for n, feed in enumerate(built)}
         with self._opening("timetables"):
-            return self._opened.enter_context(closing(Timetables(self.folder / TIMETABLES, self._clock, self._http)))
+            timetables = Timetables(self.folder / TIMETABLES, self._clock, self._http, live)
+            return self._opened.enter_context(closing(timetables))
 
     def warm_up(self) -> None:
         """Open every engine now. Raises if one is damaged."""

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from thataway.core.geo import Point
+from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
 
 
@@ -111,4 +112,4 @@ class Plan:
     """The routes, best first. None means that the data covers the trip and holds no way to make it."""
 
     routes: Sequence[Route] = ()
-    notices: Sequence[str] = ()
+    notices: Sequence[Notice | str] = ()

@@ -11,7 +11,7 @@ from thataway.core.http import Http
 from thataway.core.progress import no_progress
 from thataway.core.settings import Settings
 from thataway.routes.transit.build import build_timetables
-from thataway.routes.transit.feeds import FeedSource
+from thataway.routes.transit.feeds import FeedSource, LiveSource
 from thataway.routes.transit.timetables import Timetables
 
 
@@ -21,11 +21,11 @@ def build(tmp_path_factory):
     root, numbers = tmp_path_factory.mktemp("transit"), count()
     town, world = TOWN.write(root / "town.osm.pbf"), Coverage(shapely.box(-180, -90, 180, 90))
 
-    def build_one(*feeds, extract=town, live=(), live_user_set=True, today=None, coverage=world):
+    def build_one(*feeds, extract=town, today=None, coverage=world):
         folder = root / str(next(numbers))
         folder.mkdir()
         paths = [feed.write(root / str(next(numbers))) if isinstance(feed, ToyFeed) else feed for feed in feeds]
-        sources = [FeedSource(f"feed{n}", path, tuple(map(str, live)), live_user_set) for n, path in enumerate(paths)]
+        sources = [path if isinstance(path, FeedSource) else FeedSource("feed", path) for path in paths]
         return folder, build_timetables(sources, extract, coverage, folder, no_progress, today=today)
 
     return build_one
@@ -35,11 +35,13 @@ def build(tmp_path_factory):
 def timetables(build):
     with ExitStack() as opened:
 
-        def open_one(*feeds, now=None, **options):
+        def open_one(*feeds, now=None, live=(), live_user_set=True, **options):
+            """`live` is for the first feed."""
+            sources = {0: [LiveSource(str(location), live_user_set) for location in live]}
             folder, reports = build(*feeds, **options)
             assert [report.error for report in reports] == [None] * len(feeds)
             http = opened.enter_context(closing(Http(Settings())))
-            return opened.enter_context(closing(Timetables(folder, Clock(now or at("07:55")), http)))
+            return opened.enter_context(closing(Timetables(folder, Clock(now or at("07:55")), http, sources)))
 
         yield open_one
 

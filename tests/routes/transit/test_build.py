@@ -4,20 +4,16 @@ import zipfile
 from datetime import date
 
 import pytest
-import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.routes.transit.toy import ToyFeed, at, no_turns, told, trip
-from tests.support.bombs import add_bomb, cheaply
+from tests.routes.transit.toy import ToyFeed, at, no_turns, read, told, trip, zipped
+from tests.support.bombs import BOMB_BYTES, add_bomb, cheaply
 from tests.support.shared import shared
 from tests.support.toy_map import ToyMap
-from thataway.core.coverage import Coverage
-from thataway.core.errors import FailedPrecondition, InvalidArgument, NotFound
-from thataway.routes.transit.feeds import FeedSource
-from thataway.routes.transit.gtfs import archive
-from thataway.routes.transit.gtfs.cells import Texts
-from thataway.routes.transit.gtfs.reader import read_feed
+from thataway.core.errors import FailedPrecondition, NotFound
+from thataway.routes.transit.gtfs import archive, blocks
+from thataway.routes.transit.gtfs.notices import TableTooLarge, TableUnreadable
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.router import Router
 
@@ -26,14 +22,6 @@ RIDE = ["1 A 08:00 D 08:30"]
 
 def sound():
     return ToyFeed().trip("1", "A 8:00, B 8:10, D 8:30")
-
-
-def zipped(folder, path, prefix=""):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as bundle:
-        for file in folder.iterdir():
-            bundle.write(file, prefix + file.name)
-            bundle.writestr(f"__MACOSX/{prefix}._{file.name}", b"\0\5")
-    return path
 
 
 def edited(folder, file, old, new):
@@ -49,25 +37,6 @@ def test_a_zip_is_read_wherever_its_files_lie(best, tmp_path, prefix):
 
 
 @pytest.mark.parametrize(
-    "save",
-    [
-        lambda lines: "\ufeff" + "\r\n".join(lines),
-        lambda lines: "\r".join(lines),
-        lambda lines: "\n" + "\n\n".join(lines) + "\n,,,\n  \n",
-        lambda lines: "\n".join(" " + line.replace(",", " , ") for line in lines),
-        lambda lines: "\n".join('"' + line.replace(",", '","') + '"' for line in lines),
-        lambda lines: "\n".join([lines[0].upper(), *(line + ",," for line in reversed(lines[1:]))]),
-        lambda lines: "\n".join(lines + lines[1:]),
-    ],
-)
-def test_files_give_the_same_result_however_they_were_saved(best, tmp_path, save):
-    for file in list(sound().write(tmp_path / "f").iterdir()):
-        file.write_bytes(save(file.read_text("utf-8").splitlines()).encode())
-        file.rename(file.with_name(file.name.title()))
-    assert told(best(tmp_path / "f", "A", "D", "07:55")) == RIDE
-
-
-@pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
         ("stop_times.txt", "8:10:00", "8h10", "stop_times.txt line 3: arrival_time '8h10' is not a time"),
@@ -76,7 +45,7 @@ def test_files_give_the_same_result_however_they_were_saved(best, tmp_path, save
         ("stops.txt", "B,B,", "B,B, the bridge,", "stops.txt line 3: there are 5 cells under 4 headings"),
         ("stops.txt", "B,B,", 'B,"B,', "stops.txt line 3: a quotation mark is left open"),
         ("stops.txt", "A,A,50", "A,A,500", "stops.txt line 2: stop_lat '500.7753' is not a number from -90 to 90"),
-        ("calendar.txt", "20271231", "31/12/2027", "calendar.txt line 2: end_date '31/12/2027' is not a date"),
+        ("calendar.txt", "20271231", "31/13/2027", "calendar.txt line 2: end_date '31/13/2027' is not a date"),
         (
             "agency.txt",
             "Europe/Berlin",
@@ -90,9 +59,9 @@ def test_a_broken_feed_is_reported_with_file_and_line_and_the_others_are_built(
     build, tmp_path, file, old, new, message
 ):
     folder, (broken, other) = build(edited(tmp_path / "f", file, old, new), sound())
-    assert message in broken.error
-    assert other[1:] == (("Toy Lines",), date(2027, 1, 1), date(2027, 12, 31), (), None)
-    assert [feed.name for feed in TimetableArrays.load(folder).feeds] == [other.name]
+    assert message in str(broken.error)
+    assert other[1:] == (("Toy Lines",), date(2027, 1, 1), date(2027, 12, 31), (), None, 1, 3, 0)
+    assert [feed.source for feed in TimetableArrays.load(folder).feeds] == [1]
 
 
 def test_a_name_becomes_one_plain_line(best):
@@ -101,8 +70,8 @@ def test_a_name_becomes_one_plain_line(best):
 
 
 def test_lines_are_counted_across_chunks(build, tmp_path, monkeypatch):
-    monkeypatch.setattr(archive, "CHUNK_ROWS", 2)
-    assert "line 4:" in build(edited(tmp_path / "f", "stop_times.txt", "8:30:00", "late"))[1][0].error
+    monkeypatch.setattr(blocks, "BLOCK_LENGTH", 2)
+    assert "line 4:" in str(build(edited(tmp_path / "f", "stop_times.txt", "8:30:00", "late"))[1][0].error)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +84,7 @@ def test_lines_are_counted_across_chunks(build, tmp_path, monkeypatch):
 )
 def test_a_trip_that_makes_no_sense_is_left_out_with_a_warning(build, best, calls, fault):
     feed = sound().stop("X", stop_lat="", stop_lon="").trip("2", calls)
-    assert fault in build(feed)[1][0].warnings[0]
+    assert fault in str(build(feed)[1][0].warnings[0])
     assert told(best(feed, "A", "D", "07:55")) == RIDE
 
 
@@ -123,15 +92,15 @@ def test_nothing_is_written_when_no_feed_can_be_read(build, tmp_path):
     (tmp_path / "page.zip").write_text("<html>")
     (sound().write(tmp_path / "f") / "trips.txt").unlink()
     folder, reports = build(tmp_path / "page.zip", tmp_path / "absent.zip", tmp_path / "f")
-    assert [report.error.split(":")[0] for report in reports] == ["It is not a readable zip file or folder"] * 2 + [
-        "trips.txt is missing."
-    ]
+    assert [str(report.error).split(":")[0] for report in reports] == [
+        "It is not a readable zip file or folder"
+    ] * 2 + ["trips.txt is missing."]
     assert not list(folder.iterdir())
 
 
 def test_an_archive_that_expands_past_the_limit_is_refused(build, tmp_path):
     (sound().write(tmp_path / "f") / "shapes.txt").write_bytes(b"\n" * (archive.SMALL_FILE_BYTES + 1))
-    assert "shapes.txt would expand" in build(zipped(tmp_path / "f", tmp_path / "f.zip"))[1][0].error
+    assert "shapes.txt would expand" in str(build(zipped(tmp_path / "f", tmp_path / "f.zip"))[1][0].error)
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
@@ -139,14 +108,17 @@ def test_an_archive_that_expands_past_the_limit_is_refused(build, tmp_path):
 def test_a_zip_bomb_is_refused_in_little_time_and_memory(tmp_path, method, stated_size):
     with zipfile.ZipFile(zipped(sound().write(tmp_path / "f"), tmp_path / "f.zip"), "a", method) as bundle:
         add_bomb(bundle, "shapes.txt", stated_size)
-    with cheaply(), pytest.raises(InvalidArgument, match=r"shapes\.txt (would expand|cannot be read)"):
-        read_feed(FeedSource("bomb", tmp_path / "f.zip"), Texts())
+    read(tmp_path / "f")  # Loads the libraries.
+    with cheaply(most_bytes=BOMB_BYTES // 2):
+        error = read(tmp_path / "f.zip").report.error
+    assert isinstance(error, TableTooLarge | TableUnreadable)
+    assert error.file == "shapes.txt"
 
 
 def test_codes_that_a_spreadsheet_wrote_with_a_point_keep_their_meaning(tmp_path):
     feed = ToyFeed().trip("1", "A 8:00, D 8:30", wheelchair_accessible="2.0", direction_id="1.0")
-    (read,) = read_feed(FeedSource("feed", feed.write(tmp_path)), Texts()).schedule.trips
-    assert (read["wheelchair"], read["direction"]) == (2, 1)
+    (row,) = read(feed.write(tmp_path)).feeds[0].schedule.trips
+    assert (row["wheelchair"], row["direction"]) == (2, 1)
 
 
 @pytest.mark.parametrize(
@@ -157,34 +129,18 @@ def test_codes_that_a_spreadsheet_wrote_with_a_point_keep_their_meaning(tmp_path
     ],
 )
 def test_a_calendar_row_that_can_have_no_effect_is_reported(build, file, row, warning):
-    assert warning in build(sound().add(file, **row))[1][0].warnings[0]
-
-
-@pytest.mark.parametrize("file", ["agency.txt", "routes.txt", "trips.txt"])
-def test_a_name_in_another_encoding_is_reported(build, tmp_path, file):
-    feed = ToyFeed(agency="Zürich").trip("1", "A 8:00, D 8:30", trip_headsign="Süd")
-    feed.files["routes"][0]["route_long_name"] = "Nörd"
-    path = feed.write(tmp_path) / file
-    path.write_text(path.read_text("utf-8"), "cp1252")
-    (warning,) = build(tmp_path)[1][0].warnings
-    assert warning.startswith(f"{file} line 2")
-    assert "is not UTF-8" in warning
+    assert warning in str(build(sound().add(file, **row))[1][0].warnings[0])
 
 
 def test_frequencies_that_expand_past_the_limit_are_refused(build):
     feed = sound()
     for _ in range(30):
         feed.add("frequencies", trip_id="1", start_time="0:00:00", end_time="200:00:00", headway_secs=1)
-    assert "frequencies.txt line 25: headway_secs '1' takes the feed past" in build(feed)[1][0].error
+    assert "frequencies.txt line 25: headway_secs '1' takes the feed past" in str(build(feed)[1][0].error)
 
 
 def test_an_expired_feed_is_built_with_a_warning(build):
-    assert "expired on 2027-12-31" in build(sound(), today=date(2028, 1, 1))[1][0].warnings[0]
-
-
-def test_a_feed_for_another_place_gets_a_warning(build):
-    (report,) = build(sound(), coverage=Coverage(shapely.box(0, 0, 1, 1)))[1]
-    assert report.warnings == ("None of its stops lies in the region.",)
+    assert "expired on 2027-12-31" in str(build(sound(), today=date(2028, 1, 1))[1][0].warnings[0])
 
 
 def test_a_calendar_that_never_ends_is_usable(best):
@@ -242,7 +198,9 @@ def test_no_edit_to_a_feed_crashes_the_build(build, edits):
         row[column] = text
     folder, (report,) = build(feed)
     assert (
-        ".txt" in report.error or "No trip" in report.error if report.error else len(TimetableArrays.load(folder).runs)
+        ".txt" in str(report.error) or "trip" in str(report.error)
+        if report.error
+        else len(TimetableArrays.load(folder).runs)
     )
 
 

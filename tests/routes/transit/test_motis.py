@@ -68,7 +68,7 @@ def test_the_request_uses_only_parameters_of_the_specification(motis, server):
     assert (
         asked.query.items() >= {"time": "2024-11-06T16:30:00Z", "arriveBy": "true", "realtimeMode": "REALTIME"}.items()
     )
-    assert ["no live data" in plan.notices[-2], "wheelchairs" in plan.notices[-1]] == [True, True]
+    assert ["no live data" in str(plan.notices[-2]), "wheelchairs" in str(plan.notices[-1])] == [True, True]
 
 
 def test_an_older_server_is_asked_in_its_own_version_from_then_on(motis, server):
@@ -81,7 +81,7 @@ def test_an_older_server_is_asked_in_its_own_version_from_then_on(motis, server)
 def test_a_walk_is_said_to_be_a_walk(motis, server):
     server.respond = lambda asked: Answer(recorded("journey-direct-walk"))
     plan = motis().plan(trip())
-    assert (plan.routes[0].legs[0].duration_s, "is a walk" in plan.notices[0]) == (300, True)
+    assert (plan.routes[0].legs[0].duration_s, "is a walk" in str(plan.notices[0])) == (300, True)
 
 
 def test_no_stops_there_is_not_no_route(motis, server):
@@ -94,7 +94,7 @@ def test_no_stops_there_is_not_no_route(motis, server):
 def test_nothing_found_between_stops_is_no_route_with_a_caveat(motis, server, stops):
     server.respond = lambda asked: Answer(NOTHING) if "plan" in asked.path else stops
     plan = motis().plan(trip())
-    assert (plan.routes, "may lack a timetable" in plan.notices[0]) == ((), True)
+    assert (plan.routes, "may lack a timetable" in str(plan.notices[0])) == ((), True)
 
 
 def test_a_date_outside_the_servers_timetable_gives_the_dates(motis, server):

@@ -13,7 +13,7 @@ from thataway.core.http import Http
 from thataway.core.settings import Settings
 from thataway.routes.transit.days import HORIZON_S
 from thataway.routes.transit.layout import TimetableArrays, key_of
-from thataway.routes.transit.raptor import REACH
+from thataway.routes.transit.raptor import ACCESS_WALK
 from thataway.routes.transit.realtime import Realtime
 from thataway.routes.transit.rides import RideView
 from thataway.routes.transit.router import MAX_RIDES, JourneyQuery, Router
@@ -55,6 +55,18 @@ class World:
                 self.add_trip(f"{line}{number}", line, stops, self.random.choice([0, 8, 9, 23, 24]) * 3600)
         for _ in range(14):
             self.add_rule()
+        for number in range(3):
+            self.add_extra_trip(f"x{number}")
+
+    def add_extra_trip(self, name):
+        """Rules for single lines and trips are not applied to it exactly, so it keeps to stops without them."""
+        ruled = {stop for start, end, *named in self.rules if any(named) for stop in (start, end)}
+        free = sorted({row["stop_id"] for row in self.feed.files["stop_times"]} - ruled)
+        times = sorted(MIDNIGHT + 8 * 3600 + self.random.randrange(120) * 60 for _ in range(3))
+        calls = [(self.random.choice(free), time, time, True, True) for time in times if free]
+        stops = ({"stop_id": stop, "arrival": {"time": time}} for stop, time, *_ in calls)
+        self.updates.append(update(name, *stops, route_id="a", schedule_relationship="NEW"))
+        self.runs.append(Run(name, "a", 0, calls))
 
     def add_trip(self, name, line, stops, start, *, may_repeat=True):
         pick, calls = self.random, []
@@ -79,12 +91,12 @@ class World:
             self.feed.rule("", "", 4, from_trip_id=name, to_trip_id=f"{name}+")
             self.links.add((name, f"{name}+"))
         for day, shift in product(filter(self.operates[service], DAYS), shifts):
-            delay = self.add_news(name) if day == 0 and shifts == [0] else 0
+            delay = self.add_live_data(name) if day == 0 and shifts == [0] else 0
             if delay is not None:
                 zero = MIDNIGHT + day * 86_400 + shift + delay
                 self.runs.append(Run(name, line, day, [(s, zero + a, zero + d, on, off) for s, a, d, on, off in calls]))
 
-    def add_news(self, name):
+    def add_live_data(self, name):
         delay = self.random.choice([0, 0, 0, 0, -120, 300, 1500, None])
         if delay is None:
             self.updates.append(update(name, start_date="20270302", schedule_relationship="CANCELED"))
@@ -171,22 +183,21 @@ def frontier_of(journeys, moment, arrive_by):
 @pytest.mark.parametrize(
     "seed", [*range(5), *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(5, 40))]
 )
-def test_raptor_agrees_with_trying_every_ride(build, tmp_path, seed):
+def test_raptor_agrees_with_trying_every_ride(build, seed):
     world = World(seed)
-    (tmp_path / "live.pb").write_bytes(bulletin(at("08:00"), *world.updates))
-    folder, (report,) = build(world.feed, live=[tmp_path / "live.pb"])
+    folder, (report,) = build(world.feed)
     assert (report.error, report.warnings) == (None, ())
     router = Router(tables := TimetableArrays.load(folder))
-    realtime = Realtime(tables, router.calendar, Clock(at("08:00")), Http(Settings()))
-    news, solved = realtime.news(), 0
-    realtime.close()
+    realtime = Realtime(tables, router.calendar, Clock(at("08:00")), Http(Settings()), {})
+    live_data, solved = realtime.merge([realtime.read([0], bulletin(at("08:00"), *world.updates))]), 0
     reach = {
-        s: np.array([(row, 0, 0) for row in np.flatnonzero(tables.stops["key"] == key_of(s))], REACH) for s in STOPS
+        s: np.array([(row, 0, 0) for row in np.flatnonzero(tables.stops["key"] == key_of(s))], ACCESS_WALK)
+        for s in STOPS
     }
     for ((origin, destination), every), arrive_by in product(world.all_journeys().items(), (False, True)):
         for hour in (0, 8, 9, 23):
             moment = MIDNIGHT + hour * 3600 + world.random.randrange(60) * 60
-            query = JourneyQuery(reach[origin], reach[destination], moment, arrive_by, live=news.live)
+            query = JourneyQuery(reach[origin], reach[destination], moment, arrive_by, live=live_data.live)
             found = router.search(query, HORIZON_S)
             assert [(j.rides, j.departure if arrive_by else j.arrival) for j in found.journeys] == frontier_of(
                 every, moment, arrive_by
@@ -198,10 +209,10 @@ def test_raptor_agrees_with_trying_every_ride(build, tmp_path, seed):
                 assert (tight.arrival if arrive_by else tight.departure) == frontier_of(within, end, not arrive_by)[-1][
                     1
                 ]
-                views = [RideView(tables, stretch, news) for stretch in tight.stretches]
+                views = [RideView(tables, segment, live_data) for segment in tight.segments]
                 times = [time for view in views for time in (view.leaves, view.arrives)]
                 assert times == sorted(times)
-                assert (times[0], times[-1], sum(not s.stays_aboard for s in tight.stretches)) in every
+                assert (times[0], times[-1], sum(not s.stays_aboard for s in tight.segments)) in every
                 assert (times[0], times[-1]) == (tight.departure, tight.arrival)
                 solved += 1
     assert solved > 100

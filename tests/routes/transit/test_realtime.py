@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -5,18 +6,19 @@ from google.transit.gtfs_realtime_pb2 import FeedMessage
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.routes.transit.toy import ToyFeed, at, bulletin, no_turns, rides, told, trip, update
+from tests.routes.transit.toy import TOWN, ToyFeed, at, bulletin, no_turns, rides, told, trip, update
 from tests.support.loopback import Answer
 from tests.support.shared import shared
 from thataway.core.clock import Clock
+from thataway.core.errors import Unavailable
 from thataway.core.geo import Point
 from thataway.core.http import Http
 from thataway.core.place import Place
 from thataway.core.settings import Settings
 from thataway.routes.transit.board import BoardQuery
-from thataway.routes.transit.days import Calendar
+from thataway.routes.transit.days import ServiceCalendar
 from thataway.routes.transit.layout import TimetableArrays, key_of
-from thataway.routes.transit.predictions import pack, predict
+from thataway.routes.transit.notices import AgencyWarning, NoLiveTimes
 from thataway.routes.transit.realtime import Realtime
 
 NOW = at("07:55")
@@ -29,9 +31,11 @@ def buses():
 
 @pytest.fixture
 def plan(timetables, tmp_path):
-    def plan_with(*entities, feed=None, issued=NOW, now=NOW, start="A", end="D", time="07:55", live=True, **options):
+    def plan_with(
+        *entities, feed=None, feeds=(), issued=NOW, now=NOW, start="A", end="D", time="07:55", live=True, **options
+    ):
         (tmp_path / "live.pb").write_bytes(bulletin(issued, *entities))
-        opened = timetables(feed or buses(), live=[tmp_path / "live.pb"], now=now)
+        opened = timetables(*(feeds or [feed or buses()]), live=[tmp_path / "live.pb"], now=now)
         return opened.plan(trip(start, end, time, live=live, **options), no_turns)
 
     return plan_with
@@ -50,7 +54,7 @@ def test_delays_are_used_only_when_asked_for(plan):
 def test_todays_delay_says_nothing_of_tomorrow(plan):
     found = plan(LATE, time=at("07:55", "2027-03-03"))
     assert told(found.routes[0]) == ["1 A 08:00 D 08:30"]
-    assert found.notices == ["There is no live data for line 1, so the times are the timetable's."]
+    assert found.notices == [NoLiveTimes(("1",))]
 
 
 def test_a_stale_feed_is_dropped(plan):
@@ -90,6 +94,114 @@ def test_an_update_names_one_run_of_a_repeated_trip_by_its_start(plan):
     assert told(plan(cancelled, feed=feed).routes[0]) == ["1 A 08:10 D 08:40"]
 
 
+def branches():
+    """Line 7 leaves at 8:00 in both directions, and on two branches in one of them."""
+    feed = ToyFeed().trip("out", "A 8:00, D 8:30", line="7", direction_id=0)
+    return feed.trip("back", "D 8:00, A 8:30", line="7", direction_id=1).trip(
+        "short", "A 8:00, B 8:10", line="7", direction_id=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("described", "stop", "ride"),
+    [
+        ({"direction_id": 0}, "D", "7 A 08:05 D 08:35"),
+        ({"direction_id": 0, "trip_id": "renumbered", "start_date": ""}, "D", "7 A 08:05 D 08:35"),
+        ({"direction_id": 0}, "B", "7 A 08:00 D 08:30"),
+        ({"direction_id": 0}, "", "7 A 08:00 D 08:30"),
+        ({"direction_id": 1}, "D", "7 A 08:00 D 08:30"),
+        ({"direction_id": 0, "start_time": "08:20:00"}, "D", "7 A 08:00 D 08:30"),
+    ],
+)
+def test_an_update_without_a_trip_id_applies_to_the_one_run_that_fits(plan, described, stop, ride):
+    named = {"route_id": "7", "start_time": "08:00:00", "start_date": "20270302"} | described
+    late = update("", {"stop_sequence": 1, "departure": {"delay": 300}}, {"stop_id": stop}, **named)
+    assert told(plan(late, feed=branches()).routes[0]) == [ride]
+
+
+def calls(text):
+    """From "A 08:00, B 08:10"."""
+    stops = (call.split() for call in text.split(","))
+    return [{"stop_id": stop, "departure": {"time": int(at(time).timestamp())}} for stop, time in stops]
+
+
+@pytest.mark.parametrize(
+    ("stops", "end", "ride"),
+    [
+        ("A 08:10, B 08:15, C 08:20, D 08:40", "D", "1 A 08:10 D 08:40"),
+        ("A 08:10, D 08:40", "D", "1 A 08:10 D 08:40"),
+        ("A 08:10, D 08:40", "C", "2 A 08:20 C 08:40"),
+        ("A 08:01, C 08:05, B 08:07", "B", "1 A 08:01 B 08:07"),
+    ],
+)
+def test_a_replacement_runs_at_its_own_times_and_stops(plan, stops, end, ride):
+    assert told(plan(update("1", *calls(stops), schedule_relationship="REPLACEMENT"), end=end).routes[0]) == [ride]
+
+
+@pytest.mark.parametrize("relationship", ["NEW", "ADDED"])
+@pytest.mark.parametrize("asked", [{"time": "08:01"}, {"time": "08:29", "arrive_by": True}])
+def test_an_added_trip_is_ridden_and_changed_to(plan, relationship, asked):
+    feed = ToyFeed().trip("1", "A 8:02, B 8:10").trip("2", "C 9:00, D 9:10")
+    extra = update("x", *calls("B 08:15, Q 08:17, C 08:20, D 08:25"), route_id="2", schedule_relationship=relationship)
+    route = plan(extra, feed=feed, with_shape=True, **asked).routes[0]
+    assert told(route) == ["1 A 08:02 B 08:10", "2 B 08:15 D 08:25"]
+    assert route.legs[0].distance_m == pytest.approx(TOWN["A"].distance_to(TOWN["D"]), rel=0.01)
+
+
+def test_a_duplicated_trip_runs_beside_its_original(plan):
+    copy = update("1", {"stop_id": "C", "arrival": {"delay": 60}}, schedule_relationship="DUPLICATED")
+    copy["trip_update"]["trip_properties"] = {"trip_id": "1b", "start_date": "20270302", "start_time": "08:07:00"}
+    assert [told(plan(copy, time=time).routes[0]) for time in ("07:55", "08:01")] == [
+        ["1 A 08:00 D 08:30"],
+        ["1 A 08:07 D 08:38"],
+    ]
+
+
+def twin(line="Bus 1", calls="A2 8:00, B2 8:10, C2 8:20, D2 8:30"):
+    return ToyFeed("National").trip("n", calls, line=line)
+
+
+@pytest.mark.parametrize(
+    ("news", "other", "ride"),
+    [
+        (update("1", schedule_relationship="CANCELED"), twin(), "2 A 08:20 D 08:50"),
+        (update("1", {"stop_id": "D", "schedule_relationship": "SKIPPED"}), twin(), "2 A 08:20 D 08:50"),
+        (update("1", {"stop_id": "A", "departure": {"delay": 1800}}), twin("Town line"), "2 A 08:20 D 08:50"),
+        (update("1", schedule_relationship="CANCELED"), twin("9"), "9 A2 08:00 D2 08:30"),
+        (
+            update("1", schedule_relationship="CANCELED"),
+            twin(calls="A2 8:02, B2 8:12, C2 8:22, D2 8:32"),
+            "Bus 1 A2 08:02 D2 08:32",
+        ),
+    ],
+)
+def test_live_data_holds_for_the_same_bus_in_another_feed_and_for_no_other(plan, news, other, ride):
+    assert told(plan(news, feeds=[buses(), other]).routes[0]) == [ride]
+
+
+def test_the_board_lists_twins_once_and_added_trips_too(timetables, tmp_path):
+    extra = update("x", *calls("A 08:05, D 08:25"), route_id="2", schedule_relationship="NEW")
+    (tmp_path / "live.pb").write_bytes(bulletin(NOW, update("1", schedule_relationship="CANCELED"), extra))
+    board = timetables(buses(), twin(), live=[tmp_path / "live.pb"]).departures(BoardQuery(Place.at(TOWN["A"]), NOW, 3))
+    assert [(f"{one.ride.board.time:%H:%M}", one.cancelled) for one in board.departures] == [
+        ("08:00", True),
+        ("08:05", False),
+        ("08:20", False),
+    ]
+
+
+def test_an_alert_reaches_a_twin_and_holds_no_hidden_text(plan):
+    hostile = alert("Shut\x1b\u202e\U000e0041\ntoday", {"route_id": "1"}, effect="NO_SERVICE")
+    for feeds in ([buses(), twin()], [buses(), twin(calls="A2 8:00:30, B2 8:10, C2 8:20, D2 8:29:30")]):
+        assert rides(plan(hostile, feeds=feeds).routes[0])[0].alerts == ("Shut today",)
+
+
+def test_an_alert_for_one_days_trip_is_not_shown_on_another_day(plan):
+    today = alert("Today", {"trip": {"trip_id": "1", "start_date": "20270302"}})
+    found = [plan(today, time=at("07:55", day)).routes[0] for day in ("2027-03-02", "2027-03-03")]
+    assert [rides(route)[0].alerts for route in found] == [("Today",), ()]
+
+
 def alert(text, *subjects, **more):
     texts = [{"text": text, "language": "en"}, {"text": f"{text} (de)", "language": "de-DE"}]
     return {"alert": {"informed_entity": subjects, "header_text": {"translation": texts}} | more}
@@ -105,7 +217,7 @@ def test_a_ride_carries_the_alerts_that_concern_it_in_the_language_asked_for(pla
         language="de",
     )
     assert rides(found.routes[0])[0].alerts == ("Closed (de)", "Line (de)")
-    assert "Toy Lines warns: Closed (de)" in found.notices
+    assert AgencyWarning("Toy Lines", "Closed (de)") in found.notices
 
 
 @pytest.mark.parametrize(("user_set", "ride"), [(True, "1 A 08:05 D 08:35"), (False, "1 A 08:00 D 08:30")])
@@ -171,22 +283,23 @@ STOP_UPDATES = st.fixed_dictionaries(
 )
 
 
+def live_data(tables, content):
+    realtime = Realtime(tables, ServiceCalendar(tables), Clock(NOW), Http(Settings()), {})
+    return realtime.merge([realtime.read([0], content)])
+
+
 @given(st.lists(STOP_UPDATES, max_size=5), st.sampled_from(["", "20270302", "99991231", "soon"]))
 def test_no_update_makes_a_run_go_back_in_time(tables, stops, day):
-    message = FeedMessage.FromString(bulletin(NOW, update("1", *stops, start_date=day)))
-    live = pack(predict(tables, Calendar(tables), 0, [message.entity[0].trip_update], int(NOW.timestamp())))
+    live = live_data(tables, bulletin(NOW, update("1", *stops, start_date=day))).live
     assert len(live.runs) == (day in ("", "20270302"))
     assert live.times.ravel().tolist() == sorted(live.times.ravel())
 
 
 @given(st.integers(0, 200), st.binary(max_size=4))
-def test_damaged_bytes_give_sound_news_or_none(tables, tmp_path_factory, position, noise):
+def test_damaged_bytes_give_sound_live_data_or_none(tables, position, noise):
     content = bytearray(bulletin(NOW, LATE, alert("Works", {"route_id": "1"})))
     content[position % len(content) : position % len(content) + len(noise)] = noise
-    (path := tmp_path_factory.getbasetemp() / "damaged.pb").write_bytes(content)
-    fed = TimetableArrays(**vars(tables) | {"feeds": [tables.feeds[0]._replace(live=[str(path)])]})
-    realtime = Realtime(fed, Calendar(fed), Clock(NOW), Http(Settings()))
-    news = realtime.news()
-    realtime.close()
-    assert len(news.live.slots) in (0, 4)
-    assert all(isinstance(one.text_in("en"), str) for alerts in news.alerts.values() for one in alerts)
+    with suppress(Unavailable):
+        found = live_data(tables, bytes(content))
+        assert len(found.live.slots) in (0, 4)
+        assert all(isinstance(one.text_in("en"), str) for alerts in found.alerts.values() for one in alerts)

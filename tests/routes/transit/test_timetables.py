@@ -67,7 +67,7 @@ def test_a_stop_shows_its_own_zone(best):
 def test_walking_alone_is_offered_when_it_is_sooner_and_is_said_to_be_a_walk(timetables):
     plan = timetables(ToyFeed().trip("1", "B 8:30, b 8:31")).plan(trip("B", "b", "08:00"), no_turns)
     assert (rides(plan.routes[0]), plan.routes[0].departure) == ([], at("08:00"))
-    assert "is a walk" in plan.notices[0]
+    assert "is a walk" in str(plan.notices[0])
 
 
 def test_a_trip_to_where_one_is_takes_no_time(best):
@@ -106,7 +106,7 @@ def test_a_long_wait_for_the_next_day_of_service_is_told(timetables):
     feed = one_bus().add("calendar_dates", service_id="daily", date="20270302", exception_type=2)
     plan = timetables(feed).plan(trip("A", "D", "07:00"), no_turns)
     assert plan.routes[0].departure == at("08:00", "2027-03-03")
-    assert "08:00 CET on 2027-03-03, 25 h 0 min after" in plan.notices[0]
+    assert "08:00 CET on 2027-03-03, 25 h 0 min after" in str(plan.notices[0])
 
 
 @pytest.mark.parametrize(
@@ -118,14 +118,14 @@ def test_an_answer_without_times_tells_of_a_shorter_wait(timetables, time, arriv
         timetables(one_bus()).plan(trip("A", "D", time, arrive_by=arrive_by, with_steps=steps), no_turns)
         for steps in (False, True)
     ]
-    assert said in plans[0].notices[0]
+    assert said in str(plans[0].notices[0])
     assert plans[1].notices == []
 
 
 def test_alternatives_without_directions_say_when_each_runs(timetables):
     feed = one_bus().trip("express", "A 8:30, D 8:45")
     plan = timetables(feed).plan(trip("A", "D", "07:55", alternatives=True, with_steps=False), no_turns)
-    assert "Tue 08:00 to 08:30; Tue 08:30 to 08:45" in plan.notices[0]
+    assert "Tue 08:00 to 08:30; Tue 08:30 to 08:45" in str(plan.notices[0])
 
 
 def test_weekdays_are_kept(best):
@@ -150,7 +150,7 @@ def test_frequencies_repeat_a_trip_and_only_headways_are_called_estimates(timeta
     opened = timetables(feed)
     plan = opened.plan(trip("A", "D", "08:41"), no_turns)
     assert (told(plan.routes[0]), rides(plan.routes[0])[0].headway_s) == (["M A 08:50 D 09:10"], headway_s)
-    assert any("estimates" in notice for notice in plan.notices) == (not exact)
+    assert any("estimates" in str(notice) for notice in plan.notices) == (not exact)
     assert opened.plan(trip("A", "D", "08:51"), no_turns).routes[0].departure.day == 3
 
 
@@ -169,7 +169,7 @@ def test_limits_on_getting_on_and_off_are_kept(best, calls):
 
 def test_a_ride_that_must_be_booked_is_told(timetables):
     plan = timetables(ToyFeed().trip("T", "A 8:00 pickup_type=2, D 8:10")).plan(trip("A", "D", "07:55"), no_turns)
-    assert plan.notices == ["A ride on line T must be booked with the agency beforehand."]
+    assert list(map(str, plan.notices)) == ["A ride on line T must be booked with the agency beforehand."]
 
 
 @pytest.mark.parametrize(
@@ -211,7 +211,9 @@ def test_a_rule_for_a_station_holds_for_its_platforms(best):
 def test_a_walk_between_stops_beyond_the_map_is_called_an_estimate(timetables):
     feed = ToyFeed().trip("1", "A 8:00, X 8:10").trip("2", "Y 8:20, D 8:30")
     plan = timetables(feed).plan(trip("A", "D", "07:55", with_shape=True), no_turns)
-    assert plan.notices == ["The change at Y lies beyond the map's streets, so its walk is an estimate."]
+    assert list(map(str, plan.notices)) == [
+        "The change at Y lies beyond the map's streets, so its walk is an estimate."
+    ]
 
 
 @pytest.mark.parametrize("arrive_by", [False, True])
@@ -239,8 +241,8 @@ def test_a_wheelchair_avoids_steps_and_what_is_marked_inaccessible(timetables):
     )
     assert [rides(plan.routes[0])[0].line for plan in (on_foot, on_wheels)] == ["high", "low"]
     assert [round(plan.routes[0].legs[0].steps[0].distance_m / CELL_M) for plan in (on_foot, on_wheels)] == [1, 5]
-    assert "take wheelchairs" in on_wheels.notices[0]
-    assert "Kerbs and slopes" in on_wheels.notices[1]
+    assert "take wheelchairs" in str(on_wheels.notices[0])
+    assert "Kerbs and slopes" in str(on_wheels.notices[1])
 
 
 def test_a_ride_follows_its_shape_even_where_that_passes_a_stop_twice(best):
@@ -291,7 +293,7 @@ def test_a_valid_feed_elsewhere_does_not_hide_that_the_local_one_has_expired(tim
 
 def test_a_route_found_without_an_expired_feed_says_so(timetables):
     plan = timetables(one_bus(agency="Old", last="20270131"), one_bus()).plan(trip("A", "B", "07:55"), no_turns)
-    assert "Old covers 2027-01-01 to 2027-01-31" in plan.notices[0]
+    assert "Old covers 2027-01-01 to 2027-01-31" in str(plan.notices[0])
 
 
 def test_an_end_far_from_any_stop_is_not_covered_rather_than_without_a_route(best):
@@ -307,7 +309,7 @@ def test_an_end_far_from_any_street_is_refused(best):
 def test_no_way_in_the_timetable_is_an_empty_plan(timetables):
     plan = timetables(one_bus()).plan(trip("D", "A", "07:55"), no_turns)
     assert not plan.routes
-    assert "no journey in the 48 hours after" in plan.notices[0]
+    assert "no journey in the 48 hours after" in str(plan.notices[0])
 
 
 def test_many_threads_get_the_answers_that_one_gets(timetables):

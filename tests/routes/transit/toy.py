@@ -1,13 +1,18 @@
 """A toy town, and small feeds that serve it."""
 
 import csv
+import zipfile
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+import shapely
 from google.transit.gtfs_realtime_pb2 import FeedMessage
 
 from tests.support.toy_map import ToyMap
 from thataway.core.place import Place
+from thataway.routes.transit.feeds import FeedSource
+from thataway.routes.transit.gtfs.cells import Texts
+from thataway.routes.transit.gtfs.sources import read_source
 from thataway.routes.trip import Mode, Trip
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -116,3 +121,16 @@ def bulletin(issued, *entities):
 
 def update(name, *stops, **described):
     return {"trip_update": {"trip": {"trip_id": name} | described, "stop_time_update": stops}}
+
+
+def zipped(folder, path, prefix=""):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as bundle:
+        for file in folder.iterdir():
+            bundle.write(file, prefix + file.name)
+            bundle.writestr(f"__MACOSX/{prefix}._{file.name}", b"\0\5")
+    return path
+
+
+def read(path, member="", area=None):
+    """A source as it is read, before it is compiled."""
+    return read_source(FeedSource("feed", path, member), area or shapely.box(-180, -90, 180, 90), Texts())

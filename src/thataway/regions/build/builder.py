@@ -36,7 +36,7 @@ from thataway.regions.store.manifest import (
 )
 from thataway.regions.store.storage import Storage
 from thataway.routes.streets.build import build_streets
-from thataway.routes.transit.feeds import FeedSource
+from thataway.routes.transit.feeds import FeedReport, FeedSource
 
 
 class MapData(NamedTuple):
@@ -161,7 +161,7 @@ def _build_timetables(
     feeds: Sequence[Feed], edition: Path, coverage: Coverage, clock: Clock, progress: Progress
 ) -> tuple[Feed, ...]:
     """The feeds, each with what its compilation reported."""
-    sources = [FeedSource(f.name, edition / f.kept_as, f.live, not f.catalogued) for f in feeds if f.kept_as]
+    sources = [FeedSource(f.name, edition / f.kept_as) for f in feeds if f.kept_as]
     if not sources:
         return tuple(feeds)
     with import_lock():
@@ -169,7 +169,13 @@ def _build_timetables(
 
     folder, today = _made(edition / TIMETABLES), clock.now().date()
     reports = iter(build_timetables(sources, edition / EXTRACT, coverage, folder, progress, today=today))
-    return tuple(feed.model_copy(update=next(reports)._asdict()) if feed.kept_as else feed for feed in feeds)
+    return tuple(_reported(feed, next(reports)) if feed.kept_as else feed for feed in feeds)
+
+
+def _reported(feed: Feed, report: FeedReport) -> Feed:
+    found = {name: getattr(report, name) for name in ("agencies", "first_day", "last_day")}
+    said = {"warnings": tuple(map(str, report.warnings)), "error": report.error and str(report.error)}
+    return feed.model_copy(update=found | said)
 
 
 def _side_by_side(jobs: Sequence[Callable[[Progress], Any]], progress: Progress) -> list[Any]:

@@ -1,13 +1,16 @@
 """GTFS-Realtime alerts, and which rides they concern."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from datetime import date
+from typing import Any, NamedTuple
 
 from google.transit import gtfs_realtime_pb2 as realtime
 
 from thataway.core.languages import ENGLISH, base_language
+from thataway.routes.arrays import Array
+from thataway.routes.transit.descriptors import id_key, text_of
 from thataway.routes.transit.layout import TimetableArrays, key_of
-from thataway.routes.transit.phrases import MAX_ALERTS_PER_RIDE, alert_text
+from thataway.routes.transit.phrases import alert_text
 
 _SEVERE = (realtime.Alert.NO_SERVICE, realtime.Alert.STOP_MOVED, realtime.Alert.SIGNIFICANT_DELAYS)
 
@@ -16,7 +19,7 @@ type EntitySelector = tuple[str, int]
 
 class Alert(NamedTuple):
     subjects: list[frozenset[EntitySelector]]
-    """It concerns a ride of which all the facts of one subject are true."""
+    """It concerns a ride that has all the selectors of any one subject."""
     periods: list[tuple[int, int]]
     """An end of 0 is open."""
     texts: dict[str, str]
@@ -32,7 +35,7 @@ def read_alerts(alerts: Iterable[realtime.Alert]) -> list[Alert]:
     return [
         Alert(
             [subject for selector in alert.informed_entity if (subject := _subject(selector))],
-            [(period.start, period.end) for period in alert.active_period],
+            [(period.start, period.end) for period in alert.impact_period or alert.active_period],
             texts,
             alert.effect in _SEVERE,
         )
@@ -41,29 +44,29 @@ def read_alerts(alerts: Iterable[realtime.Alert]) -> list[Alert]:
     ]
 
 
-def concerning(
-    alerts: list[Alert], tables: TimetableArrays, trip_row: int, stops: list[int], begins: int, ends: int
-) -> list[Alert]:
-    """The alerts for a ride that uses these stops between two moments, the severe first."""
-    if not alerts:
-        return []
-    trip = tables.trips[trip_row]
+def ride_selectors(tables: TimetableArrays, trip: Any, day: int, stops: Array) -> set[EntitySelector]:
+    """Everything by which an alert may name a ride on a TRIP that begins and ends at these stops."""
     line, used = tables.lines[trip["line"]], [*stops, *tables.stops["station"][stops]]
-    facts = {
+    return {
         ("trip", trip["key"]),
+        ("day", key_of(f"{date.fromordinal(day):%Y%m%d}")),
         ("direction", trip["direction"]),
         ("route", line["key"]),
         ("route_type", line["route_type"]),
         ("agency", tables.agencies[line["agency"]]["key"]),
         *(("stop", key) for key in tables.stops["key"][used]),
     }
+
+
+def concerning(alerts: Iterable[Alert], selectors: set[EntitySelector], span: tuple[int, int]) -> list[Alert]:
+    """The alerts for a ride that lasts for a span of moments, the severe first."""
     found = (
         alert
         for alert in alerts
-        if any(subject <= facts for subject in alert.subjects)
-        and any(start <= ends and (not end or begins < end) for start, end in alert.periods or [(0, 0)])
+        if any(subject <= selectors for subject in alert.subjects)
+        and any(start <= span[1] and (not end or span[0] < end) for start, end in alert.periods or [(0, 0)])
     )
-    return sorted(found, key=lambda alert: not alert.severe)[:MAX_ALERTS_PER_RIDE]
+    return sorted(found, key=lambda alert: not alert.severe)
 
 
 def _subject(selector: realtime.EntitySelector) -> frozenset[EntitySelector]:
@@ -71,19 +74,22 @@ def _subject(selector: realtime.EntitySelector) -> frozenset[EntitySelector]:
         "agency": selector.agency_id,
         "route": selector.route_id or selector.trip.route_id,
         "trip": selector.trip.trip_id,
+        "day": selector.trip.start_date,
         "stop": selector.stop_id,
     }
-    numbered = {"route_type": "route_type", "direction": "direction_id"}
+    numbered = (
+        ("route_type", selector, "route_type"),
+        *(("direction", one, "direction_id") for one in (selector, selector.trip)),
+    )
     return frozenset(
-        [(kind, key_of(str(name).strip())) for kind, name in named.items() if name]
-        + [(kind, getattr(selector, field)) for kind, field in numbered.items() if selector.HasField(field)]
+        [(kind, id_key(name)) for kind, name in named.items() if name]
+        + [(kind, getattr(message, field)) for kind, message, field in numbered if message.HasField(field)]
     )
 
 
 def _texts(alert: realtime.Alert) -> dict[str, str]:
-    # Text that is not UTF-8 comes as bytes.
     headers, descriptions = (
-        {str(one.language).lower(): one.text for one in text.translation if isinstance(one.text, str)}
+        {text_of(one.language).lower(): text_of(one.text) for one in text.translation}
         for text in (alert.header_text, alert.description_text)
     )
     texts = {

@@ -1,9 +1,10 @@
-"""A departure board, as a tool sees it."""
+"""The query for a departure board, and its answer."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
 from thataway.routes.trip import Ride
 
@@ -28,4 +29,4 @@ class Departure(NamedTuple):
 class Board(NamedTuple):
     departures: Sequence[Departure]
     credits: Sequence[Credit]
-    notices: Sequence[str]
+    notices: Sequence[Notice]

@@ -5,10 +5,8 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
-import shapely
 
 from thataway.core.coverage import Coverage
-from thataway.core.errors import InvalidArgument
 from thataway.core.progress import Progress
 from thataway.routes.arrays import grouped, records
 from thataway.routes.transit.compiler.patterns import build_patterns
@@ -19,8 +17,11 @@ from thataway.routes.transit.compiler.transfers import anchor_stops, band_of, bo
 from thataway.routes.transit.feeds import FeedReport, FeedSource
 from thataway.routes.transit.flood import Graph
 from thataway.routes.transit.gtfs.cells import Texts
-from thataway.routes.transit.gtfs.reader import ParsedFeed, read_feed
+from thataway.routes.transit.gtfs.clipping import surroundings
+from thataway.routes.transit.gtfs.notices import TooManyTripRules
+from thataway.routes.transit.gtfs.reader import ParsedFeed
 from thataway.routes.transit.gtfs.schedule import merge
+from thataway.routes.transit.gtfs.sources import read_source
 from thataway.routes.transit.layout import ARRIVAL, CALL_LABEL, TimetableArrays
 from thataway.routes.transit.router import Router
 
@@ -34,64 +35,54 @@ def build_timetables(
     *,
     today: date | None = None,
 ) -> list[FeedReport]:
-    """One report a feed. A broken feed is left out; if all are, nothing is written."""
-    texts = Texts()
-    outcomes: list[ParsedFeed | FeedReport] = []
+    """One report a source. A broken feed is left out; if all are, nothing is written."""
+    texts, area, sources = Texts(), surroundings(coverage), []
     for done, source in enumerate(feeds):
         progress("Reading timetables", done / len(feeds))
-        try:
-            outcomes.append(read_feed(source, texts))
-        except InvalidArgument as error:
-            outcomes.append(FeedReport(source.name, error=str(error)))
-    readings = [outcome for outcome in outcomes if isinstance(outcome, ParsedFeed)]
-    if readings:
-        for reading in readings:
-            reading.warnings.extend(_doubts(reading, coverage, today))
+        sources.append(read_source(source, area, texts, today))
+    reports = [source.report for source in sources]
+    parsed = [
+        one._replace(feed=one.feed._replace(source=position))
+        for position, source in enumerate(sources)
+        for one in source.feeds
+    ]
+    if parsed:
         progress("Reading footways", 0)
-        _compile(readings, texts, read_streets(extract, folder), progress).save(folder)
+        _compile(parsed, texts, read_streets(extract, folder), reports, progress).save(folder)
         progress("Preparing the journey planner", 0)
         Router(TimetableArrays.load(folder)).warm_up()
-    return [_report(outcome) if isinstance(outcome, ParsedFeed) else outcome for outcome in outcomes]
+    return reports
 
 
-def _report(reading: ParsedFeed) -> FeedReport:
-    feed = reading.feed
-    days = map(date.fromordinal, (feed.first_day, feed.last_day))
-    return FeedReport(feed.name, tuple(feed.agencies), next(days), next(days), tuple(reading.warnings))
+def check_feed(source: FeedSource, coverage: Coverage) -> FeedReport:
+    """Reads a source as a build would, but compiles and writes nothing."""
+    return read_source(source, surroundings(coverage), Texts()).report
 
 
-def _doubts(reading: ParsedFeed, coverage: Coverage, today: date | None) -> list[str]:
-    doubts, stops, report = [], reading.schedule.stops, _report(reading)
-    if today and today.toordinal() > reading.feed.last_day:
-        doubts.append(f"It expired on {report.last_day}, so it answers only for earlier dates. Add a newer one.")
-    if today and today.toordinal() < reading.feed.first_day:
-        doubts.append(f"It does not begin until {report.first_day}.")
-    if not shapely.intersects_xy(coverage.shape, stops["lng"], stops["lat"]).any():
-        doubts.append("None of its stops lies in the region.")
-    return doubts
-
-
-def _compile(readings: list[ParsedFeed], texts: Texts, graph: Graph, progress: Progress) -> TimetableArrays:
-    schedule = merge([reading.schedule for reading in readings])
+def _compile(
+    parsed: list[ParsedFeed], texts: Texts, graph: Graph, reports: list[FeedReport], progress: Progress
+) -> TimetableArrays:
+    """It adds its warnings to the reports."""
+    schedule = merge([one.schedule for one in parsed])
     rules = stop_rules(schedule)
     copies, crowded = copy_stops(schedule, rules)
     stops = schedule.stops
     for feed, count in enumerate(np.bincount(stops["feed"][crowded])):
         if count:
-            fault = f"name more than {MAX_TRIP_COPIES} trips at {count:,} of the stops, and are not used there"
-            readings[feed].warnings.append(f"transfers.txt: the rules for single trips {fault}.")
+            source, warning = parsed[feed].feed.source, TooManyTripRules(MAX_TRIP_COPIES, int(count))
+            reports[source] = reports[source]._replace(warnings=(*reports[source].warnings, warning))
     built = build_patterns(schedule)
     before, after = link_runs(schedule, built)
     built.patterns["linked"][built.runs["pattern"][np.concatenate([before, after])]] = True
     served, anchors = np.unique(built.slots["stop"]), anchor_stops(graph, stops)
     pairs = find_transfers(graph, stops, anchors, served, rules, copies, progress)
-    latest = np.zeros(len(readings), int)
+    latest = np.zeros(len(parsed), int)
     np.maximum.at(
         latest, built.patterns["feed"], np.maximum.reduceat(built.times[:, ARRIVAL], built.patterns["first_time"])
     )
     calls, exceptions = schedule.calls, schedule.exceptions
     return TimetableArrays(
-        [reading.feed._replace(latest_s=int(time)) for reading, time in zip(readings, latest, strict=True)],
+        [one.feed._replace(latest_s=int(time)) for one, time in zip(parsed, latest, strict=True)],
         *texts.packed(),
         schedule.agencies,
         schedule.lines,

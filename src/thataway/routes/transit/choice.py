@@ -1,4 +1,4 @@
-"""Which journeys are offered, and in what order."""
+"""Chooses and ranks the journeys that are offered."""
 
 from thataway.routes.transit.preferences import MAX_ROUTES, rank
 from thataway.routes.transit.router import NEAR_HORIZON_S, Journey, JourneyQuery, JourneySearch, Router
@@ -29,14 +29,14 @@ def with_alternatives(router: Router, found: JourneySearch) -> list[Journey]:
         if not following.journeys:
             break
         latest = best_of(router, following)
-        if not any(_runs(latest) == _runs(other) or _beats(other, latest) for other in offered):
+        if not any(_runs(latest) == _runs(other) or _dominates(other, latest) for other in offered):
             offered.append(latest)
     return sorted(offered, key=lambda journey: cost(query, journey))[:MAX_ROUTES]
 
 
 def _runs(journey: Journey) -> list[tuple[int, int]]:
-    return [(stretch.run, stretch.day) for stretch in journey.stretches]
+    return [(segment.run, segment.day) for segment in journey.segments]
 
 
-def _beats(one: Journey, other: Journey) -> bool:
+def _dominates(one: Journey, other: Journey) -> bool:
     return one.departure >= other.departure and one.arrival <= other.arrival and one.rides <= other.rides

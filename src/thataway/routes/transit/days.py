@@ -1,4 +1,4 @@
-"""Days of service: when each begins, and what operates on it. Moments are seconds since 1970."""
+"""ServiceService days: when each begins, and what operates on it. Moments are seconds since 1970."""
 
 import math
 from bisect import bisect_left
@@ -10,7 +10,7 @@ import numpy as np
 
 from thataway.routes.arrays import Array, frozen
 from thataway.routes.transit.layout import DAY_S, CompiledFeed, TimetableArrays
-from thataway.routes.transit.raptor import Days
+from thataway.routes.transit.raptor import ServiceDays
 
 HORIZON_S = 48 * 3600
 """No search looks farther than this from the time asked for."""
@@ -28,8 +28,12 @@ def utc_day(moment: float) -> int:
     return int(moment // DAY_S) + _EPOCH_DAY
 
 
+def local_day(feed: CompiledFeed, moment: int) -> int:
+    return datetime.fromtimestamp(moment, ZoneInfo(feed.zone)).toordinal()
+
+
 def covers(feed: CompiledFeed, moment: int) -> bool:
-    """Its first day has begun, and its last day, with the runs that go on past midnight, is not over."""
+    """Whether its first day has begun, and its last day, with the runs that go on past midnight, is not over."""
     day = utc_day(moment)
     begun = feed.first_day < day - 1 or (feed.first_day <= day + 1 and day_start(feed, feed.first_day) <= moment)
     if feed.last_day > day + 1:
@@ -37,13 +41,13 @@ def covers(feed: CompiledFeed, moment: int) -> bool:
     return begun and moment < max(day_start(feed, feed.last_day + 1), day_start(feed, feed.last_day) + feed.latest_s)
 
 
-class Calendar:
+class ServiceCalendar:
     def __init__(self, tables: TimetableArrays) -> None:
         self._tables = tables
         self.longest_days = math.ceil(max(feed.latest_s for feed in tables.feeds) / DAY_S)
         self._window = lru_cache(_WINDOWS_KEPT)(self._make_window)
 
-    def around(self, moment: int) -> tuple[int, Days]:
+    def around(self, moment: int) -> tuple[int, ServiceDays]:
         """The moment at which a search's clock reads zero, and the days that it may need."""
         return self.zero(moment), self._window(utc_day(moment))
 
@@ -52,7 +56,7 @@ class Calendar:
         return moment // DAY_S * DAY_S
 
     def operating(self, day: int) -> Array:
-        """By service."""
+        """Whether each service operates on a day."""
         services, exceptions = self._tables.services, self._tables.exceptions
         weekday = date.fromordinal(day).weekday()
         operates: Array = (services["first_day"] <= day) & (day <= services["last_day"])
@@ -61,11 +65,11 @@ class Calendar:
         operates[today["service"]] = today["operates"]
         return operates
 
-    def _make_window(self, middle: int) -> Days:
+    def _make_window(self, middle: int) -> ServiceDays:
         reach = HORIZON_S // DAY_S + 1
         days, zero = range(middle - reach - self.longest_days, middle + reach + 1), (middle - _EPOCH_DAY) * DAY_S
         starts = np.array([[day_start(feed, day) - zero for day in days] for feed in self._tables.feeds])
         tables, operating = self._tables, np.array([self.operating(day) for day in days])
         running = (tables.run_periods * row[tables.runs["service"]] for row in operating)
         periods = np.column_stack([np.bitwise_or.reduceat(row, tables.patterns["first_run"]) for row in running])
-        return Days(days.start, frozen(starts), frozen(operating), frozen(periods))
+        return ServiceDays(days.start, frozen(starts), frozen(operating), frozen(periods))

@@ -1,172 +1,133 @@
-"""What leaves next from the stops at a place."""
+"""Lists the next departures from the stops at a place."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.errors import NotCovered, NotFound
+from thataway.core.notices import Notice
 from thataway.core.place import Kind, Place
-from thataway.routes.arrays import Array, metres_between
+from thataway.routes.arrays import Array
+from thataway.routes.transit import notices
 from thataway.routes.transit.board import Board, BoardQuery, Departure
 from thataway.routes.transit.days import HORIZON_S
-from thataway.routes.transit.footways import band_around
 from thataway.routes.transit.layout import BOARD, DEPARTURE, TimetableArrays, name_key_of
 from thataway.routes.transit.raptor import DAY_BITS
-from thataway.routes.transit.realtime import News
-from thataway.routes.transit.rides import RideView, caveats
+from thataway.routes.transit.realtime import LiveData
+from thataway.routes.transit.rides import RideView, ride_notices
 from thataway.routes.transit.router import Router, RunSegment
-from thataway.routes.transit.runs import live_calls, planned_calls
+from thataway.routes.transit.stops import boardings_at, lines_of, runs_of, stops_within
 from thataway.routes.transit.validity import feeds_at, lapse_notices, require_cover
 
 NEAR_M = 300
 """The stops of a place lie within this, or failing that within NEAREST_MARGIN_M beyond the nearest."""
 NEAREST_MARGIN_M = 100
 FARTHEST_M = 1000
-MAX_LINES_NAMED = 100
-MAX_NAMESAKES = 50
 
 _LARGE = (Kind.STREET, Kind.POSTCODE, Kind.DISTRICT, Kind.TOWN, Kind.STATE, Kind.COUNTRY)
 
 
-class _Leaving(NamedTuple):
+class _Candidate(NamedTuple):
     moment: int
     distance_m: float
-    stretch: RunSegment
-    cancelled: bool
+    segment: RunSegment
 
 
-def stops_named(tables: TimetableArrays, name: str) -> list[Place]:
-    """The stops that bear just this name; those within a walk of each other count as one."""
-    key, stops = name_key_of(name), tables.stops
-    named = (stops["name_key"] == key) | (stops["name_key"][stops["station"]] == key)
-    places: list[Place] = []
-    for stop in tables.band["stop"][named[tables.band["stop"]]] if key else ():
-        point = tables.stop_point(stop)
-        if all(point.distance_to(place.point) > FARTHEST_M for place in places):
-            places.append(
-                Place.at(point, tables.stop_name(stop if stops[stop]["name_key"] == key else stops[stop]["station"]))
-            )
-        if len(places) == MAX_NAMESAKES:
-            break
-    return places
-
-
-def next_departures(router: Router, query: BoardQuery, news: News) -> Board:
+def next_departures(router: Router, query: BoardQuery, live_data: LiveData) -> Board:
     tables, moment = router.tables, int(query.time.timestamp())
     stops, distances = _stops_at(tables, query.place)
     feeds = feeds_at(tables, stops)
     require_cover(feeds, moment)
-    lines = _lines_named(tables, stops, query) if query.line else None
+    lines = _lines_named(tables, stops, query, live_data) if query.line else None
     # Nearest first, so that a vehicle that serves several of the stops is listed at the nearest.
-    listed: dict[tuple[int, int], _Leaving] = {}
+    listed: dict[tuple[int, int], _Candidate] = {}
     for stop, distance_m in zip(stops.tolist(), distances.tolist(), strict=True):
-        for stretch in _candidates(router, stop, moment, query.limit, lines, news):
-            leaving = _leaving(router, stretch, distance_m, moment, news)
-            if moment <= leaving.moment <= moment + HORIZON_S:
-                listed.setdefault((stretch.run, stretch.day), leaving)
-    chosen = _soonest(tables, listed.values(), query.limit)
-    views = [RideView(tables, leaving.stretch, news) for leaving in chosen]
-    running = [view for view, leaving in zip(views, chosen, strict=True) if not leaving.cancelled]
-    notices = caveats(running, query.language, live=True) + lapse_notices(feeds, moment)
-    notices += _remoteness(query.place, distances[0])
+        checkpoint()
+        for leaves, segment in _departures_at(router, stop, moment, query.limit, lines, live_data):
+            if moment <= leaves <= moment + HORIZON_S:
+                listed.setdefault((segment.run, segment.day), _Candidate(leaves, distance_m, segment))
+    chosen = _soonest(tables, listed.values(), query.limit, live_data)
+    said: list[Notice] = [] if chosen else [notices.NoDepartures(HORIZON_S // 3600)]
+    said += ride_notices([view for view, _ in chosen if not view.is_cancelled], query.language, live=True)
     return Board(
-        [Departure(v.ride(query.language), c.distance_m, c.cancelled) for v, c in zip(views, chosen, strict=True)],
-        list(dict.fromkeys(view.credit for view in views)),
-        notices
-        if chosen
-        else [f"The timetables hold no departure here in the next {HORIZON_S // 3600} hours.", *notices],
+        [Departure(view.ride(query.language), distance_m, view.is_cancelled) for view, distance_m in chosen],
+        list(dict.fromkeys(view.credit for view, _ in chosen)),
+        said + lapse_notices(feeds, moment) + _distance_notices(query.place, distances[0]),
     )
 
 
-def _soonest(tables: TimetableArrays, listed: Iterable[_Leaving], limit: int) -> list[_Leaving]:
-    """Some feeds hold a trip twice; it is listed once."""
-    distinct: dict[tuple[int, ...], _Leaving] = {}
-    for leaving in sorted(listed):
-        run, _, position, *_ = leaving.stretch
-        line, stops = tables.trips[tables.runs[run]["trip"]]["line"], planned_calls(tables, run).slots["stop"]
-        distinct.setdefault((leaving.moment, leaving.cancelled, tables.lines[line]["name"], *stops[position:]), leaving)
-        if len(distinct) == limit:
-            break
+def _soonest(
+    tables: TimetableArrays, listed: Iterable[_Candidate], limit: int, live_data: LiveData
+) -> list[tuple[RideView, float]]:
+    """With the metres to each one's stop. A trip that one feed holds twice, or two feeds hold, is listed once."""
+    distinct: dict[tuple[object, ...], tuple[RideView, float]] = {}
+    twins: set[tuple[int, int]] = set()
+    for leaves, distance_m, segment in sorted(listed):
+        if (segment.run, segment.day) not in twins and len(distinct) < limit:
+            view = RideView(tables, segment, live_data)
+            distinct.setdefault((leaves, view.is_cancelled, view.line, *view.stops), (view, distance_m))
+            if live_data.twins:
+                twins.update((twin, segment.day) for twin in live_data.twins.of(segment.run, segment.day))
     return list(distinct.values())
 
 
-def _remoteness(place: Place, nearest_m: float) -> list[str]:
+def _distance_notices(place: Place, nearest_m: float) -> list[Notice]:
     if place.kind in _LARGE:
-        return [f"These are only the stops at the centre of {place.name}. Name a stop to get another's departures."]
-    if nearest_m > NEAR_M:
-        return [f"No installed timetable has a stop at {place.name or place.label}; these are from the nearest."]
-    return []
+        return [notices.OnlyCentralStops(place.name)]
+    return [notices.NearestStopsUsed(place.name or place.label)] if nearest_m > NEAR_M else []
 
 
 def _stops_at(tables: TimetableArrays, place: Place) -> tuple[Array, Array]:
     """The stops nearby that bear the place's name, or else all that are near, nearest first; and how far each is."""
-    band = band_around(tables.band, place.point.lat, FARTHEST_M)
-    metres = metres_between(place.point._asdict(), band)
-    order = np.argsort(metres, kind="stable")[: np.count_nonzero(metres <= FARTHEST_M)]
-    if not len(order):
-        raise NotCovered(f"No installed timetable has a stop within {FARTHEST_M:,} m of {place.label}.")
-    stops, metres, key = band["stop"][order], metres[order], name_key_of(place.name)
-    names, stations = tables.stops["name_key"], tables.stops["station"][stops]
+    stops, metres = stops_within(tables, place.point, FARTHEST_M)
+    if not len(stops):
+        raise NotCovered(notices.NoStopNear(place.label, FARTHEST_M))
+    key, names, stations = name_key_of(place.name), tables.stops["name_key"], tables.stops["station"][stops]
     named = (names[stops] == key) | (names[stations] == key)
     near = np.isin(stations, stations[metres <= max(NEAR_M, metres[0] + NEAREST_MARGIN_M)])
     chosen = named if key and named.any() else near
     return stops[chosen], metres[chosen]
 
 
-def _visits(tables: TimetableArrays, stop: int) -> Iterator[tuple[int, int]]:
-    """The patterns that can be boarded here, with the stop's position in each."""
-    for index, position in tables.visits[tables.visit_starts[stop] : tables.visit_starts[stop + 1]].tolist():
-        pattern = tables.patterns[index]
-        if position < pattern["slots"] - 1 and tables.slots[pattern["first_slot"] + position]["flags"] & BOARD:
-            yield index, position
-
-
-def _runs_of(tables: TimetableArrays, pattern: int) -> Array:
-    first = tables.patterns[pattern]["first_run"]
-    return tables.runs[first : first + tables.patterns[pattern]["runs"]]
-
-
-def _lines_named(tables: TimetableArrays, stops: Array, query: BoardQuery) -> list[int]:
-    patterns = {pattern for stop in stops for pattern, _ in _visits(tables, stop)}
-    lines = {line for pattern in patterns for line in tables.trips["line"][_runs_of(tables, pattern)["trip"]].tolist()}
-    names = {line: tables.text(tables.lines[line]["name"]) for line in lines}
+def _lines_named(tables: TimetableArrays, stops: Array, query: BoardQuery, live_data: LiveData) -> list[int]:
+    planned = lines_of(tables, (visit for stop in stops for visit in boardings_at(tables, stop)))
+    added = (run.trip["line"] for run in live_data.added if np.isin(run.calls.slots["stop"], stops).any())
+    names = {line: tables.text(tables.lines[line]["name"]) for line in (*planned, *added)}
     if chosen := [line for line, name in names.items() if name_key_of(name) == name_key_of(query.line)]:
         return chosen
-    known = sorted(set(names.values()))
-    more = f" and {len(known) - MAX_LINES_NAMED} more" if len(known) > MAX_LINES_NAMED else ""
-    raise NotFound(
-        f"The installed timetables have no line {query.line!r} at {query.place.label}, though they may not hold every"
-        f" service. Their lines there are: {', '.join(known[:MAX_LINES_NAMED]) or 'none'}{more}."
-    )
+    raise NotFound(notices.NoSuchLine(query.line, query.place.label, tuple(sorted(set(names.values())))))
 
 
-def _candidates(
-    router: Router, stop: int, moment: int, count: int, lines: list[int] | None, news: News
-) -> Iterator[RunSegment]:
-    """Of each pattern: every run with live data, and enough of the next planned ones."""
-    tables, (zero, days), keys = router.tables, router.calendar.around(moment), news.live.runs["key"]
-    for index, position in _visits(tables, stop):
+def _departures_at(
+    router: Router, stop: int, moment: int, count: int, lines: list[int] | None, live_data: LiveData
+) -> Iterator[tuple[int, RunSegment]]:
+    """Every run with live data, and enough of each pattern's next planned ones, with when each leaves."""
+    tables, (zero, days), keys = router.tables, router.calendar.around(moment), live_data.live.runs["key"]
+    live = list(_added_at(tables, stop, lines, live_data))
+    for index, position in boardings_at(tables, stop):
         first_time, _, slots, first_run, run_count, feed, *_ = tables.patterns[index].item()
-        runs, column = _runs_of(tables, index), first_time + position * run_count
+        runs, column = runs_of(tables, index), first_time + position * run_count
         wanted = np.isin(tables.trips["line"][runs["trip"]], lines) if lines else np.ones(run_count, bool)
-        live_runs, live_days = np.divmod(keys[(keys >> DAY_BITS) - first_run < run_count], 2**DAY_BITS)
-        found = [
-            (run, day)
-            for run, day in zip(live_runs.tolist(), live_days.tolist(), strict=True)
-            if run >= first_run and wanted[run - first_run] and 0 <= day - days.first < len(days.operating)
-        ]
+        planned = days.operating[:, runs["service"]] & wanted
+        own = slice(*np.searchsorted(keys, [first_run << DAY_BITS, (first_run + run_count) << DAY_BITS]))
+        for run, day in (divmod(key, 2**DAY_BITS) for key in keys[own].tolist()):
+            if wanted[run - first_run] and 0 <= day - days.first < len(planned):
+                planned[day - days.first, run - first_run] = False
+                live.append(RunSegment(run, day, position, slots - 1, False))
         leaves = zero + days.starts[feed][:, None] + tables.times[column : column + run_count, DEPARTURE]
-        day_rows, ranks = np.nonzero((leaves >= moment) & days.operating[:, runs["service"]] & wanted)
-        soonest = np.argsort(leaves[day_rows, ranks])[: count + len(found)]
-        found += zip((first_run + ranks[soonest]).tolist(), (days.first + day_rows[soonest]).tolist(), strict=True)
-        yield from (RunSegment(run, day, position, slots - 1, False) for run, day in found)
+        day_rows, ranks = np.nonzero((leaves >= moment) & planned)
+        for row in np.argsort(leaves[day_rows, ranks])[:count].tolist():
+            day, rank = int(day_rows[row]), int(ranks[row])
+            yield int(leaves[day, rank]), RunSegment(first_run + rank, days.first + day, position, slots - 1, False)
+    yield from ((RideView(tables, segment, live_data).leaves, segment) for segment in live)
 
 
-def _leaving(router: Router, stretch: RunSegment, distance_m: float, moment: int, news: News) -> _Leaving:
-    tables, (zero, days) = router.tables, router.calendar.around(moment)
-    planned = planned_calls(tables, stretch.run)
-    calls = live_calls(news.live, stretch.run, stretch.day, planned)
-    start = zero + days.starts[tables.patterns[tables.runs[stretch.run]["pattern"]]["feed"], stretch.day - days.first]
-    cancelled = not calls or not calls.slots[stretch.board]["flags"] & BOARD
-    return _Leaving(int(start + (calls or planned).times[stretch.board, DEPARTURE]), distance_m, stretch, cancelled)
+def _added_at(tables: TimetableArrays, stop: int, lines: list[int] | None, live_data: LiveData) -> Iterator[RunSegment]:
+    for run, added in enumerate(live_data.added, len(tables.runs)):
+        slots = added.planned.slots
+        if not lines or added.trip["line"] in lines:
+            for position in np.flatnonzero((slots["stop"] == stop) & (slots["flags"] & BOARD > 0)).tolist():
+                if position < len(slots) - 1:
+                    yield RunSegment(run, added.day, position, len(slots) - 1, False)

@@ -1,4 +1,4 @@
-"""Plans one trip: the walks at both ends, the journeys between, and what the traveller should be told."""
+"""Plans one trip: the walks at both ends, the journeys between, and their notices."""
 
 import math
 
@@ -12,11 +12,20 @@ from thataway.routes.transit.days import HORIZON_S, covers
 from thataway.routes.transit.footways import MAX_END_GAP_M, pace
 from thataway.routes.transit.itinerary import Door, Itinerary, WalkSteps
 from thataway.routes.transit.layout import CompiledFeed
-from thataway.routes.transit.notices import ferry_notices, timing_notices
+from thataway.routes.transit.notices import (
+    AddTimetable,
+    FarFromFootways,
+    KerbsUnknown,
+    NoJourney,
+    NoStopInWalk,
+    TransferEstimated,
+    ferry_notices,
+    timing_notices,
+)
 from thataway.routes.transit.preferences import LONGEST_WALK_ALONE_M, LONGEST_WALK_M, MAX_ROUTES, USUAL_WALK_M
-from thataway.routes.transit.raptor import REACH
-from thataway.routes.transit.realtime import News
-from thataway.routes.transit.rides import caveats
+from thataway.routes.transit.raptor import ACCESS_WALK
+from thataway.routes.transit.realtime import LiveData
+from thataway.routes.transit.rides import ride_notices
 from thataway.routes.transit.router import NEAR_HORIZON_S, Journey, JourneyQuery, JourneySearch, Router
 from thataway.routes.transit.validity import dates_of, feeds_at, lapse_notices, require_cover, uncovered
 from thataway.routes.trip import Plan, Trip
@@ -25,14 +34,14 @@ SLOW_JOURNEY_S = 2 * 3600
 
 
 class DoorToDoor:
-    def __init__(self, router: Router, trip: Trip, news: News) -> None:
-        self._router, self._tables, self._trip, self._news = router, router.tables, trip, news
+    def __init__(self, router: Router, trip: Trip, live_data: LiveData) -> None:
+        self._router, self._tables, self._trip, self._live_data = router, router.tables, trip, live_data
         self._wheelchair = trip.modifiers.wheelchair
         self._moment = (math.floor if trip.arrive_by else math.ceil)(trip.time.timestamp())
         self._footways = router.footways(wheelchair=self._wheelchair)
         self._places = trip.waypoints[0], trip.waypoints[-1]
         self._anchors = [self._anchor(place) for place in self._places]
-        self._reach_out(USUAL_WALK_M)
+        self._find_access_walks(USUAL_WALK_M)
 
     def plan(self, walk_steps: WalkSteps) -> Plan:
         found = self._search()
@@ -41,19 +50,19 @@ class DoorToDoor:
         if not journeys:
             return self._no_route(nearby)
         offered = [
-            Itinerary(self._tables, self._trip, self._doors, self._footways, self._news, journey, walk_m or 0)
+            Itinerary(self._tables, self._trip, self._doors, self._footways, self._live_data, journey, walk_m or 0)
             for journey in journeys
         ]
-        # Nobody rides in order to walk farther.
+        # A journey with more walking than the walk alone is no alternative to it.
         offered = [one for one in offered if walk_m is None or not one.rides or one.walked_m < walk_m]
         routes = [itinerary.route(walk_steps) for itinerary in offered]
         notices = timing_notices(self._trip, routes, rides=bool(offered[0].rides)) + ferry_notices(self._trip)
         rides = [ride for itinerary in offered for ride in itinerary.rides]
-        notices += caveats(rides, self._trip.language, live=self._trip.live, wheelchair=self._wheelchair)
+        notices += ride_notices(rides, self._trip.language, live=self._trip.live, wheelchair=self._wheelchair)
         if self._wheelchair:
-            notices.append("Kerbs and slopes are not known, so a way to or from a stop may not suit a wheelchair.")
+            notices.append(KerbsUnknown())
         for stop in dict.fromkeys(stop for itinerary in offered for stop in itinerary.guessed_walks()):
-            notices.append(f"The change at {stop} lies beyond the map's streets, so its walk is an estimate.")
+            notices.append(TransferEstimated(stop))
         if remote := self._ends_without_stops():
             notices.append(remote)
         return Plan(routes, notices + lapse_notices(nearby, self._moment))
@@ -62,29 +71,26 @@ class DoorToDoor:
         for point in (*place.entrances, place.point):
             if (anchor := self._footways.anchor(point)) is not None:
                 return anchor
-        raise NotFound(
-            f"{place.label} is more than {MAX_END_GAP_M:,.0f} m from any street or path that can be "
-            f"{'used by wheelchair' if self._wheelchair else 'walked'}. Give a place nearer to one."
-        )
+        raise NotFound(FarFromFootways(place.label, MAX_END_GAP_M, self._wheelchair))
 
-    def _reach_out(self, limit_m: int) -> None:
+    def _find_access_walks(self, limit_m: int) -> None:
         self._doors = []
         for place, anchor in zip(self._places, self._anchors, strict=True):
             near = self._footways.stops_near(anchor, limit_m)
             near = near[near["street_m"] != NONE]
             seconds = np.ceil(near["street_m"] / pace(self._wheelchair))
-            stops = records(REACH, len(near), stop=near["stop"], seconds=seconds, metres=near["street_m"])
+            stops = records(ACCESS_WALK, len(near), stop=near["stop"], seconds=seconds, metres=near["street_m"])
             self._doors.append(Door(place.name or place.label, anchor, stops))
         origins, destinations = (door.stops for door in self._doors)
         self._query = JourneyQuery(
-            origins, destinations, self._moment, self._trip.arrive_by, self._wheelchair, self._news.live
+            origins, destinations, self._moment, self._trip.arrive_by, self._wheelchair, self._live_data.live
         )
 
     def _search(self) -> JourneySearch:
         found = self._router.search(self._query, NEAR_HORIZON_S)
         if any(journey.arrival - journey.departure <= SLOW_JOURNEY_S for journey in found.journeys):
             return found
-        self._reach_out(LONGEST_WALK_M)
+        self._find_access_walks(LONGEST_WALK_M)
         return self._router.search(self._query)
 
     def _feeds_near_ends(self) -> list[CompiledFeed]:
@@ -113,17 +119,13 @@ class DoorToDoor:
         kept = journeys[: MAX_ROUTES if self._trip.alternatives else 1]
         return (path.metres if any(not journey.rides for journey in kept) else None), kept
 
-    def _ends_without_stops(self) -> str:
-        remote = [place.label for place, door in zip(self._places, self._doors, strict=True) if not len(door.stops)]
-        if not remote:
-            return ""
-        return f"No installed timetable has a stop within a walk of {LONGEST_WALK_M:,} m of {' or '.join(remote)}."
+    def _ends_without_stops(self) -> NoStopInWalk | None:
+        remote = tuple(place.label for place, end in zip(self._places, self._doors, strict=True) if not len(end.stops))
+        return NoStopInWalk(remote, LONGEST_WALK_M) if remote else None
 
     def _no_route(self, nearby: list[CompiledFeed]) -> Plan:
         if remote := self._ends_without_stops():
-            raise NotCovered(f"{remote} Try another travel mode, or add its timetable with `thataway add --gtfs`.")
+            raise NotCovered(AddTimetable(remote))
         if lapsed := [feed for feed in self._tables.feeds if not covers(feed, self._moment)]:
             raise uncovered(lapsed, self._moment)
-        span = f"{HORIZON_S // 3600} hours {'before' if self._trip.arrive_by else 'after'} that time"
-        kind = "journey for a wheelchair" if self._wheelchair else "journey"
-        return Plan((), [f"The installed timetables hold no {kind} in the {span}: {dates_of(nearby)}."])
+        return Plan((), [NoJourney(HORIZON_S // 3600, self._trip.arrive_by, self._wheelchair, dates_of(nearby))])

@@ -10,7 +10,7 @@ from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit.footways import Footways, pace
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.phrases import ride_step, walk_step
-from thataway.routes.transit.realtime import News
+from thataway.routes.transit.realtime import LiveData
 from thataway.routes.transit.rides import RideView, local_time
 from thataway.routes.transit.router import Journey
 from thataway.routes.trip import Leg, Route, Step, Trip
@@ -29,7 +29,7 @@ class Door(NamedTuple):
     name: str
     anchor: Array
     stops: Array
-    """REACH rows."""
+    """ACCESS_WALK rows."""
 
 
 class Walk(NamedTuple):
@@ -47,13 +47,13 @@ class Itinerary:
         trip: Trip,
         doors: Sequence[Door],
         footways: Footways,
-        news: News,
+        live_data: LiveData,
         journey: Journey,
         walk_m: int,
     ) -> None:
         """`walk_m` is the length of a journey that has no rides."""
         self._tables, self._trip, self._footways, self._journey, self._doors = tables, trip, footways, journey, doors
-        self.rides = [RideView(tables, stretch, news) for stretch in journey.stretches]
+        self.rides = [RideView(tables, segment, live_data) for segment in journey.segments]
         origin, destination = doors
         alone = Walk(origin.anchor, destination.anchor, destination.name, walk_m, journey.arrival - journey.departure)
         self._parts = self._with_walks() if self.rides else [alone]
@@ -63,7 +63,7 @@ class Itinerary:
         return sum(part.metres for part in self._parts if isinstance(part, Walk))
 
     def guessed_walks(self) -> list[str]:
-        """Where changes are made on streets that the map lacks."""
+        """The stops at which a change lies beyond the map, so that its walk is an estimate."""
         walks = (part for part in self._parts if isinstance(part, Walk))
         return [walk.goal_name for walk in walks if walk.metres and _is_off_map(walk)]
 
@@ -89,8 +89,8 @@ class Itinerary:
             Walk(origin.anchor, at(first), tables.stop_name(first), *_reach(origin.stops, first)),
             self.rides[0],
         ]
-        for (before, after), stretch in zip(pairwise(self.rides), self._journey.stretches[1:], strict=True):
-            if not stretch.stays_aboard:
+        for (before, after), segment in zip(pairwise(self.rides), self._journey.segments[1:], strict=True):
+            if not segment.stays_aboard:
                 parts.append(self._change(before, after))
             parts.append(after)
         return [*parts, Walk(at(last), destination.anchor, destination.name, *_reach(destination.stops, last))]

@@ -34,7 +34,6 @@ MAX_WALK_S = 30 * 60
 _PATHS = {"plan": ("/api/v6/plan", "/api/v5/plan"), "stops": ("/api/v6/map/stops", "/api/v1/map/stops")}
 """Since MOTIS 2.9, and since 2.5."""
 _WINDOW = re.compile(rb"outside of loaded timetable window \[(\d{4}-\d\d-\d\d)[^,]{0,20}, (\d{4}-\d\d-\d\d)")
-_EXPIRED = "The timetable of {} has run out; the server repeats its last weeks, so the times may be wrong."
 
 
 class Motis:
@@ -49,21 +48,21 @@ class Motis:
             offered = _best_first(MotisPlan.model_validate_json(reply.checked().body), trip)
             routes = [itinerary.route(trip, [_SOURCES] if self._remote.public else []) for itinerary in offered]
         except (ValueError, OverflowError, InvalidArgument):
-            raise Unavailable(f"{self._name} sent an answer that is not a MOTIS plan.") from None
+            raise Unavailable(notices.NotAMotisPlan(self._name)) from None
         if not routes:
             self._require_stops(trip)
-            return Plan((), [f"{self._name} found no journey. It may lack a timetable for part of the way."])
+            return Plan((), [notices.MotisNoJourney(self._name)])
         rides = [leg for itinerary in offered for leg in itinerary.rides]
-        doubts = {
-            notices.NOT_LIVE: [leg.line for leg in rides if trip.live and not leg.real_time],
-            notices.MUST_BE_BOOKED: [leg.line for leg in rides if leg.reservation == "COMPULSORY"],
-            notices.ACCESS_UNKNOWN: [
+        lines: dict[type[notices.LineNotice], list[str]] = {
+            notices.NoLiveTimes: [leg.line for leg in rides if trip.live and not leg.real_time],
+            notices.MustBeBooked: [leg.line for leg in rides if leg.reservation == "COMPULSORY"],
+            notices.WheelchairAccessUnknown: [
                 leg.line for leg in rides if trip.modifiers.wheelchair and leg.wheelchair_accessible != "ACCESSIBLE"
             ],
-            _EXPIRED: [leg.line for leg in rides if leg.looped_calendar_since],
+            notices.CalendarLooped: [leg.line for leg in rides if leg.looped_calendar_since],
         }
         timing = notices.timing_notices(trip, routes, rides=bool(offered[0].rides))
-        return Plan(routes, timing + notices.ferry_notices(trip) + notices.line_notices(doubts))
+        return Plan(routes, timing + notices.ferry_notices(trip) + notices.line_notices(lines))
 
     def _ask(self, what: str, parameters: dict[str, Any], keep_s: float) -> Reply:
         older = self._older
@@ -77,19 +76,13 @@ class Motis:
     def _check_dates(self, reply: Reply) -> None:
         if reply.status != httpx2.codes.OK and (window := _WINDOW.search(reply.body)):
             first, end = (date.fromisoformat(day.decode()) for day in window.groups())
-            raise NotCovered(
-                f"{self._name} has no timetable for that date: it covers {first} to {end - timedelta(days=1)}. "
-                "Ask for a date that is covered."
-            )
+            raise NotCovered(notices.MotisDateNotCovered(self._name, first, end - timedelta(days=1)))
 
     def _require_stops(self, trip: Trip) -> None:
         """MOTIS finds nothing both where there is no way and where it has no timetable."""
         for place in (trip.waypoints[0], trip.waypoints[-1]):
             if self._has_no_stops(place):
-                raise NotCovered(
-                    f"{self._name} has no timetable with a stop near {place.label}. That does not mean that there is "
-                    "no public transport. Try another travel mode, or add the area with `thataway add … --gtfs FEED`."
-                )
+                raise NotCovered(notices.MotisNoStops(self._name, place.label))
 
     def _has_no_stops(self, place: Place) -> bool:
         box = Box.around(place.point, USUAL_WALK_M)
@@ -105,8 +98,8 @@ def _parameters(trip: Trip) -> dict[str, Any]:
     # MOTIS counts in minutes.
     minute = (math.floor if trip.arrive_by else math.ceil)(trip.time.timestamp() / 60)
     parameters = {
-        "fromPlace": _door(trip.waypoints[0]),
-        "toPlace": _door(trip.waypoints[-1]),
+        "fromPlace": _position(trip.waypoints[0]),
+        "toPlace": _position(trip.waypoints[-1]),
         "time": f"{datetime.fromtimestamp(minute * 60, UTC):%Y-%m-%dT%H:%M:%SZ}",
         "arriveBy": trip.arrive_by,
         "numItineraries": MAX_ROUTES if trip.alternatives else 1,
@@ -120,7 +113,7 @@ def _parameters(trip: Trip) -> dict[str, Any]:
     return parameters | on_wheels if trip.modifiers.wheelchair else parameters
 
 
-def _door(place: Place) -> str:
+def _position(place: Place) -> str:
     return str(next(iter(place.entrances), place.point))
 
 

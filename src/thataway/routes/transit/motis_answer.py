@@ -1,17 +1,18 @@
-"""The parts of a MOTIS answer that we read, and what they are in our terms."""
+"""Models of the parts of a MOTIS answer that we read, and their conversion to routes."""
 
 from datetime import datetime
 from itertools import groupby, pairwise
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from thataway.core import polyline
 from thataway.core.clock import zone_at
 from thataway.core.geo import Point
 from thataway.core.place import Credit
-from thataway.routes.transit.phrases import MAX_ALERTS_PER_RIDE, alert_text, ride_step, walk_step
+from thataway.routes.transit.phrases import MAX_ALERTS_PER_RIDE, alert_text, name_text, ride_step, walk_step
 from thataway.routes.trip import Leg, Ride, Route, Step, StopCall, Trip
 
 _RAIL = ("RAIL", "HIGHSPEED_RAIL", "LONG_DISTANCE", "NIGHT_RAIL", "REGIONAL_FAST_RAIL", "REGIONAL_RAIL", "SUBURBAN")
@@ -25,23 +26,26 @@ _FIRST_PRECISION = 7
 """Of polylines from the first API, which did not state it."""
 
 
-class _Part(BaseModel):
+_Name = Annotated[str, AfterValidator(name_text)]
+
+
+class _Model(BaseModel):
     model_config = ConfigDict(
         alias_generator=to_camel, str_strip_whitespace=True, allow_inf_nan=False, defer_build=True
     )
 
 
-class _Alert(_Part):
+class _Alert(_Model):
     header_text: str = ""
     description_text: str = ""
 
 
-class _Place(_Part):
-    name: str
+class _Place(_Model):
+    name: _Name
     lat: float = Field(ge=-90, le=90)
     lon: float = Field(ge=-180, le=180)
-    track: str = ""
-    scheduled_track: str = ""
+    track: _Name = ""
+    scheduled_track: _Name = ""
     cancelled: bool = False
     alerts: list[_Alert] = []
 
@@ -54,12 +58,12 @@ class _Place(_Part):
         return zone_at(self.point)
 
 
-class _Geometry(_Part):
+class _Geometry(_Model):
     points: str = ""
     precision: int = Field(_FIRST_PRECISION, ge=0, le=_FIRST_PRECISION)
 
 
-class MotisLeg(_Part):
+class MotisLeg(_Model):
     mode: str
     start: _Place = Field(alias="from")
     end: _Place = Field(alias="to")
@@ -72,11 +76,11 @@ class MotisLeg(_Part):
     leg_geometry: _Geometry = Field(default_factory=_Geometry)
     intermediate_stops: list[_Place] = []
     interline_with_previous_leg: bool = False
-    display_name: str = ""
-    route_short_name: str = ""
-    headsign: str = ""
-    agency_name: str = ""
-    agency_url: str = ""
+    display_name: _Name = ""
+    route_short_name: _Name = ""
+    headsign: _Name = ""
+    agency_name: _Name = ""
+    agency_url: _Name = ""
     cancelled: bool = False
     looped_calendar_since: str = ""
     wheelchair_accessible: str = ""
@@ -122,7 +126,7 @@ class MotisLeg(_Part):
         )
 
 
-class MotisItinerary(_Part):
+class MotisItinerary(_Model):
     legs: list[MotisLeg] = Field(min_length=1)
 
     @property
@@ -156,6 +160,6 @@ class MotisItinerary(_Part):
         )
 
 
-class MotisPlan(_Part):
+class MotisPlan(_Model):
     itineraries: list[MotisItinerary]
     direct: list[MotisItinerary] = []

@@ -1,17 +1,17 @@
-"""What the steps of a journey say, in the traveller's language or else in English."""
+"""Words the steps of a journey, in the traveller's language or else in English."""
 
-import re
 import tomllib
+import unicodedata
 from functools import cache
 from importlib.resources import files
 
 from thataway.core.languages import closest_language
+from thataway.core.text import clean
 from thataway.routes.trip import Mode, Ride, Step, StopCall
 
 MAX_ALERT_LENGTH = 300
 MAX_ALERTS_PER_RIDE = 3
-
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+MAX_NAME_LENGTH = 200
 
 
 def ride_step(ride: Ride, distance_m: float, language: str) -> Step:
@@ -29,14 +29,18 @@ def walk_step(place: str, distance_m: float, duration_s: float, language: str) -
     return Step(_phrases_in(language)["walk"].format(place=place), Mode.WALK, distance_m, duration_s)
 
 
-def one_line(text: str) -> str:
-    """An agency's text, without line breaks and control characters."""
-    return " ".join(_CONTROLS.sub(" ", text).split())
+def name_text(text: str) -> str:
+    """A name from an agency, fit to be shown."""
+    return _one_line(text)[:MAX_NAME_LENGTH]
 
 
 def alert_text(header: str, description: str) -> str:
-    text = ": ".join(dict.fromkeys(filter(None, map(one_line, (header, description)))))
+    text = ": ".join(dict.fromkeys(filter(None, map(_one_line, (header, description)))))
     return text if len(text) <= MAX_ALERT_LENGTH else text[: MAX_ALERT_LENGTH - 1] + "…"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", clean(text)).split())
 
 
 def _stop_text(call: StopCall, phrases: dict[str, str]) -> str:

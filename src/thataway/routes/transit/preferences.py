@@ -1,4 +1,4 @@
-"""What a traveller is taken to want, whichever engine plans the journey."""
+"""The limits and trade-offs of journeys, shared by our planner and MOTIS."""
 
 USUAL_WALK_M = 1600
 LONGEST_WALK_M = 4000

@@ -1,6 +1,8 @@
-"""The GTFS-Realtime feeds of a region, as one picture of what is known now."""
+"""Polls a region's GTFS-Realtime feeds, and merges what they say."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -11,73 +13,95 @@ from thataway.core.errors import Unavailable
 from thataway.core.http import Http, Service
 from thataway.routes.polling import PolledSource, Poller
 from thataway.routes.transit.alerts import Alert, read_alerts
-from thataway.routes.transit.days import Calendar
+from thataway.routes.transit.days import ServiceCalendar
+from thataway.routes.transit.descriptors import FeedIndex
+from thataway.routes.transit.feeds import LiveSource
 from thataway.routes.transit.layout import TimetableArrays
-from thataway.routes.transit.predictions import Predictions, pack, predict
-from thataway.routes.transit.raptor import Live
-from thataway.routes.transit.runs import NO_LIVE
+from thataway.routes.transit.notices import NotFullDataset, NotRealtime
+from thataway.routes.transit.predictions import Predictions, predict, with_twins
+from thataway.routes.transit.raptor import LiveRuns
+from thataway.routes.transit.runs import NO_LIVE, AddedRun, pack
+from thataway.routes.transit.twins import Twins
 
 REFRESH_S = 30
 PREDICTIONS_STALE_S = 10 * 60
 ALERTS_STALE_S = 60 * 60
 
 
-class News(NamedTuple):
-    live: Live = NO_LIVE
-    alerts: dict[int, list[Alert]] = {}  # noqa: RUF012 - never changed
+class LiveData(NamedTuple):
+    live: LiveRuns = NO_LIVE
+    added: Sequence[AddedRun] = ()
+    """In the order of `live.added`."""
+    alerts: Mapping[int, Sequence[Alert]] = MappingProxyType({})
     """By feed."""
+    twins: Twins | None = None
 
 
-class _Bulletin(NamedTuple):
-    feed: int
+class LiveMessage(NamedTuple):
+    """One reading of one source."""
+
+    feeds: Sequence[int]
     issued: int
     predictions: Predictions
     alerts: list[Alert]
 
 
 class Realtime:
-    def __init__(self, tables: TimetableArrays, calendar: Calendar, clock: Clock, http: Http) -> None:
-        self._tables, self._calendar, self._clock = tables, calendar, clock
-        sources = [
-            PolledSource(
-                Service(f"The live feed of {feed.name}", feed.live_user_set), location, partial(self._read, index)
-            )
-            for index, feed in enumerate(tables.feeds)
-            for location in feed.live
-        ]
-        self._poller = Poller(sources, http, interval_s=REFRESH_S, stale_after_s=PREDICTIONS_STALE_S)
-        self._packed: tuple[list[Predictions], Live] = [], NO_LIVE
+    def __init__(
+        self,
+        tables: TimetableArrays,
+        calendar: ServiceCalendar,
+        clock: Clock,
+        http: Http,
+        live: Mapping[int, Sequence[LiveSource]],
+    ) -> None:
+        """`live` is by the position of a source in the build."""
+        self._calendar, self._clock, self._twins = calendar, clock, Twins(tables, calendar)
+        polled = []
+        for position, sources in live.items():
+            if feeds := [index for index, feed in enumerate(tables.feeds) if feed.source == position]:
+                name, read = f"The live feed of {tables.feeds[feeds[0]].agencies[0]}", partial(self.read, feeds)
+                polled += [PolledSource(Service(name, one.user_set), one.location, read) for one in sources]
+        self._poller = Poller(polled, http, interval_s=REFRESH_S, stale_after_s=PREDICTIONS_STALE_S)
+        self._merged: tuple[list[Predictions], LiveData] = [], LiveData()
 
-    def news(self) -> News:
-        bulletins = [bulletin for bulletin in self._poller.current() if bulletin]
+    def current(self) -> LiveData:
+        return self.merge([message for message in self._poller.current() if message])
+
+    def merge(self, messages: Sequence[LiveMessage]) -> LiveData:
         now = self._clock.now().timestamp()
         alerts: dict[int, list[Alert]] = {}
-        for bulletin in bulletins:
-            if abs(now - bulletin.issued) <= ALERTS_STALE_S:
-                alerts.setdefault(bulletin.feed, []).extend(bulletin.alerts)
-        fresh = [bulletin.predictions for bulletin in bulletins if abs(now - bulletin.issued) <= PREDICTIONS_STALE_S]
-        packed_from, live = self._packed
-        if list(map(id, fresh)) != list(map(id, packed_from)):
-            live = pack({key: calls for predictions in fresh for key, calls in predictions.items()})
-            self._packed = fresh, live
-        return News(live, alerts)
+        for message in messages:
+            for feed in message.feeds if abs(now - message.issued) <= ALERTS_STALE_S else ():
+                alerts.setdefault(feed, []).extend(message.alerts)
+        fresh = [message.predictions for message in messages if abs(now - message.issued) <= PREDICTIONS_STALE_S]
+        merged_from, merged = self._merged
+        if list(map(id, fresh)) != list(map(id, merged_from)):
+            changed = {key: calls for predictions in fresh for key, calls in predictions.changed.items()}
+            # While they move from ADDED to its successors, publishers send a run as both.
+            runs = (run for predictions in fresh for run in predictions.added)
+            added = list({(run.day, run.trip["line"], run.calls.times.tobytes()): run for run in runs}.values())
+            merged = LiveData(pack(with_twins(changed, self._twins), added), added)
+            self._merged = fresh, merged
+        return merged._replace(alerts=alerts, twins=self._twins)
 
-    def close(self) -> None:
-        self._poller.close()
-
-    def _read(self, feed: int, body: bytes) -> _Bulletin:
+    def read(self, feeds: Sequence[int], body: bytes) -> LiveMessage:
         try:
             message = FeedMessage.FromString(body)
         except DecodeError:
-            raise Unavailable("It is not GTFS-Realtime.") from None
+            raise Unavailable(NotRealtime()) from None
         if not message.HasField("header") or message.header.incrementality != FeedHeader.FULL_DATASET:
-            raise Unavailable("It is not a full GTFS-Realtime data set.")
+            raise Unavailable(NotFullDataset())
         now = int(self._clock.now().timestamp())
         entities = [entity for entity in message.entity if not entity.is_deleted]
         updates = [entity.trip_update for entity in entities if entity.HasField("trip_update")]
-        return _Bulletin(
-            feed,
-            message.header.timestamp or now,
-            predict(self._tables, self._calendar, feed, updates, now),
-            read_alerts(entity.alert for entity in entities if entity.HasField("alert")),
-        )
+        predictions = Predictions({}, [])
+        for feed in feeds if updates else ():
+            changed, added = predict(FeedIndex(self._twins.tables, self._calendar, feed, now), updates)
+            predictions.changed.update(changed)
+            predictions.added.extend(added)
+        alerts = read_alerts(entity.alert for entity in entities if entity.HasField("alert"))
+        return LiveMessage(feeds, message.header.timestamp or now, predictions, alerts)
+
+    def close(self) -> None:
+        self._poller.close()

@@ -1,4 +1,4 @@
-"""Puts a stretch of a run into the words and times that a traveller needs."""
+"""Describes a ride on one run: its line, stops, times, shape and alerts."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -6,43 +6,52 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from thataway.core.geo import Point
+from thataway.core.notices import Notice
 from thataway.core.place import Credit
-from thataway.routes.arrays import NONE
+from thataway.routes.arrays import NONE, metres_between
 from thataway.routes.transit import notices
-from thataway.routes.transit.alerts import Alert, concerning
+from thataway.routes.transit.alerts import Alert, concerning, ride_selectors
 from thataway.routes.transit.days import day_start
-from thataway.routes.transit.layout import ARRIVAL, DEPARTURE, MUST_BOOK, STEP_FREE, TimetableArrays
-from thataway.routes.transit.realtime import News
+from thataway.routes.transit.layout import ARRIVAL, BOARD, DEPARTURE, MUST_BOOK, STEP_FREE, TimetableArrays, vehicle_of
+from thataway.routes.transit.phrases import MAX_ALERTS_PER_RIDE
+from thataway.routes.transit.realtime import LiveData
 from thataway.routes.transit.router import RunSegment
 from thataway.routes.transit.runs import REPORTED, live_calls, planned_calls
 from thataway.routes.trip import Ride, StopCall
 
-# The basic route types, then the extended ones by their hundreds.
-_VEHICLES = {
-    0: "TRAM", 1: "SUBWAY", 2: "RAIL", 3: "BUS", 4: "FERRY", 5: "CABLE_CAR", 6: "GONDOLA_LIFT", 7: "FUNICULAR",
-    11: "BUS", 12: "RAIL", 100: "RAIL", 200: "BUS", 300: "RAIL", 400: "SUBWAY", 500: "SUBWAY", 600: "SUBWAY",
-    700: "BUS", 800: "BUS", 900: "TRAM", 1000: "FERRY", 1200: "FERRY", 1300: "GONDOLA_LIFT", 1400: "FUNICULAR",
-}  # fmt: skip
-_FIRST_EXTENDED_TYPE = 100
-
 
 class RideView:
-    def __init__(self, tables: TimetableArrays, stretch: RunSegment, news: News) -> None:
-        self._tables, self._stretch, self._news = tables, stretch, news
-        self._run = tables.runs[stretch.run]
-        self._trip = tables.trips[self._run["trip"]]
-        self._line = tables.lines[self._trip["line"]]
-        self._start = day_start(tables.feeds[self._trip["feed"]], stretch.day)
-        self._planned = planned_calls(tables, stretch.run)
-        self._calls = live_calls(news.live, stretch.run, stretch.day, self._planned) or self._planned
-        self.board, self.alight = (int(self._planned.slots[at]["stop"]) for at in (stretch.board, stretch.alight))
-        self.leaves = self._start + int(self._calls.times[stretch.board, DEPARTURE])
-        self.arrives = self._start + int(self._calls.times[stretch.alight, ARRIVAL])
-        self._from_m, self._to_m = (tables.along[self._trip["course"] + at] for at in (stretch.board, stretch.alight))
+    def __init__(self, tables: TimetableArrays, segment: RunSegment, live_data: LiveData) -> None:
+        self._tables, self._segment, self._live_data = tables, segment, live_data
+        self._headway_s = 0
+        if segment.run < len(tables.runs):
+            run = tables.runs[segment.run]
+            self._trip, self._headway_s = tables.trips[run["trip"]], int(run["headway"])
+            self._planned = planned_calls(tables, segment.run)
+            calls = live_calls(live_data.live, segment.run, segment.day, self._planned)
+            sign = tables.call_labels[self._trip["first_call"] + segment.board]["headsign"] or self._trip["headsign"]
+            self._headsign, along = tables.text(sign), tables.along[self._trip["first_distance"] :]
+        else:
+            self._trip, _, self._headsign, self._planned, calls = live_data.added[segment.run - len(tables.runs)]
+            stops = tables.stops[self._planned.slots["stop"]]
+            along = np.append(0, np.cumsum(metres_between(stops[:-1], stops[1:])))
+        self._calls, self._line = calls or self._planned, tables.lines[self._trip["line"]]
+        self._start = day_start(tables.feeds[self._trip["feed"]], segment.day)
+        self._from_m, self._to_m = along[segment.board], along[segment.alight]
+        self.board, self.alight = (int(self._planned.slots[at]["stop"]) for at in (segment.board, segment.alight))
+        self.leaves = self._start + int(self._calls.times[segment.board, DEPARTURE])
+        self.arrives = self._start + int(self._calls.times[segment.alight, ARRIVAL])
+        self.is_cancelled = not calls or not calls.slots[segment.board]["flags"] & BOARD
 
     @property
     def line(self) -> str:
         return self._tables.text(self._line["name"])
+
+    @property
+    def stops(self) -> list[int]:
+        """From the one of boarding to the one of alighting."""
+        stops: list[int] = self._planned.slots["stop"][self._segment.board : self._segment.alight + 1].tolist()
+        return stops
 
     @property
     def metres(self) -> float:
@@ -55,15 +64,15 @@ class RideView:
 
     @property
     def has_headway(self) -> bool:
-        return bool(self._run["headway"])
+        return bool(self._headway_s)
 
     @property
     def is_live(self) -> bool:
-        return any(self._calls.slots[at]["flags"] & REPORTED for at in (self._stretch.board, self._stretch.alight))
+        return any(self._calls.slots[at]["flags"] & REPORTED for at in (self._segment.board, self._segment.alight))
 
     @property
     def must_be_booked(self) -> bool:
-        return bool(self._planned.slots[self._stretch.board]["flags"] & MUST_BOOK)
+        return bool(self._planned.slots[self._segment.board]["flags"] & MUST_BOOK)
 
     @property
     def is_known_step_free(self) -> bool:
@@ -72,30 +81,40 @@ class RideView:
         )
 
     def alerts(self) -> list[Alert]:
-        known = self._news.alerts.get(self._trip["feed"], [])
-        return concerning(known, self._tables, self._run["trip"], [self.board, self.alight], self.leaves, self.arrives)
+        """Those of its own feed, and of any other that holds the same run."""
+        tables, (_, _, alerts, twins), segment = self._tables, self._live_data, self._segment
+        rides = [(self._trip, self._planned)]
+        for twin in twins.of(segment.run, segment.day) if twins and alerts else ():
+            rides.append((tables.trips[tables.runs[twin]["trip"]], planned_calls(tables, twin)))
+        return [
+            alert
+            for trip, calls in rides
+            for alert in concerning(
+                alerts.get(trip["feed"], ()),
+                ride_selectors(tables, trip, segment.day, calls.slots["stop"][[segment.board, segment.alight]]),
+                (self.leaves, self.arrives),
+            )
+        ][:MAX_ALERTS_PER_RIDE]
 
     def ride(self, language: str) -> Ride:
-        tables, stretch, kind = self._tables, self._stretch, int(self._line["route_type"])
-        sign = tables.call_labels[self._trip["first_call"] + stretch.board]["headsign"] or self._trip["headsign"]
+        tables, segment = self._tables, self._segment
         return Ride(
             line=self.line,
-            vehicle=_VEHICLES.get(kind if kind < _FIRST_EXTENDED_TYPE else kind // 100 * 100, "OTHER"),
+            vehicle=vehicle_of(int(self._line["route_type"])),
             agency=self.credit.name,
-            headsign=tables.text(sign) or tables.stop_name(self._planned.slots[-1]["stop"]),
-            board=self._call(stretch.board, DEPARTURE),
-            alight=self._call(stretch.alight, ARRIVAL),
-            stop_count=stretch.alight - stretch.board,
-            headway_s=int(self._run["headway"]) or None,
-            stay_aboard=stretch.stays_aboard,
+            headsign=self._headsign or tables.stop_name(self._planned.slots[-1]["stop"]),
+            board=self._call(segment.board, DEPARTURE),
+            alight=self._call(segment.alight, ARRIVAL),
+            stop_count=segment.alight - segment.board,
+            headway_s=self._headway_s or None,
+            stay_aboard=segment.stays_aboard,
             alerts=tuple(dict.fromkeys(alert.text_in(language) for alert in self.alerts())),
         )
 
     def shape(self) -> list[Point]:
         tables = self._tables
         if self._trip["shape"] == NONE:
-            stops = self._planned.slots["stop"][self._stretch.board : self._stretch.alight + 1]
-            return [tables.stop_point(stop) for stop in stops]
+            return [tables.stop_point(stop) for stop in self.stops]
         first, count = tables.shapes[self._trip["shape"]].item()
         points = tables.shape_points[first : first + count]
         metres = points["metres"]
@@ -118,13 +137,15 @@ def local_time(tables: TimetableArrays, stop: int, moment: int) -> datetime:
     return datetime.fromtimestamp(moment, ZoneInfo(tables.text(tables.stops[stop]["zone"])))
 
 
-def caveats(views: list[RideView], language: str, *, live: bool, wheelchair: bool = False) -> list[str]:
-    """What would mislead about these rides if it went unsaid."""
-    doubts = {
-        notices.ESTIMATED: [view.line for view in views if view.has_headway and not view.is_live],
-        notices.NOT_LIVE: [view.line for view in views if live and not view.is_live],
-        notices.MUST_BE_BOOKED: [view.line for view in views if view.must_be_booked],
-        notices.ACCESS_UNKNOWN: [view.line for view in views if wheelchair and not view.is_known_step_free],
+def ride_notices(views: list[RideView], language: str, *, live: bool, wheelchair: bool = False) -> list[Notice]:
+    lines: dict[type[notices.LineNotice], list[str]] = {
+        notices.TimesEstimated: [view.line for view in views if view.has_headway and not view.is_live],
+        notices.NoLiveTimes: [view.line for view in views if live and not view.is_live],
+        notices.MustBeBooked: [view.line for view in views if view.must_be_booked],
+        notices.WheelchairAccessUnknown: [view.line for view in views if wheelchair and not view.is_known_step_free],
     }
     severe = {alert.text_in(language): view for view in views for alert in view.alerts() if alert.severe}
-    return notices.line_notices(doubts) + [f"{view.credit.name} warns: {text}" for text, view in severe.items()]
+    return [
+        *notices.line_notices(lines),
+        *(notices.AgencyWarning(view.credit.name, text) for text, view in severe.items()),
+    ]

@@ -1,17 +1,27 @@
-"""Journeys between sets of stops. Moments are seconds since 1970."""
+"""Finds journeys between sets of stops. Moments are seconds since 1970."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.geo import Point
 from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit import raptor
-from thataway.routes.transit.days import HORIZON_S, Calendar
+from thataway.routes.transit.days import HORIZON_S, ServiceCalendar
 from thataway.routes.transit.flood import Graph
 from thataway.routes.transit.footways import Footways
 from thataway.routes.transit.layout import TimetableArrays
-from thataway.routes.transit.raptor import LABEL, NEVER, REACH, TALLY, Ask, DirectedTimetable, Live, Work
+from thataway.routes.transit.raptor import (
+    ACCESS_WALK,
+    COUNTERS,
+    LABEL,
+    NEVER,
+    DirectedTimetable,
+    LiveRuns,
+    SearchLimits,
+    SearchState,
+)
 from thataway.routes.transit.runs import NO_LIVE
 
 MAX_RIDES = 8
@@ -23,12 +33,12 @@ _ARRAYS_BY_STOP, _ARRAYS_BY_PATTERN = 8, 3
 
 class JourneyQuery(NamedTuple):
     origins: Array
-    """REACH rows."""
+    """ACCESS_WALK rows."""
     destinations: Array
     moment: int
     arrive_by: bool = False
     wheelchair: bool = False
-    live: Live = NO_LIVE
+    live: LiveRuns = NO_LIVE
     max_rides: int = MAX_RIDES
 
     @property
@@ -44,14 +54,14 @@ class RunSegment(NamedTuple):
     board: int
     alight: int
     stays_aboard: bool
-    """From the stretch before."""
+    """The traveller is already on the vehicle from the segment before."""
 
 
 class Journey(NamedTuple):
     departure: int
     arrival: int
     rides: int
-    stretches: tuple[RunSegment, ...]
+    segments: tuple[RunSegment, ...]
 
 
 class JourneySearch(NamedTuple):
@@ -65,7 +75,7 @@ class JourneySearch(NamedTuple):
 class Router:
     def __init__(self, tables: TimetableArrays) -> None:
         self.tables = t = tables
-        self.calendar = Calendar(tables)
+        self.calendar = ServiceCalendar(tables)
         shared = (t.patterns, t.slots, t.runs, t.times, t.visit_starts, t.visits)
         self._networks = {
             1: DirectedTimetable(1, *shared, t.transfer_out_starts, t.transfers_out, t.next_run_starts, t.next_runs),
@@ -96,48 +106,49 @@ class Router:
         return self._search(mirrored, journey.arrival - journey.departure, ceilings).journeys[-1]
 
     def _search(self, query: JourneyQuery, horizon_s: int, ceilings: Array | int) -> JourneySearch:
+        checkpoint()
         (zero, days), sign = self.calendar.around(query.moment), query.sign
         time = sign * (query.moment - zero)
-        ask = Ask(time, time + horizon_s + 1, query.max_rides, query.wheelchair)
+        limits = SearchLimits(time, time + horizon_s + 1, query.max_rides, query.wheelchair)
         starts, ends = (query.origins, query.destinations)[::sign]
-        work = self._memory(len(days.operating), query.max_rides)
-        work.rode[:] = ceilings
-        raptor.search(self._networks[sign], query.live, days, ask, starts, ends, work)
+        state = self._memory(len(days.operating), query.max_rides)
+        state.rode[:] = ceilings
+        raptor.search(self._networks[sign], query.live, days, limits, starts, ends, state)
         journeys = []
-        for rides, (label, end) in enumerate(work.results.tolist()):
+        for rides, (label, end) in enumerate(state.results.tolist()):
             if label != NONE:
                 departure, arrival = (query.moment, zero + sign * end)[::sign]
-                journeys.append(Journey(departure, arrival, rides, _trace(work.labels, label, days.first, sign < 0)))
-        return JourneySearch(query, journeys, work.ready)
+                journeys.append(Journey(departure, arrival, rides, _trace(state.labels, label, days.first, sign < 0)))
+        return JourneySearch(query, journeys, state.ready)
 
     def warm_up(self) -> None:
-        """Load the kernels from numba's cache, or compile them."""
+        """Loads the kernels from numba's cache, or compiles them."""
         stop, footways = int(self.tables.band[0]["stop"]), self.footways()
-        reach = np.array([(stop, 0, 0)], REACH)
+        reach = np.array([(stop, 0, 0)], ACCESS_WALK)
         self.search(JourneyQuery(reach, reach, 0), 0)
         footways.stops_near(footways.stop_anchor(stop), 1)
         if len(self.tables.nodes) and (anchor := footways.anchor(Point(*self.tables.nodes[0].item()))) is not None:
             footways.path(anchor, anchor, 1, with_points=False)
 
-    def _memory(self, day_count: int, max_rides: int) -> Work:
+    def _memory(self, day_count: int, max_rides: int) -> SearchState:
         stops, links = len(self.tables.stops), len(self.tables.next_runs)
-        return Work._make((
+        return SearchState._make((
             *np.empty((_ARRAYS_BY_STOP, stops), np.int32),
             *np.empty((_ARRAYS_BY_PATTERN, len(self.tables.patterns)), np.int32),
             np.zeros((links, day_count), bool),
             np.empty(stops * max_rides + links * day_count, LABEL),
-            np.empty(1, TALLY),
+            np.empty(1, COUNTERS),
             np.empty((max_rides + 1, 2), np.int32),
         ))  # fmt: skip
 
 
 def _trace(labels: Array, last: int, first_day: int, mirrored: bool) -> tuple[RunSegment, ...]:
-    stretches = []
+    segments = []
     while last != NONE:
         _, stop, run, day, entered, left, last, _ = labels[last].item()
         if mirrored:
-            stretches.append(RunSegment(run, first_day + day, left, entered, stop == NONE))
+            segments.append(RunSegment(run, first_day + day, left, entered, stop == NONE))
         else:
             stayed = last != NONE and bool(labels[last]["stop"] == NONE)
-            stretches.append(RunSegment(run, first_day + day, entered, left, stayed))
-    return tuple(stretches if mirrored else reversed(stretches))
+            segments.append(RunSegment(run, first_day + day, entered, left, stayed))
+    return tuple(segments if mirrored else reversed(segments))

@@ -1,17 +1,21 @@
-"""A region's public transport."""
+"""Journeys, departures and stops from one region's timetables."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from thataway.core.clock import Clock
 from thataway.core.http import Http
+from thataway.core.ids import PlaceId
 from thataway.core.place import Place
 from thataway.routes.transit.board import Board, BoardQuery
-from thataway.routes.transit.departures import next_departures, stops_named
+from thataway.routes.transit.departures import next_departures
 from thataway.routes.transit.door_to_door import DoorToDoor
+from thataway.routes.transit.feeds import LiveSource
 from thataway.routes.transit.itinerary import WalkSteps
 from thataway.routes.transit.layout import TimetableArrays
-from thataway.routes.transit.realtime import News, Realtime
+from thataway.routes.transit.realtime import LiveData, Realtime
 from thataway.routes.transit.router import Router
+from thataway.routes.transit.stops import stop_with_id, stops_named
 from thataway.routes.transit.validity import require_cover
 from thataway.routes.trip import Plan, Trip
 
@@ -19,21 +23,27 @@ from thataway.routes.trip import Plan, Trip
 class Timetables:
     """Live feeds are not read until an answer needs them."""
 
-    def __init__(self, folder: Path, clock: Clock, http: Http) -> None:
+    def __init__(
+        self, folder: Path, clock: Clock, http: Http, live: Mapping[int, Sequence[LiveSource]] | None = None
+    ) -> None:
+        """`live` is by the position of a feed's source in the list that `build_timetables` was given."""
         self._tables = TimetableArrays.load(folder)
         self._router = Router(self._tables)
-        self._realtime = Realtime(self._tables, self._router.calendar, clock, http)
+        self._realtime = Realtime(self._tables, self._router.calendar, clock, http, live or {})
 
     def plan(self, trip: Trip, walk_steps: WalkSteps) -> Plan:
-        """Raises NotCovered where no timetable speaks for the date or for one of the ends."""
+        """Raises NotCovered where no timetable covers the date or one of the ends."""
         require_cover(self._tables.feeds, int(trip.time.timestamp()))
-        return DoorToDoor(self._router, trip, self._realtime.news() if trip.live else News()).plan(walk_steps)
+        return DoorToDoor(self._router, trip, self._realtime.current() if trip.live else LiveData()).plan(walk_steps)
 
     def departures(self, query: BoardQuery) -> Board:
-        return next_departures(self._router, query, self._realtime.news())
+        return next_departures(self._router, query, self._realtime.current())
 
     def stops_named(self, name: str) -> list[Place]:
         return stops_named(self._tables, name)
+
+    def stop_with_id(self, place_id: PlaceId) -> Place | None:
+        return stop_with_id(self._tables, place_id)
 
     def warm_up(self) -> None:
         self._router.warm_up()

@@ -1,18 +1,16 @@
-"""Says which dates the timetables cover."""
+"""Checks that the timetables cover a date, and says which dates they do cover."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
-from zoneinfo import ZoneInfo
+from datetime import date
 
 import numpy as np
 
 from thataway.core.errors import NotCovered
+from thataway.core.notices import Notice
 from thataway.routes.arrays import Array
-from thataway.routes.transit.days import covers
+from thataway.routes.transit.days import covers, local_day
 from thataway.routes.transit.layout import CompiledFeed, TimetableArrays
-
-MAX_NAMED = 4
-"""Feeds in a message."""
+from thataway.routes.transit.notices import DateNotCovered, FeedDates, SomeFeedsLapsed
 
 
 def feeds_at(tables: TimetableArrays, stops: Array) -> list[CompiledFeed]:
@@ -20,36 +18,26 @@ def feeds_at(tables: TimetableArrays, stops: Array) -> list[CompiledFeed]:
 
 
 def require_cover(feeds: Sequence[CompiledFeed], moment: int) -> None:
-    """Refuse a moment that none of these feeds speaks for."""
+    """Raises NotCovered if none of these feeds covers the moment."""
     if feeds and not any(covers(feed, moment) for feed in feeds):
         raise uncovered(feeds, moment)
 
 
 def uncovered(feeds: Sequence[CompiledFeed], moment: int) -> NotCovered:
-    return NotCovered(
-        f"There is no timetable here for {_local_date(feeds, moment)}: {dates_of(feeds)}. That does not mean that "
-        "there is no service. Get newer timetables with `thataway update`, or ask for a date that is covered (for one "
-        "far from today, start Thataway with --now)."
-    )
+    return NotCovered(DateNotCovered(_local_date(feeds, moment), dates_of(feeds)))
 
 
-def lapse_notices(feeds: Sequence[CompiledFeed], moment: int) -> list[str]:
+def lapse_notices(feeds: Sequence[CompiledFeed], moment: int) -> list[Notice]:
     lapsed = [feed for feed in feeds if not covers(feed, moment)]
-    if not lapsed:
-        return []
-    return [f"Some services near here have no timetable for {_local_date(feeds, moment)}: {dates_of(lapsed)}."]
+    return [SomeFeedsLapsed(_local_date(feeds, moment), dates_of(lapsed))] if lapsed else []
 
 
-def dates_of(feeds: Sequence[CompiledFeed]) -> str:
-    spans = list(dict.fromkeys(map(_dates_of_one, feeds)))
-    more = [f"and {len(spans) - MAX_NAMED} more (see `thataway regions`)"] if len(spans) > MAX_NAMED else []
-    return "; ".join(spans[:MAX_NAMED] + more)
-
-
-def _dates_of_one(feed: CompiledFeed) -> str:
-    whose = feed.agencies[0] + (" and others" if len(feed.agencies) > 1 else "")
-    return f"the timetable of {whose} covers {date.fromordinal(feed.first_day)} to {date.fromordinal(feed.last_day)}"
+def dates_of(feeds: Sequence[CompiledFeed]) -> FeedDates:
+    spans = (
+        (tuple(feed.agencies), date.fromordinal(feed.first_day), date.fromordinal(feed.last_day)) for feed in feeds
+    )
+    return FeedDates(tuple(dict.fromkeys(spans)))
 
 
 def _local_date(feeds: Sequence[CompiledFeed], moment: int) -> date:
-    return datetime.fromtimestamp(moment, ZoneInfo(feeds[0].zone)).date()
+    return date.fromordinal(local_day(feeds[0], moment))

@@ -8,9 +8,7 @@ from thataway.routes.arrays import Array, grouped, number_sequences, offsets_of,
 from thataway.routes.kernel import kernel, part
 from thataway.routes.transit.gtfs.schedule import Schedule
 from thataway.routes.transit.layout import (
-    ALIGHT,
     ARRIVAL,
-    BOARD,
     DEPARTURE,
     LAST_PERIOD,
     NOT_STEP_FREE,
@@ -19,12 +17,11 @@ from thataway.routes.transit.layout import (
     RUN,
     SLOT,
     VISIT,
-    WHEEL_ALIGHT,
-    WHEEL_BOARD,
+    add_wheelchair_flags,
 )
 
-MAX_LANES_TRIED = 32
-"""How many of its stop sequence's latest patterns a run tries to join, before it starts a new one."""
+MAX_PATTERNS_TRIED = 32
+"""A run tries this many of the newest patterns with its stops before it starts another."""
 
 _FLAG_BITS = 8
 
@@ -48,21 +45,23 @@ def build_patterns(schedule: Schedule) -> Patterns:
     first_calls, last_calls = (rows[trip] for rows in schedule.end_calls())
     leaves, ends = calls["departure"][first_calls] + shift, calls["arrival"][last_calls] + shift
     order = np.lexsort((ends, leaves, sequences[trip]))
-    lanes = np.empty(len(order), np.int64)
-    _part_overtakers(calls, trips[trip[order]], shift[order], sequences[trip[order]], np.empty_like(lanes), lanes)
-    order, lanes = order[np.argsort(lanes, kind="stable")], np.sort(lanes)
+    pattern_of = np.empty(len(order), np.int64)
+    _split_overtaking_runs(
+        calls, trips[trip[order]], shift[order], sequences[trip[order]], np.empty_like(pattern_of), pattern_of
+    )
+    order, pattern_of = order[np.argsort(pattern_of, kind="stable")], np.sort(pattern_of)
     trip, shift = trip[order], shift[order]
     barred = trips["wheelchair"][trip] == NOT_STEP_FREE
     runs = records(
         RUN,
         len(trip),
         trip=trip,
-        pattern=lanes,
+        pattern=pattern_of,
         service=trips["service"][trip],
         headway=headway[order],
         bars_wheelchairs=barred,
     )
-    patterns, slots = _describe(schedule, runs)
+    patterns, slots = _patterns_and_slots(schedule, runs)
     times = np.empty((int(trips["calls"][trip].sum()), 2), np.int32)
     _fill_times(calls, trips["first_call"][trip], shift, patterns, times)
     first, last = ((time[order].astype(np.int64) // PERIOD_S).clip(max=LAST_PERIOD) for time in (leaves, ends))
@@ -86,7 +85,7 @@ def _expand(schedule: Schedule) -> tuple[Array, Array, Array]:
     return trip, shift, headway
 
 
-def _describe(schedule: Schedule, runs: Array) -> tuple[Array, Array]:
+def _patterns_and_slots(schedule: Schedule, runs: Array) -> tuple[Array, Array]:
     _, first_runs, run_counts = np.unique(runs["pattern"], return_index=True, return_counts=True)
     examples = schedule.trips[runs["trip"][first_runs]]
     patterns = records(
@@ -101,9 +100,7 @@ def _describe(schedule: Schedule, runs: Array) -> tuple[Array, Array]:
     )
     calls = schedule.calls[spans(examples["first_call"], examples["calls"])]
     slots = records(SLOT, len(calls), stop=calls["stop"], flags=calls["flags"])
-    accessible = schedule.stops["wheelchair"][slots["stop"]] != NOT_STEP_FREE
-    for flag, wheel_flag in ((BOARD, WHEEL_BOARD), (ALIGHT, WHEEL_ALIGHT)):
-        slots["flags"][accessible & (slots["flags"] & flag > 0)] |= wheel_flag
+    add_wheelchair_flags(slots, schedule.stops)
     return patterns, slots
 
 
@@ -114,23 +111,23 @@ def _visits(patterns: Array, slots: Array, stop_count: int) -> tuple[Array, Arra
 
 
 @kernel
-def _part_overtakers(
-    calls: Array, trips: Array, shifts: Array, sequences: Array, last_runs: Array, lanes: Array
+def _split_overtaking_runs(
+    calls: Array, trips: Array, shifts: Array, sequences: Array, last_runs: Array, pattern_of: Array
 ) -> None:
-    """Put each run, in order of departure, behind one that it never passes."""
-    first_lane = lane_count = 0
+    """Gives each run, in order of departure, a pattern whose last run it never overtakes."""
+    first_pattern = pattern_count = 0
     for run in range(len(trips)):
         if run and sequences[run] != sequences[run - 1]:
-            first_lane = lane_count
-        lane = max(first_lane, lane_count - MAX_LANES_TRIED)
-        while lane < lane_count and _passes(calls, trips, shifts, run, last_runs[lane]):
-            lane += 1
-        lane_count = max(lane_count, lane + 1)
-        lanes[run], last_runs[lane] = lane, run
+            first_pattern = pattern_count
+        pattern = max(first_pattern, pattern_count - MAX_PATTERNS_TRIED)
+        while pattern < pattern_count and _overtakes(calls, trips, shifts, run, last_runs[pattern]):
+            pattern += 1
+        pattern_count = max(pattern_count, pattern + 1)
+        pattern_of[run], last_runs[pattern] = pattern, run
 
 
 @part
-def _passes(calls: Array, trips: Array, shifts: Array, run: int, ahead: int) -> bool:
+def _overtakes(calls: Array, trips: Array, shifts: Array, run: int, ahead: int) -> bool:
     lead = shifts[run] - shifts[ahead]
     for position in range(trips[run]["calls"]):
         own, other = calls[trips[run]["first_call"] + position], calls[trips[ahead]["first_call"] + position]

@@ -20,7 +20,7 @@ _ENDS = ("from", "to")
 _SCOPES = sorted(product(("", "line", "trip"), repeat=2), key=lambda pair: (pair.count("trip"), pair.count("line")))
 
 
-class Copies(NamedTuple):
+class StopCopies(NamedTuple):
     """For each stop, the line and trip that it is kept for, or NONE."""
 
     line: Array
@@ -28,7 +28,7 @@ class Copies(NamedTuple):
 
 
 def stop_rules(schedule: Schedule) -> Array:
-    """The rules about changing, between stops that have service. A station's come before those of its stops."""
+    """The transfer rules, expanded from stations to their served stops. Later rows win, so stations come first."""
     rules, stops = schedule.rules[schedule.rules["kind"] < STAY_ABOARD], schedule.stops
     has_children = np.bincount(stops["station"], minlength=len(stops)) > 1
     rules = rules[np.argsort(-(has_children[rules["from_stop"]] * 1 + has_children[rules["to_stop"]]), kind="stable")]
@@ -41,7 +41,7 @@ def stop_rules(schedule: Schedule) -> Array:
 
 
 def for_each_member(rows: Array, field: str, owners: Array, members: Array, owner_count: int) -> Array:
-    """Repeat each row for every member of the owner that its `field` names, with the member in that field."""
+    """Repeats each row for every member of the owner that its `field` names, with the member in that field."""
     starts, members = grouped(owners, members, owner_count)
     firsts, counts = starts[rows[field]], np.diff(starts)[rows[field]]
     repeated = np.repeat(rows, counts)
@@ -49,8 +49,8 @@ def for_each_member(rows: Array, field: str, owners: Array, members: Array, owne
     return repeated
 
 
-def copy_stops(schedule: Schedule, rules: Array) -> tuple[Copies, Array]:
-    """Add the copies to the schedule and move the calls to them. Also returns the stops that would need too many."""
+def copy_stops(schedule: Schedule, rules: Array) -> tuple[StopCopies, Array]:
+    """Adds the copies to the schedule and moves the calls to them. Also returns the stops that would need too many."""
     calls, lines, trips = schedule.calls, *[np.full(len(schedule.stops), NONE)] * 2
     crowded = np.empty(0, np.int64)
     for scope in ("line", "trip"):
@@ -68,7 +68,7 @@ def copy_stops(schedule: Schedule, rules: Array) -> tuple[Copies, Array]:
         schedule.stops = np.concatenate([schedule.stops, schedule.stops[stop]], dtype=schedule.stops.dtype)
         lines = np.concatenate([lines, which if scope == "line" else schedule.trips["line"][which]])
         trips = np.concatenate([trips, which if scope == "trip" else np.full(len(which), NONE)])
-    return Copies(lines, trips), crowded
+    return StopCopies(lines, trips), crowded
 
 
 def _named(rules: Array, end: str, scope: str) -> Array:
@@ -76,7 +76,7 @@ def _named(rules: Array, end: str, scope: str) -> Array:
     return paired(chosen[f"{end}_stop"], chosen[f"{end}_{scope}"])
 
 
-def ruling(rules: Array, pairs: Array, stops: Array, copies: Copies) -> Array:
+def strongest_rules(rules: Array, pairs: Array, stops: Array, copies: StopCopies) -> Array:
     """For each pair of `from_stop` and `to_stop`, the row of the strongest rule, or NONE."""
     strongest = np.full(len(pairs), NONE)
     scope_of = {

@@ -1,4 +1,4 @@
-"""Finds where a vehicle goes on as another trip with its passengers aboard."""
+"""Finds in-seat transfers, where a vehicle goes on as another trip with its passengers aboard."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from thataway.routes.transit.compiler.patterns import Patterns
 from thataway.routes.transit.gtfs.schedule import MUST_ALIGHT, STAY_ABOARD, Schedule
 
 MAX_LAYOVER_S = 15 * 60
-MAX_SHUNT_M = 200
+MAX_GAP_M = 200
 """The next trip of a block must begin this near to where the last one ended."""
 TURN_BACK_M = 100
-"""A vehicle whose next stop is this near to its last but one is going back, and nobody stays aboard for that."""
-CANDIDATES = 8
+"""If the next trip's second stop is this near to the last trip's last but one, the vehicle turns back."""
+MAX_CANDIDATES = 8
 """How many later trips of a block are tried: a block may hold the trips of several calendars."""
 
 
@@ -32,16 +32,16 @@ def _by_block(schedule: Schedule) -> Array:
     order = np.lexsort((calls["departure"][first], trips["block"], trips["feed"]))
     order = order[trips["block"][order] != 0]
     pairs, unmatched = [np.empty(0, np.int64)], np.ones(len(order), bool)
-    for distance in range(1, min(CANDIDATES + 1, len(order))):
+    for distance in range(1, min(MAX_CANDIDATES + 1, len(order))):
         before, after = order[:-distance], order[distance:]
         layover = calls["departure"][first[after]] - calls["arrival"][last[before]]
         follows = (trips["block"][before] == trips["block"][after]) & (trips["feed"][before] == trips["feed"][after])
         follows &= unmatched[:-distance] & (layover >= 0) & (layover <= MAX_LAYOVER_S)
         unmatched[:-distance] &= ~follows | (trips["service"][before] != trips["service"][after])
         before, after = before[follows], after[follows]
-        shunt, turn = (
+        gap, turn = (
             metres_between(stops[calls["stop"][last[before] - step]], stops[calls["stop"][first[after] + step]])
             for step in (0, 1)
         )
-        pairs.append(paired(before, after)[(shunt <= MAX_SHUNT_M) & (turn > TURN_BACK_M)])
+        pairs.append(paired(before, after)[(gap <= MAX_GAP_M) & (turn > TURN_BACK_M)])
     return np.concatenate(pairs)

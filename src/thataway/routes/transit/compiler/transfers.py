@@ -1,4 +1,4 @@
-"""How long it takes to change from each stop to those around it."""
+"""Times the transfers from each stop to those around it."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from thataway.routes.arrays import (
     unpaired,
 )
 from thataway.routes.transit import flood
-from thataway.routes.transit.compiler.rules import Copies, for_each_member, ruling
+from thataway.routes.transit.compiler.rules import StopCopies, for_each_member, strongest_rules
 from thataway.routes.transit.flood import Graph
 from thataway.routes.transit.footways import WALK_M_PER_S, WHEELCHAIR_M_PER_S, Footways
 from thataway.routes.transit.gtfs.schedule import FORBIDDEN, MINIMUM_TIME, TIMED
@@ -53,7 +53,7 @@ def band_of(stops: Array, served: Array) -> Array:
 
 
 def find_transfers(
-    graph: Graph, stops: Array, anchors: Array, served: Array, rules: Array, copies: Copies, progress: Progress
+    graph: Graph, stops: Array, anchors: Array, served: Array, rules: Array, copies: StopCopies, progress: Progress
 ) -> Array:
     """PAIR rows among the `served` stops, each stop with itself included."""
     originals = np.unique(stops["original"][served])
@@ -63,7 +63,7 @@ def find_transfers(
     rows = find(keys, wanted)
     walks = (np.where(rows == NONE, NONE, metres[rows]) for metres in (street_m, wheel_m))
     pairs, walkable = _time_walks(stops, anchors, wanted, *walks)
-    pairs["seconds"][~walkable] *= -1  # Until a rule says that it can be done.
+    pairs["seconds"][~walkable] *= -1  # Negative means impossible, unless a rule allows it.
     for field in ("from_stop", "to_stop"):
         pairs = for_each_member(pairs, field, stops["original"][served], served, len(stops))
     _apply_rules(pairs, rules, stops, copies)
@@ -116,8 +116,8 @@ def _time_walks(stops: Array, anchors: Array, keys: Array, street_m: Array, whee
     return pairs, guessed | (street_m != NONE)
 
 
-def _apply_rules(pairs: Array, rules: Array, stops: Array, copies: Copies) -> None:
-    strongest = ruling(rules, pairs, stops, copies)
+def _apply_rules(pairs: Array, rules: Array, stops: Array, copies: StopCopies) -> None:
+    strongest = strongest_rules(rules, pairs, stops, copies)
     ruled = np.flatnonzero(strongest != NONE)
     rule, pair = rules[strongest[ruled]], pairs[ruled]
     # No rule makes anybody faster than a walk in a straight line.

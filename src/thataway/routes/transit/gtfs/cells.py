@@ -1,26 +1,22 @@
-"""How each kind of GTFS cell is read."""
+"""How each kind of GTFS cell is read, in the specification's spelling or a spreadsheet's."""
 
 import math
 import re
 from collections.abc import Callable
-from datetime import date
-from functools import partial
-from zoneinfo import ZoneInfo
+from functools import cache, partial
+from zoneinfo import available_timezones
 
 import numpy as np
 
+from thataway.core.errors import InvalidArgument
 from thataway.routes.arrays import NONE, Array
-from thataway.routes.transit.gtfs.archive import Column
+from thataway.routes.transit.gtfs import notices
+from thataway.routes.transit.gtfs.spellings import read_decimal, read_time
+from thataway.routes.transit.gtfs.tables import Column
 from thataway.routes.transit.layout import key_of
-from thataway.routes.transit.phrases import one_line
+from thataway.routes.transit.phrases import name_text
 
-MAX_HOURS = 240
-MAX_TEXT_LENGTH = 200
 MAX_NUMBER = 2**32 - 1
-
-_TIME = re.compile(r"(\d{1,3}):([0-5]?\d)(?::([0-5]?\d))?")
-_DATE = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)")
-_WHOLE_NUMBER = re.compile(r"\+?(\d{1,10})(?:\.0*)?")
 
 
 class Texts:
@@ -31,7 +27,7 @@ class Texts:
         self.column = Column(self.add, "i4")
 
     def add(self, text: str) -> int:
-        return self._rows.setdefault(one_line(text)[:MAX_TEXT_LENGTH], len(self._rows))
+        return self._rows.setdefault(name_text(text), len(self._rows))
 
     def all(self) -> list[str]:
         return list(self._rows)
@@ -41,42 +37,31 @@ class Texts:
         return np.frombuffer(b"".join(encoded), np.uint8), np.cumsum([0, *map(len, encoded)])
 
 
-def read_time(cell: str) -> int:
-    parts = _TIME.fullmatch(cell)
-    if not parts or int(parts[1]) >= MAX_HOURS:
-        raise ValueError(f"a time such as 25:10:00, under {MAX_HOURS} hours")
-    return int(parts[1]) * 3600 + int(parts[2]) * 60 + int(parts[3] or 0)
-
-
-def read_day(cell: str) -> int:
-    parts = _DATE.fullmatch(cell)
-    try:
-        return date(*map(int, parts.groups() if parts else (0, 0, 0))).toordinal()
-    except ValueError:
-        raise ValueError("a date such as 20261231") from None
-
-
 def read_zone(cell: str) -> str:
-    try:
-        return ZoneInfo(cell).key
-    except (KeyError, ValueError, OSError):
-        raise ValueError("a time zone such as Europe/Paris") from None
+    if zone := _zones().get(cell.casefold().replace(" ", "_")):
+        return zone
+    raise InvalidArgument(notices.NotATimeZone())
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {zone.casefold(): zone for zone in available_timezones() - {"localtime"}}
 
 
 def _read_number(lowest: int, highest: int, cell: str) -> int:
-    digits = _WHOLE_NUMBER.fullmatch(cell)
-    if not digits or not lowest <= int(digits[1]) <= highest:
-        raise ValueError(f"a whole number from {lowest} to {highest}")
-    return int(digits[1])
+    value = read_decimal(cell)
+    # "1,000" and "1.000" may be one or a thousand.
+    if not (lowest <= value <= highest and value.is_integer()) or (value and re.search(r"^\d{1,3}[.,]000$", cell)):
+        raise InvalidArgument(notices.NotAWholeNumber(lowest, highest))
+    return int(value)
 
 
 def _read_degrees(limit: int, cell: str) -> float:
-    try:
-        degrees = float(cell)
-    except ValueError:
-        degrees = math.nan
+    if not cell:
+        return math.nan
+    degrees = read_decimal(cell.removesuffix("°"))
     if not abs(degrees) <= limit:
-        raise ValueError(f"a number from -{limit} to {limit}")
+        raise InvalidArgument(notices.NotDegrees(limit))
     return degrees
 
 
@@ -97,7 +82,7 @@ def hint(highest: int, *, unknown: int) -> Column:
     def read(cell: str) -> int:
         try:
             return _read_number(0, highest, cell)
-        except ValueError:
+        except InvalidArgument:
             return unknown
 
     return Column(read, "i1")
@@ -105,10 +90,10 @@ def hint(highest: int, *, unknown: int) -> Column:
 
 ID = Column(key_of, "i8", required=True)
 OPTIONAL_ID = Column(key_of, "i8")
+IS_GIVEN = Column(bool, "?")
 TIME = Column(read_time, "i4", required=True)
 TIME_OR_BLANK = Column(_or(NONE, read_time), "i4", required=True)
-DAY = Column(read_day, "i4", required=True)
 SEQUENCE = Column(partial(_read_number, 0, MAX_NUMBER), "u4", required=True)
-LATITUDE = Column(_or(math.nan, partial(_read_degrees, 90)), "f8", required=True)
-LONGITUDE = Column(_or(math.nan, partial(_read_degrees, 180)), "f8", required=True)
+LATITUDE = Column(partial(_read_degrees, 90), "f8", required=True)
+LONGITUDE = Column(partial(_read_degrees, 180), "f8", required=True)
 WHEELCHAIR = hint(2, unknown=0)

@@ -1,4 +1,4 @@
-"""What one feed, or several together, hold once they are read and checked."""
+"""The checked tables of one feed, or of several together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -13,7 +13,7 @@ RULE = record(
     from_stop="i4", to_stop="i4", from_line="i4", to_line="i4", from_trip="i4", to_trip="i4", kind="i4", seconds="i4"
 )
 TIMED, MINIMUM_TIME, FORBIDDEN, STAY_ABOARD, MUST_ALIGHT = 1, 2, 3, 4, 5
-"""The kinds of rule."""
+"""The kinds of rule: GTFS's `transfer_type`."""
 
 _REFERENCES = {
     "agencies": ("agency",),
@@ -22,7 +22,7 @@ _REFERENCES = {
     "services": ("service",),
     "trips": ("trip", "from_trip", "to_trip"),
     "calls": ("first_call",),
-    "along": ("course",),
+    "along": ("first_distance",),
     "shapes": ("shape",),
     "shape_points": ("first_point",),
 }
@@ -39,10 +39,12 @@ class Schedule:
     """Each has two calls or more, all with times."""
     calls: Array
     along: Array
+    """Metres from the start of a trip to each of its stops. Trips with the same stops and shape share them."""
     shapes: Array
     shape_points: Array
     frequencies: Array
     rules: Array
+    """The rows of transfers.txt."""
 
     def end_calls(self) -> tuple[Array, Array]:
         """The rows of each trip's first and last call."""
@@ -50,10 +52,10 @@ class Schedule:
 
 
 def merge(schedules: Sequence[Schedule]) -> Schedule:
-    """Lay the tables end to end. The schedules given are spent."""
+    """Concatenates the tables. To save memory, it empties the schedules that it is given."""
     before = dict.fromkeys(_REFERENCES, 0)
     for feed, schedule in enumerate(schedules):
-        schedule.stops["feed"] = schedule.trips["feed"] = feed
+        schedule.stops["feed"] = schedule.lines["feed"] = schedule.trips["feed"] = feed
         for target, names in _REFERENCES.items():
             for table in vars(schedule).values():
                 for name in set(names).intersection(table.dtype.names or ()):

@@ -1,0 +1,146 @@
+"""A feed as a spreadsheet or an editor saves it is the same feed."""
+
+import re
+
+import pytest
+import shapely
+
+from tests.routes.transit.toy import ToyFeed, read
+from thataway.core.errors import InvalidArgument
+from thataway.routes.transit.feeds import FeedSource
+from thataway.routes.transit.gtfs import blocks, notices
+from thataway.routes.transit.gtfs.cells import Texts
+from thataway.routes.transit.gtfs.sources import read_source
+from thataway.routes.transit.gtfs.spellings import read_time
+
+
+def feed(last="20271231", holiday="20270305"):
+    toy = (
+        ToyFeed("Zürich Bus", last=last)
+        .stop("A", stop_name="Südplatz")
+        .stop("B", stop_name="Brücke, Süd", stop_desc="")
+    )
+    toy.add("calendar_dates", service_id="daily", date=holiday, exception_type=2)
+    return toy.trip("1", "A 8:10, B 12:05, D 13:30", trip_headsign="Nördliche Straße").trip("2", "A 23:59, D 24:03")
+
+
+def rewritten(folder, change, encoding="utf-8"):
+    for file in feed().write(folder).iterdir():
+        file.write_bytes(change(file.read_text("utf-8")).encode(encoding))
+    return folder
+
+
+def content(path):
+    texts = Texts()
+    report, (parsed,) = read_source(FeedSource("feed", path), shapely.box(-180, -90, 180, 90), texts)
+    assert all(isinstance(warning, notices.EncodingGuessed) for warning in report.warnings)
+    schedule, words = parsed.schedule, texts.all()
+    names = [words[row] for row in (*schedule.stops["name"], *schedule.trips["headsign"])]
+    numbers = (schedule.calls, schedule.stops[["key", "lat", "lng"]], schedule.services)
+    return parsed.feed, names, [array.tolist() for array in numbers], set(schedule.exceptions.tolist())
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    return content(feed().write(tmp_path_factory.mktemp("clean")))
+
+
+def separated(text, separator):
+    return re.sub(",(?! )", separator, text)
+
+
+def twelve_hours(time):
+    hour = int(time[1])
+    return f"{(hour - 1) % 12 + 1}:{time[2]} {'AM' if hour % 24 < 12 else 'PM'}"
+
+
+def dates(spelling):
+    return lambda text: re.sub(r"\b(2027)(\d\d)(\d\d)\b", spelling, text)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r").rstrip(),
+        lambda text: "\n" + text.replace("\n", "\n\n") + ",,,\n  \n",
+        lambda text: separated(text, ", "),
+        lambda text: re.sub(r'"[^"]*"|([^,\n]+)', lambda cell: f' "{cell[1]}"' if cell[1] else cell[0], text),
+        lambda text: "\n".join([text.split("\n")[0].upper(), *(row + ",," for row in text.split("\n")[:0:-1])]),
+        lambda text: text + text.partition("\n")[2],
+        lambda text: re.sub(",+\n", "\n", text),
+        lambda text: separated(text, "\t"),
+        lambda text: "sep=;\n" + re.sub(r"(\d)\.(\d)", r"\1,\2", separated(text, ";")),
+        lambda text: "Our timetable, 2027\nExported by,Ann\n\n" + text,
+        lambda text: text.partition("\n")[0].replace("_", " ").title() + "\n" + text.partition("\n")[2],
+        lambda text: re.sub(r"(\d+):(\d\d):00", twelve_hours, text),
+        lambda text: text.replace("Europe/Berlin", "EUROPE/berlin").replace("ü", "u\u0308"),
+        *map(
+            dates,
+            [r"\1-\2-\3", r"\3.\2.\1", r"\3/\2/\1", r"\2/\3/27", r"\1-\2-\3 00:00:00", r"\1\2\3.0", r"2.027\2\3E7"],
+        ),
+    ],
+)
+@pytest.mark.parametrize("block_length", [40, blocks.BLOCK_LENGTH])
+def test_a_feed_is_the_same_however_it_was_saved(clean, tmp_path, monkeypatch, change, block_length):
+    monkeypatch.setattr(blocks, "BLOCK_LENGTH", block_length)
+    assert content(rewritten(tmp_path, change)) == clean
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "latin-1", "cp1252"])
+def test_a_feed_is_the_same_in_any_encoding(clean, tmp_path, encoding):
+    assert content(rewritten(tmp_path, str, encoding)) == clean
+
+
+def test_a_guessed_encoding_is_named(tmp_path):
+    assert (
+        notices.EncodingGuessed("stops.txt", "windows-1252") in read(rewritten(tmp_path, str, "cp1252")).report.warnings
+    )
+
+
+@pytest.mark.parametrize("name", ["{}.csv", "{}.txt.txt", "{}.TXT.csv", "{}"])
+def test_a_table_is_found_under_the_names_that_editors_give_it(clean, tmp_path, name):
+    for file in list(feed().write(tmp_path).iterdir()):
+        file.rename(file.with_name(name.format(file.stem.replace("_", " ").title())))
+    assert content(tmp_path) == clean
+
+
+@pytest.mark.parametrize("name", ["calendar_dates.xlsx", "calendar_dates (1).txt", "calendar_dates - Copy.txt"])
+def test_a_file_that_may_be_a_table_is_not_passed_over_in_silence(tmp_path, name):
+    (feed().write(tmp_path) / "calendar_dates.txt").rename(tmp_path / name)
+    assert read(tmp_path).report.warnings == (notices.FileIgnored(name, "calendar_dates.txt"),)
+
+
+@pytest.mark.parametrize(("last", "holiday"), [("01/12/2027", "05/03/2027"), ("31/12/2027", "03/25/2027")])
+def test_dates_that_could_be_read_two_ways_are_refused(tmp_path, last, holiday):
+    error = read(feed(last, holiday).write(tmp_path)).report.error
+    assert error == notices.CellFault("calendar.txt", 2, "end_date", last, notices.AmbiguousDate())
+
+
+def test_a_night_trip_in_am_and_pm_is_questioned(tmp_path):
+    toy = ToyFeed().trip("1", "A 12:30:00AM, D 12:50:00AM")
+    assert [warning.fault for warning in read(toy.write(tmp_path)).report.warnings] == [notices.AfterMidnightUnclear()]
+
+
+@pytest.mark.parametrize(
+    "cell", ["25:10", "25.10.00", "25:10:00.000", "1 day, 1:10:00", "1900-01-01 01:10:00", "1/1/1900 1:10 AM"]
+)
+def test_times_past_midnight_in_the_spellings_of_spreadsheets(cell):
+    assert read_time(cell) == 25 * 3600 + 600
+
+
+@pytest.mark.parametrize("cell", ["8.10", "0.34", "13:10 PM", "810", "8:60"])
+def test_a_time_that_could_mean_something_else_is_refused(cell):
+    with pytest.raises(InvalidArgument):
+        read_time(cell)
+
+
+def test_an_open_quotation_mark_cannot_swallow_rows_unnoticed(tmp_path):
+    path = ToyFeed().trip("1", "A 8:00, D 8:30").write(tmp_path) / "stops.txt"
+    path.write_text('stop_id,stop_lat,stop_lon,stop_name\nA,50,6,"One\nB,50,6,Two\nD,50,6,"Three"\n')
+    assert read(tmp_path).report.error == notices.CellFault("stops.txt", 2, "", "", notices.QuoteLeftOpen())
+
+
+def test_lines_are_counted_past_a_cell_of_several_lines(tmp_path):
+    toy = ToyFeed().stop("A", stop_desc="By the\n\nbridge").stop("D", stop_lat="north").trip("1", "A 8:00, D 8:30")
+    assert read(toy.write(tmp_path)).report.error.line == 5
