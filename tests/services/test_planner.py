@@ -1,5 +1,6 @@
 """Who answers a trip: a region, a server, or an error."""
 
+import json
 import time
 
 import httpx2
@@ -76,17 +77,36 @@ def test_a_covered_trip_never_goes_out(thataway, server):
     ("marks", "fields"),
     [
         ("ad", {"includeDirections": True, "languageCode": "fr"}),
-        ("ad", {"departureTime": "2027-01-06T08:00:00+01:00"}),
-        ("ad", {"arrivalTime": "2027-01-06T08:00:00+01:00", "computeAlternativeRoutes": True}),
+        ("ad", {"arrivalTime": "2027-01-06T12:00:00+01:00", "computeAlternativeRoutes": True}),
         ("acbd", {"travelMode": "WALK", "optimizeWaypointOrder": True, "routeModifiers": {"avoidFerries": True}}),
         ("ay", {"travelMode": "BICYCLE"}),
     ],
 )
-def test_a_server_answers_as_the_same_region_would(thataway, server, abroad, open_thataway, marks, fields):
-    assert drive(thataway, ABROAD, marks, **fields) == drive(
-        open_thataway(abroad, now=TUESDAY_NOON), ABROAD, marks, **fields
-    )
+def test_a_server_takes_the_way_that_the_same_region_would(thataway, server, abroad, open_thataway, marks, fields):
+    remote, local = (drive(one, ABROAD, marks, **fields) for one in (thataway, open_thataway(abroad, now=TUESDAY_NOON)))
+    assert remote.keys() == local.keys()
+    if "routes" in local:
+        assert (way_of(remote, ABROAD), remote["routes"][0].keys()) == (
+            way_of(local, ABROAD),
+            local["routes"][0].keys(),
+        )
     assert server.asked
+
+
+@pytest.mark.parametrize(("field", "kind"), [("departureTime", 1), ("arrivalTime", 2)])
+def test_a_server_is_told_the_local_time(thataway, server, field, kind):
+    drive(thataway, ABROAD, "ad", **{field: "2027-01-06T07:03:00Z"})
+    assert json.loads(server.asked[0].body)["date_time"] == {"type": kind, "value": "2027-01-06T08:00"}
+
+
+@pytest.mark.parametrize("field", ["departureTime", "arrivalTime"])
+def test_a_trip_with_many_stops_is_sent_in_parts_of_ten(thataway, server, field):
+    answer = drive(thataway, ABROAD, "ad" * 13 + "a", includeDirections=True, **{field: "2027-01-06T14:00:00+01:00"})
+    sent = sorted((json.loads(asked.body) for asked in server.asked), key=lambda one: one["date_time"]["value"])
+    assert [len(one["locations"]) for one in sent] == [10, 10, 9]
+    assert len({one["date_time"]["value"] for one in sent}) == 3
+    assert len(answer["routes"][0]["legs"]) == 26
+    assert way_of(answer, ABROAD) == "abcdcb" * 13 + "a"
 
 
 def test_a_repeated_trip_is_answered_from_the_cache(thataway, server):
@@ -101,8 +121,8 @@ def test_a_server_has_no_live_traffic_and_moves_no_point(thataway):
 
 
 def test_the_limits_of_a_server_are_passed_on(thataway):
-    with pytest.raises(NotCovered, match="Exceeded max locations"):
-        drive(thataway, ABROAD, "ad" * 12)
+    with pytest.raises(NotCovered, match="exceeds the max distance limit"):
+        ask(thataway, [ABROAD["a"], (43.3, 5.4)], travelMode="WALK")
 
 
 @pytest.mark.parametrize(

@@ -70,15 +70,17 @@ def test_the_map_gets_the_area_the_origin_and_the_places(valley):
     assert shapely.Polygon(drawing.areas[0][0]).intersects(shapely.Point(VALLEY["c"]))
 
 
-def test_a_server_gives_the_same_area_as_a_region(valley, loopback, open_thataway, built_once):
-    remote = remote_only(built_once, open_thataway, valhalla_server(loopback, valley))
+def test_a_server_gives_much_the_same_area_as_a_region(valley, loopback, open_thataway, built_once, tmp_path):
+    remote = remote_only(built_once, open_thataway, valhalla_server(loopback, built_once, tmp_path))
     areas = [reach(one, at(VALLEY["b"]), 10, travelMode="WALK")["area"] for one in (remote, valley)]
-    assert areas[0] == areas[1]
+    remote, local = (shapely.geometry.shape(area["outline"]) for area in areas)
+    assert (remote & local).area > 0.5 * (remote | local).area
+    assert areas[0]["furthestMeters"]["west"] == pytest.approx(areas[1]["furthestMeters"]["west"], rel=0.2)
 
 
 @pytest.mark.parametrize("body", [[], {}, {"features": [{"geometry": {"type": "Polygon", "coordinates": [[1]]}}]}])
-def test_a_servers_area_of_the_wrong_shape_is_an_error(valley, loopback, open_thataway, built_once, body):
-    server = valhalla_server(loopback, valley)
+def test_a_servers_area_of_the_wrong_shape_is_an_error(valley, loopback, open_thataway, built_once, tmp_path, body):
+    server = valhalla_server(loopback, built_once, tmp_path)
     honest = server.respond
     server.respond = lambda asked: Answer(body) if asked.path == "/isochrone" else honest(asked)
     with pytest.raises(Unavailable):

@@ -177,6 +177,6 @@ def test_the_maldives_have_routes_only_where_there_are_roads(home_with, open_tha
     male, hulhumale, maafushi, sea = (4.1755, 73.5093), (4.2133, 73.5426), (3.9417, 73.4903), (4.10, 73.58)
     assert 6000 < ask(thataway, [male, hulhumale])["routes"][0]["distanceMeters"] < 12_000
     across = ask(thataway, [male, maafushi], travelMode="WALK")
-    assert across == {} or "ferry" in notices(across)
+    assert "routes" not in across or "ferry" in notices(across)
     with pytest.raises(NotFound, match=r"more than 1 km|not covered"):
         ask(thataway, [male, sea])

@@ -22,7 +22,7 @@ from thataway.routes.transit.feeds import LiveSource
 if TYPE_CHECKING:
     from thataway.places.index.reader import PlaceIndex
     from thataway.regions.build.base_map import BaseMap
-    from thataway.routes.streets.graph import StreetGraph
+    from thataway.routes.streets.local.engine import LocalStreets
     from thataway.routes.transit.timetables import Timetables
 
 
@@ -49,12 +49,12 @@ class Region:
             return PlaceIndex(self.folder / PLACES, self.coverage, self.name)
 
     @once
-    def streets(self) -> StreetGraph:
+    def streets(self) -> LocalStreets:
         with import_lock():
-            from thataway.routes.streets.graph import StreetGraph
+            from thataway.routes.streets.local.engine import LocalStreets
 
         with self._opening("street graph"):
-            return StreetGraph(self.folder / STREETS)
+            return LocalStreets(self.folder / STREETS)
 
     @once
     def base_map(self) -> BaseMap:

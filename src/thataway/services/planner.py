@@ -11,10 +11,11 @@ from thataway.core.remote import open_remote
 from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.regions.not_covered import going_online
-from thataway.regions.region import Region
 from thataway.regions.registry import RegionRegistry
-from thataway.routes.streets.remote import PUBLIC_VALHALLA, RemoteEngine
-from thataway.routes.streets.router import plan_streets, usual_paths, walk_steps
+from thataway.routes.streets.local.engine import LocalStreets
+from thataway.routes.streets.remote.client import PUBLIC_VALHALLA
+from thataway.routes.streets.remote.engine import RemoteStreets
+from thataway.routes.streets.router import plan_streets, walk_steps
 from thataway.routes.traffic.live import Traffic
 from thataway.routes.transit.motis import TRANSITOUS, Motis
 from thataway.routes.trip import Mode, Plan, Trip
@@ -27,21 +28,22 @@ class Planner:
         self._traffic = Traffic(settings, clock, http)
         valhalla = open_remote("Valhalla", settings.valhalla_url, PUBLIC_VALHALLA, settings, http, store)
         motis = open_remote("MOTIS", settings.motis_url, TRANSITOUS, settings, http, store)
-        self._valhalla = RemoteEngine(valhalla) if valhalla else None
+        self._valhalla = RemoteStreets(valhalla) if valhalla else None
         self._motis = Motis(motis) if motis else None
 
     def plan(self, trip: Trip) -> Plan:
         if trip.mode is Mode.TRANSIT:
             return self._by_transit(trip)
-        source = self.streets_for(trip.waypoints)
-        if isinstance(source, RemoteEngine):
-            return plan_streets(trip, source, None, source.find)
-        graph = source.streets
-        return plan_streets(trip, graph, graph.survey, partial(self._traffic.find, graph) if trip.live else usual_paths)
+        streets = self.streets_for(trip.waypoints)
+        if trip.live and isinstance(streets, LocalStreets):
+            return plan_streets(trip, streets, partial(self._traffic.find, streets))
+        return plan_streets(trip, streets)
 
-    def streets_for(self, places: Sequence[Place]) -> Region | RemoteEngine:
-        if source := self._registry.covering([place.point for place in places]) or self._valhalla:
-            return source
+    def streets_for(self, places: Sequence[Place]) -> LocalStreets | RemoteStreets:
+        if region := self._registry.covering([place.point for place in places]):
+            return region.streets
+        if self._valhalla:
+            return self._valhalla
         raise self._registry.not_covered(places)
 
     def warm_up(self) -> None:
@@ -57,9 +59,8 @@ class Planner:
         holders = (one for one in self._registry.regions() if all(map(one.coverage.holds, points)))
         region = next((one for one in holders if one.manifest.has_timetables), None) or self._registry.covering(points)
         if region and region.timetables:
-            graph = region.streets
             try:
-                return region.timetables.plan(trip, partial(walk_steps, trip, graph, graph.survey))
+                return region.timetables.plan(trip, partial(walk_steps, trip, region.streets))
             except NotCovered:
                 if not self._motis:
                     raise

@@ -1,14 +1,9 @@
 """A toy region for the planning tools, and ways to ask about it."""
 
-import json
-import re
-
 from tests.support.homes import install
-from tests.support.loopback import Answer
 from tests.support.toy_map import ToyMap
+from tests.support.valhalla_server import valhalla_api
 from thataway.core.geo import Point
-from thataway.routes.streets.config import stock_config
-from thataway.routes.streets.engine import Actor, Pool, Refusal
 
 NOW = "2027-01-05T10:05:00Z"
 
@@ -72,18 +67,6 @@ def route(thataway, *locations, **options):
     return thataway.call("compute_routes", request).get("routes", [])
 
 
-def valhalla_server(loopback, thataway):
-    """A real Valhalla with its stock settings, on loopback, on the graph of this instance's region."""
-    (region,) = thataway.services.registry.regions()
-    config = stock_config()
-    config["mjolnir"]["tile_extract"] = str(region.streets.archive)
-    actors = Pool(lambda: Actor(config))
-
-    def respond(asked):
-        try:
-            with actors.borrow() as actor:
-                return Answer(actor.ask(asked.path[1:], json.loads(asked.body)))
-        except Refusal as error:
-            return Answer({"error_code": int(re.search(r"error (\d+)", str(error))[1]), "error": str(error)}, 400)
-
-    return loopback(respond)
+def valhalla_server(loopback, built_once, tmp_path):
+    """A real Valhalla with its stock settings, on loopback, on the map of the valley."""
+    return loopback(valhalla_api(toy_home(built_once, "valley", VALLEY), tmp_path))

@@ -1,101 +1,103 @@
-import os
-import signal
-import subprocess
-import sys
-
 import pytest
-import shapely
-import tzfpy
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.support.toy_map import AACHEN, ToyMap
-from thataway.core.coverage import Coverage
-from thataway.core.errors import FailedPrecondition, NotCovered
+from tests.routes.streets.graphs import length_m, plan, toy_streets
+from tests.support.toy_map import ToyMap
+from thataway.core.errors import FailedPrecondition, NotCovered, NotFound
 from thataway.core.geo import Point
 from thataway.core.progress import no_progress
-from thataway.routes.streets import build, tether
 from thataway.routes.streets.build import build_streets
-from thataway.routes.streets.graph import StreetGraph
-
-
-def built(folder, corner=AACHEN, progress=no_progress, **tags):
-    toy = ToyMap("a--b--c", corner).way("abc", **(tags or {"highway": "residential", "maxspeed": 30}))
-    (folder / "graph").mkdir()
-    coverage = Coverage(shapely.Point(corner.lng, corner.lat).buffer(0.01))
-    build_streets(toy.write(folder / "toy.osm.pbf"), coverage, folder / "graph", progress)
-    return folder / "graph", [{"lat": point.lat, "lon": point.lng} for point in toy.points.values()]
-
-
-def traced(folder, shape):
-    answer = StreetGraph(folder).ask("trace_attributes", {"shape": shape, "costing": "auto"})
-    return answer["edges"][0], answer["admins"][0]["country_code"]
-
-
-def zone_of(folder, shape):
-    answer = StreetGraph(folder).ask("route", {"locations": shape, "costing": "auto", "date_time": {"type": 0}})
-    return answer["trip"]["locations"][0]["time_zone_name"]
+from thataway.routes.streets.local.engine import LocalStreets
+from thataway.routes.streets.network.layout import MODES, Form
+from thataway.routes.streets.rules import roads
+from thataway.routes.streets.rules.access import barrier_rule, turn_rules, way_rules
+from thataway.routes.trip import Mode
 
 
 @pytest.mark.parametrize(
-    ("corner", "country", "on_the_right", "zone"),
-    [
-        (Point(51.58, -2.99), "GB", False, "Europe/London"),
-        (Point(48.85, 2.35), "FR", True, "Europe/Paris"),
-        (Point(47.14, 9.53), "LI", True, "Europe/Zurich"),
-    ],
+    ("corner", "country", "on_the_left"),
+    [(Point(51.58, -2.99), b"GB", True), (Point(48.85, 2.35), b"FR", False), (Point(47.14, 9.53), b"LI", False)],
 )
-def test_a_map_without_borders_knows_its_country_and_zone(tmp_path, corner, country, on_the_right, zone):
-    folder, shape = built(tmp_path, corner)
-    edge, found_country = traced(folder, shape)
-    assert (found_country, edge["drive_on_right"], zone_of(folder, shape)) == (country, on_the_right, zone)
+def test_a_map_without_borders_knows_its_country(tmp_path, corner, country, on_the_left):
+    (way,) = toy_streets(ToyMap("a--b", corner).way("ab", highway="residential"), tmp_path).graph.ways
+    assert (way["country"], bool(way["form"] & Form.LEFT_HAND)) == (country, on_the_left)
 
 
 def test_a_graph_reports_progress_leaves_no_scratch_and_can_be_moved(tmp_path, capfd):
-    shares = []
-    folder, shape = built(tmp_path, progress=lambda _, share: shares.append(share))
-    moved = folder.rename(tmp_path / "elsewhere")
-    edge, _ = traced(moved, shape)
-    assert edge["speed_limit"] == 30
-    assert 20 <= edge["speed"] < 30
-    assert shares == sorted(shares)
-    assert len(shares) > 5
-    assert shares[-1] == 1
-    assert all(path.is_file() for path in moved.iterdir())
+    toy, shares = ToyMap("a--b--c").way("abc", highway="residential", name="A, B = 100% \u202eÅ\n街"), []
+    (tmp_path / "graph").mkdir()
+    build_streets(toy.write(tmp_path / "toy.osm.pbf"), tmp_path / "graph", lambda _, share: shares.append(share))
+    moved = (tmp_path / "graph").rename(tmp_path / "elsewhere")
+    streets = LocalStreets(moved)
+    assert length_m(plan(streets, [toy["a"], toy["c"]]).routes[0]) == pytest.approx(300, abs=1)
+    assert streets.graph.tags(0)["name"] == "A, B = 100% Å 街"
+    assert (shares == sorted(shares), shares[0], shares[-1]) == (True, 0, 1)
+    assert {path.suffix for path in moved.rglob("*") if path.is_file()} == {".npy", ".json"}
     assert capfd.readouterr().out == ""
 
-    archive = moved / "tiles.tar"
-    archive.write_bytes(archive.read_bytes()[:1600])
-    with pytest.raises(ValueError, match="cut short"):
-        StreetGraph(moved)
+
+def test_a_file_that_is_cut_short_is_refused(tmp_path):
+    toy_streets(ToyMap("a--b").way("ab", highway="residential"), tmp_path)
+    turns = tmp_path / "streets" / "drive" / "turns.npy"
+    turns.write_bytes(turns.read_bytes()[:-10])
+    with pytest.raises(ValueError, match="mmap length"):
+        LocalStreets(tmp_path / "streets")
 
 
 def test_a_map_without_roads_builds_and_says_so(tmp_path):
-    folder, shape = built(tmp_path, highway="proposed")
+    toy = ToyMap("a--b").way("ab", highway="proposed")
+    streets = toy_streets(toy, tmp_path)
+    streets.warm_up()
     with pytest.raises(NotCovered, match="no roads"):
-        traced(folder, shape)
+        plan(streets, [toy["a"], toy["b"]])
+
+
+@pytest.mark.parametrize(("highway", "mode"), [("footway", Mode.DRIVE), ("motorway", Mode.WALK)])
+def test_a_map_without_roads_for_one_mode_says_so(tmp_path, highway, mode):
+    toy = ToyMap("a--b").way("ab", highway=highway)
+    streets = toy_streets(toy, tmp_path)
+    streets.warm_up()
+    with pytest.raises(NotFound, match="more than 1 km"):
+        plan(streets, [toy["a"], toy["b"]], mode)
+
+
+def test_a_way_is_broken_where_the_extract_lacks_its_nodes(tmp_path):
+    toy = ToyMap("a--b--x--c--d", cell_m=500).way("abxcd", highway="residential")
+    del toy.points["x"]
+    streets = toy_streets(toy, tmp_path)
+    assert plan(streets, [toy["a"], toy["b"]]).routes
+    assert not plan(streets, [toy["a"], toy["d"]]).routes
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_loops_and_doubled_nodes_are_travelled(tmp_path, mode):
+    toy = ToyMap("a-b-c\n..e-d", cell_m=100).way("aabb", highway="residential").way("bcdeb", highway="residential")
+    assert length_m(plan(toy_streets(toy, tmp_path), [toy["a"], toy["d"]], mode).routes[0]) == pytest.approx(500, abs=1)
 
 
 def test_an_unreadable_extract_is_a_clear_error(tmp_path):
     (tmp_path / "bad.osm.pbf").write_bytes(b"not a map")
     with pytest.raises(FailedPrecondition, match="street graph could not be built"):
-        build_streets(tmp_path / "bad.osm.pbf", Coverage(shapely.box(6, 50, 6.1, 50.1)), tmp_path, no_progress)
+        build_streets(tmp_path / "bad.osm.pbf", tmp_path, no_progress)
 
 
-@pytest.mark.thorough
-def test_valhalla_accepts_every_time_zone(tmp_path, monkeypatch):
-    write = build.write_zone_database
-    everywhere = dict.fromkeys(tzfpy.timezonenames(), shapely.MultiPolygon([shapely.box(6, 50, 7, 51)]))
-    monkeypatch.setattr(build, "write_zone_database", lambda _, path: write(everywhere, path))
-    assert zone_of(*built(tmp_path))
+KEYS = ["access", "access:conditional", "oneway", "oneway:conditional", "maxspeed", "lanes", "duration", "barrier"]
+KEYS += ["restriction", "restriction:conditional", "except", "day_on", "hour_on", "hour_off"]
+WORDS = st.sampled_from(
+    ["no", "yes", "@", "(", ")", ";", " ", "Mo-Fr", "25:99", "7", "٣", "²", "999999", "mph", ":", "no_u_turn"]
+)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends signals")
-def test_a_program_dies_with_a_parent_that_is_killed():
-    program = [sys.executable, "-c", "import time; print('started', flush=True); time.sleep(100)"]
-    parent = "import subprocess, sys; child = subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE); child.wait()"
-    with subprocess.Popen(
-        [sys.executable, "-c", parent, sys.executable, tether.__file__, *program], stdout=subprocess.PIPE
-    ) as process:
-        assert process.stdout.readline() == b"started\n"
-        process.send_signal(signal.SIGKILL)
-        # The pipe ends only when every process that holds it has gone.
-        assert process.communicate(timeout=20)[0] == b""
+@given(st.dictionaries(st.sampled_from(KEYS), st.lists(WORDS, max_size=6).map("".join)), st.sampled_from(MODES))
+def test_no_tag_stops_a_build(tags, mode):
+    tags |= {"highway": "residential"}
+    rules = [
+        *way_rules(tags, "DE", mode, "forward"),
+        barrier_rule(tags, mode),
+        *(rule for _, rule in turn_rules(tags, mode)),
+    ]
+    assert all(rule.best <= rule.usual for rule in rules)
+    assert 0 <= roads.limit_kmh(tags, "forward") < 256
+    assert 0 <= roads.lanes_of(tags) < 256
+    assert roads.duration_s(tags) >= 0

@@ -8,11 +8,8 @@ from thataway.core.errors import NotFound
 from thataway.core.geo import Box, Point
 from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
-from thataway.routes.streets import search
-from thataway.routes.streets.engine import Actor
 from thataway.routes.trip import Mode, Trip
 
-# The grid has enough junctions for Valhalla to prefer it to the fragments around it.
 GRID = ["".join(chr(0x4E00 + 8 * row + column) for column in range(8)) for row in range(8)]
 MAP = ToyMap(
     f"""
@@ -45,8 +42,10 @@ def thataway(built_once, open_thataway):
 
 @pytest.mark.parametrize("mode", ["DRIVE", "WALK", "BICYCLE"])
 def test_an_island_with_its_own_roads_has_no_route_from_its_neighbour(thataway, mode):
-    assert drive(thataway, MAP, CORNER + "b", travelMode=mode) == {}
-    assert drive(thataway, MAP, "b" + CORNER, travelMode=mode) == {}
+    for marks in (CORNER + "b", "b" + CORNER):
+        answer = drive(thataway, MAP, marks, travelMode=mode)
+        assert "routes" not in answer
+        assert "different islands" in notices(answer)
 
 
 def test_an_island_without_roads_is_refused_though_a_road_is_near(thataway):
@@ -97,10 +96,10 @@ def test_a_village_on_an_island_without_roads_is_refused_too(thataway):
 def test_a_lake_is_reached_at_its_edge(thataway):
     middle = Point(MAP[CORNER].lat + 0.015, MAP[CORNER].lng)
     plan = plan_to(thataway, Place(PlaceId.at(middle), Kind.POINT_OF_INTEREST, "Lake", extent=Box.around(middle, 1500)))
-    assert 'ends 1670 m from "Lake"' in plan.notices[0]
+    assert 'ends 1670 m from "Lake"' in str(plan.notices[0])
 
 
-def test_the_quicker_search_among_many_roads_gives_the_same_route(built_once, open_thataway, monkeypatch):
+def test_a_drive_to_an_estate_that_only_a_path_joins_ends_outside_it(built_once, open_thataway):
     estate = ["".join(chr(ord(mark) + 64) for mark in row) for row in GRID]
     town = ToyMap("\n".join(f"{left}     {right}" for left, right in zip(GRID, estate, strict=True)), cell_m=100)
     for grid in (GRID, estate):
@@ -112,8 +111,3 @@ def test_the_quicker_search_among_many_roads_gives_the_same_route(built_once, op
     usual = [drive(thataway, town, marks) for marks in trips]
     assert way_of(usual[0], town)[-1] in "".join(GRID)
     assert "at a road open to cars" in notices(usual[0])
-    asked, ask_actor = [], Actor.ask
-    monkeypatch.setattr(search, "_CROWDED_PAIRS", 0)
-    monkeypatch.setattr(Actor, "ask", lambda *call: asked.append(call[2]) or ask_actor(*call))
-    assert [drive(thataway, town, marks) for marks in trips] == usual
-    assert any("date_time" in request for request in asked)

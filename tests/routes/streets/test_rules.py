@@ -133,7 +133,7 @@ def test_stops_are_visited_as_given_unless_their_order_is_optimised(town):
 
 
 def test_a_stop_on_another_island_leaves_no_route_in_any_order(town):
-    assert drive(town(), TOWN, "ajbe", optimizeWaypointOrder=True) == {}
+    assert "routes" not in drive(town(), TOWN, "ajbe", optimizeWaypointOrder=True)
 
 
 def test_a_trip_with_stops_says_why_it_has_no_alternatives(town):
@@ -154,5 +154,4 @@ def test_live_speeds_under_a_frozen_clock_never_open_a_road_that_is_shut_then(bu
     thataway = open_thataway(home, now="2019-03-06T08:00:00+01:00", traffic=str(tmp_path / "jam.json"))
     answer = drive(thataway, TOWN, "be", **LIVE)
     assert way_of(answer, TOWN) == "bcxyde"
-    # Which of the two it is depends on whether the road is shut at the machine's time as well.
-    assert (seconds(answer) > seconds(drive(thataway, TOWN, "be"))) is not ("speeds are left out" in notices(answer))
+    assert seconds(answer) > seconds(drive(thataway, TOWN, "be"))

@@ -153,7 +153,7 @@ def _build_places(edition: Path, coverage: Coverage, progress: Progress) -> None
 
 
 def _build_streets(edition: Path, coverage: Coverage, work: Path, progress: Progress) -> None:
-    build_streets(edition / EXTRACT, coverage, _made(edition / STREETS), progress)
+    build_streets(edition / EXTRACT, _made(edition / STREETS), progress)
     build_base_map(edition / EXTRACT, _made(edition / BASE_MAP), work, progress)
 
 

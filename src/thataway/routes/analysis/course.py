@@ -14,17 +14,17 @@ from shapely.ops import substring
 
 from thataway.core.errors import NotFound
 from thataway.core.geo import Point
+from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.core.plane import Plane
-from thataway.routes.analysis.network import Network
-from thataway.routes.streets.router import plan_streets
+from thataway.routes.analysis.notices import RouteFollowedLoosely, RouteNotFollowed
+from thataway.routes.streets.interface import Streets
 from thataway.routes.trip import Route, Trip
 
 _SAME_ROAD_M = 40
 _SMOOTHING_M = 2
 _MAX_CUTS, _MAX_CUTS_ON_A_SERVER = 30, 3
 _MAX_CORNERS_COMPARED = 400
-_LOOSE = "The route could not be followed exactly on the map's roads, so detours are measured from a similar one."
 
 type _Piece = tuple[Place, Place, Sequence[Point]]
 
@@ -40,7 +40,7 @@ class CourseSection:
 
 
 class Course:
-    def __init__(self, pieces: Sequence[_Piece], notices: Sequence[str] = ()) -> None:
+    def __init__(self, pieces: Sequence[_Piece], notices: Sequence[Notice] = ()) -> None:
         self.notices = notices
         self.shape = [point for _, _, points in pieces for point in points]
         self.plane = Plane(self.shape[len(self.shape) // 2])
@@ -75,14 +75,14 @@ def legs_of(route: Route) -> list[_Piece]:
     ]
 
 
-def follow(network: Network, trip: Trip, pieces: Sequence[_Piece]) -> Course:
+def follow(streets: Streets, trip: Trip, pieces: Sequence[_Piece]) -> Course:
     """The course of lines that need not be the best way: each is cut where it strays furthest from that."""
     waiting = deque(((float(index), 1.0), piece) for index, piece in enumerate(pieces))
     followed: dict[float, _Piece] = {}
-    cuts_left, is_loose = _MAX_CUTS if network.survey else _MAX_CUTS_ON_A_SERVER, False
+    cuts_left, is_loose = _MAX_CUTS_ON_A_SERVER if streets.is_remote else _MAX_CUTS, False
     while waiting:
         (rank, room), (start, end, points) = waiting.popleft()
-        best = _best_way(network, trip, start, end)
+        best = _best_way(streets, trip, start, end)
         cut = _furthest_astray(points, best)
         if cut and cuts_left:
             cuts_left -= 1
@@ -92,17 +92,14 @@ def follow(network: Network, trip: Trip, pieces: Sequence[_Piece]) -> Course:
         else:
             followed[rank] = start, end, best
             is_loose |= cut is not None
-    return Course([followed[rank] for rank in sorted(followed)], [_LOOSE] * is_loose)
+    return Course([followed[rank] for rank in sorted(followed)], [RouteFollowedLoosely()] * is_loose)
 
 
-def _best_way(network: Network, trip: Trip, start: Place, end: Place) -> Sequence[Point]:
-    direct = replace(trip, waypoints=[start, end], alternatives=False, live=False, with_shape=True)
-    for route in plan_streets(direct, network.engine, network.survey).routes:
-        return route.shape
-    raise NotFound(
-        f"The route cannot be followed by {trip.mode}: there is no way from {start.label} to {end.label}. "
-        "Send the travelMode that it was made for."
-    )
+def _best_way(streets: Streets, trip: Trip, start: Place, end: Place) -> Sequence[Point]:
+    direct = replace(trip, waypoints=[start, end], alternatives=False, live=False)
+    for itinerary in streets.routes(direct).itineraries:
+        return itinerary.line
+    raise NotFound(RouteNotFollowed(trip.mode, start, end))
 
 
 def _furthest_astray(points: Sequence[Point], way: Sequence[Point]) -> int | None:

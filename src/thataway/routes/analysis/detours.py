@@ -9,14 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from thataway.core.cancellation import CallThreads
 from thataway.core.errors import NotFound
 from thataway.core.place import Place
-from thataway.routes.analysis.berths import Berth
 from thataway.routes.analysis.course import Course
-from thataway.routes.analysis.sweeps import Cell
-from thataway.routes.analysis.table import MatrixBuilder
-from thataway.routes.streets.gaps import NOTABLE_GAP_M
+from thataway.routes.analysis.table import Cell, MatrixBuilder
+from thataway.routes.streets.interface import NOTABLE_GAP_M, Snap
 from thataway.routes.trip import Leg, Mode, Plan, Route, Trip
 
 _PART_M = {Mode.DRIVE: 30_000, Mode.BICYCLE: 8_000, Mode.WALK: 4_500}
@@ -95,13 +92,13 @@ def in_traffic(
         start, end = _ends(course, passing.window)
         via, without = drive(start, place, end), direct(passing.window)
         # Where the place's own road is closed, the route stops on another.
-        if via and without and _calls_at(via, tables.berth_of(place)):
+        if via and without and _calls_at(via, tables.streets.snap(tables.trip, place)):
             driven.append(_detour(place, passing, via.legs, without.legs[0]))
     return driven
 
 
-def _calls_at(route: Route, berth: Berth) -> bool:
-    return min(map(berth.spot.point.distance_to, route.shape)) <= berth.gap_m + NOTABLE_GAP_M
+def _calls_at(route: Route, snap: Snap) -> bool:
+    return min(map(snap.point.distance_to, route.shape)) < NOTABLE_GAP_M
 
 
 def _window(course: Course, mode: Mode, index: int, along_m: float) -> Window:
@@ -124,13 +121,10 @@ def _within(
 ) -> Iterator[Detour]:
     start, end = _ends(course, window)
     places = [place for place, _ in stops]
-    tables.locate([start, end, *places])
-    with CallThreads(1) as thread:
-        onward = thread.submit(tables.between, places, [end])
-        *outward, direct = tables.between([start], [*places, end])[0]
-        for (place, passing), there, (back,) in zip(stops, outward, onward.result(), strict=True):
-            if direct and there and back:
-                yield _detour(place, passing, [there, back], direct)
+    *outward, direct = tables.between([start], [*places, end])[0]
+    for (place, passing), there, (back,) in zip(stops, outward, tables.between(places, [end]), strict=True):
+        if direct and there and back:
+            yield _detour(place, passing, [there, back], direct)
 
 
 def _detour(place: Place, passing: Passing, parts: Sequence[Cell | Leg], direct: Cell | Leg) -> Detour:

@@ -1,45 +1,39 @@
 """The area that can be reached from a place in a given time."""
 
 import math
-from typing import Any
 
 import shapely
-from shapely.errors import ShapelyError
-from shapely.geometry import Polygon, shape
+from shapely.geometry import Polygon
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.errors import Unavailable
+from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
 from thataway.core.plane import Plane
-from thataway.routes.analysis.berths import Berth
-from thataway.routes.analysis.network import Network
-from thataway.routes.streets import options
+from thataway.routes.streets.interface import Streets
 from thataway.routes.trip import Mode, Trip
 
 COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 
-_LEAST_SHARE = 0.01
-"""A patch that is smaller than this share of the largest is left out."""
 _DETAIL_M = 10
 _MOST_PATCHES = 3
 _COARSENING = 1.2
 _MARGINS_M = {Mode.DRIVE: 400, Mode.BICYCLE: 200, Mode.WALK: 120}
-"""Valhalla draws the area on a grid, so a place this far outside may still be in reach."""
+"""The area is drawn on a grid, so a place this far outside may still be in reach."""
 _EDGE_M = 250
 """Coverage reaches a little past the last street."""
 _NARROWINGS = (4, 16)
 
 
 class Reach:
-    def __init__(self, network: Network, trip: Trip, berth: Berth, minutes: float) -> None:
-        self._network, self._mode = network, trip.mode
-        origin = berth.spot.place.point
+    def __init__(self, streets: Streets, trip: Trip, minutes: float) -> None:
+        self.snap, area = streets.reach(trip, 60 * minutes)
+        self._mode, origin = trip.mode, self.snap.place.point
         self._plane = Plane(origin)
         self._origin = shapely.Point(self._plane.corners([origin])[0])
-        flat = self._plane.to_metres(_isochrone(network, trip, berth, minutes))
+        flat = self._plane.to_metres(area)
         # A road too short to show on the grid is still somewhere.
-        halts = shapely.MultiPoint(self._plane.corners(berth.halts))
-        self._area = flat if flat.area else halts.buffer(_DETAIL_M, quad_segs=2)
+        start = shapely.MultiPoint(self._plane.corners([self.snap.point]))
+        self._area = flat if flat.area else start.buffer(_DETAIL_M, quad_segs=2)
 
     @property
     def square_metres(self) -> float:
@@ -70,9 +64,8 @@ class Reach:
             furthest[side] = max(furthest[side], math.hypot(east, north))
         return furthest
 
-    def meets_the_edge(self) -> bool:
+    def meets_the_edge(self, coverage: Coverage | None) -> bool:
         """Whether the map ends somewhere that is in reach."""
-        coverage = self._network.coverage
         return bool(coverage and not coverage.shape.covers(self._plane.to_degrees(self._area.buffer(_EDGE_M, 2))))
 
     def search_shapes(self) -> list[BaseGeometry]:
@@ -81,29 +74,3 @@ class Reach:
         radius_m = math.sqrt(whole.area / math.pi)
         shapes = [whole, *(self._origin.buffer(radius_m / narrowing, 4) for narrowing in _NARROWINGS)]
         return [self._plane.to_degrees(one) for one in shapes]
-
-
-def _isochrone(network: Network, trip: Trip, berth: Berth, minutes: float) -> BaseGeometry:
-    request = {
-        "locations": [berth.location()],
-        "contours": [{"time": minutes}],
-        "polygons": True,
-        "denoise": _LEAST_SHARE,
-        "generalize": _DETAIL_M,
-        **options.costing(trip.mode, trip.modifiers, strictly=network.survey is not None),
-        **(options.date_time(trip, running=True) if network.survey else {}),
-    }
-    return _polygons(network.wide_engine.ask("isochrone", request))
-
-
-def _polygons(answer: Any) -> BaseGeometry:
-    try:
-        shapes = [shape(one["geometry"]) for one in answer["features"] if one["geometry"]["coordinates"]]
-        whole = (
-            shapely.union_all(shapely.make_valid(shapes, method="structure", keep_collapsed=False))
-            if shapes
-            else Polygon()
-        )
-    except (AttributeError, LookupError, ShapelyError, TypeError, ValueError):
-        raise Unavailable("The routing server sent an area that is not Valhalla's.") from None
-    return whole

@@ -16,6 +16,7 @@ from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
 from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Place
+from thataway.routes.analysis.notices import DamagedRouteToken
 from thataway.routes.trip import Mode, Modifiers, Route, Trip
 
 _PREFIX = "rt1"
@@ -81,10 +82,7 @@ def read_token(text: str) -> Recipe:
     try:
         return _recipe(list(_unpacked(_body(text.strip()))))
     except (ValueError, OverflowError):
-        raise InvalidArgument(
-            "The retrievalToken is damaged, or is not from this server's compute_routes. "
-            "Copy it exactly, or send routeEndpoints instead."
-        ) from None
+        raise InvalidArgument(DamagedRouteToken()) from None
 
 
 def _body(token: str) -> bytes:

@@ -9,6 +9,8 @@ from thataway.routes.trip import Mode
 
 REACH_M = 1000.0
 """A point further than this from a usable road is refused."""
+PASSED_OVER_M = 150
+"""A road that is this much nearer than the chosen one may be on the other side of a river."""
 
 _MAX_EXTRA_REACH_M = 4000
 _MAX_ENTRANCES_TRIED = 4

@@ -1,6 +1,6 @@
 """What a street engine offers, whether it searches an installed region or asks a server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Protocol
@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
+from thataway.core.errors import NotFound
 from thataway.core.geo import Box, Point
 from thataway.core.ids import PlaceId
 from thataway.core.notices import Notice
@@ -16,6 +17,7 @@ from thataway.routes.arrays import Array
 from thataway.routes.trip import Step, Trip
 
 NOTABLE_GAP_M = 150
+MAX_ALTERNATIVES = 2
 CHECKED_GAP_M = 100
 """A shorter gap is not examined."""
 
@@ -62,7 +64,8 @@ class StreetLeg(Protocol):
     def line(self) -> Array:
         """Rows of latitude and longitude, at least one."""
 
-    def steps(self, language: str) -> Sequence[Step]: ...
+    def steps(self, language: str, destination: Point | None = None) -> Sequence[Step]:
+        """Given the `destination`, the last step says on which side it lies."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +120,12 @@ class Matrix(NamedTuple):
     notices: Sequence[Notice] = ()
     """Why figures are missing."""
 
+    @classmethod
+    def of(cls, figures: Array, snaps: Iterable[Snap], notices: Sequence[Notice]) -> "Matrix":
+        """Of a place that was snapped more than once, the widest gap counts."""
+        far = sorted((snap for snap in snaps if snap.is_far), key=lambda snap: snap.gap_m)
+        return cls(figures[0], figures[1], {snap.place.id: snap for snap in far}, list(dict.fromkeys(notices)))
+
 
 class Streets(Protocol):
     """`trip` gives the mode, the time and the modifiers. Each method raises NotFound for a waypoint without a road."""
@@ -139,3 +148,13 @@ class Streets(Protocol):
 
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         """The area, in degrees, that can be reached from the first waypoint."""
+
+
+def required[Found](results: Sequence[Found | Notice]) -> list[Found]:
+    """Raises the first of them that is a notice."""
+    found = []
+    for result in results:
+        if isinstance(result, Notice):
+            raise NotFound(result)
+        found.append(result)
+    return found

@@ -8,13 +8,11 @@ from thataway.core.place import OPENSTREETMAP, Place
 from thataway.places.describe.summary import SummaryEntry
 from thataway.places.query import Query
 from thataway.routes.analysis.reach import Reach
-from thataway.routes.analysis.sweeps import Cell
-from thataway.routes.analysis.table import MatrixBuilder
+from thataway.routes.analysis.table import Cell, MatrixBuilder
 from thataway.routes.trip import Trip
 from thataway.services.candidate_sampling import CandidateSample, sample_candidates
 from thataway.services.context import Context
 from thataway.services.locating import locate, waypoint_notices
-from thataway.services.networks import network_for
 from thataway.tools.common.drawing import Drawing, Marker
 from thataway.tools.common.place_view import DEFAULT_PAGE_SIZE, PlaceView, markers_of
 from thataway.tools.common.wire import Attribution, duration_text
@@ -38,21 +36,24 @@ def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> Co
     found = locate(request.origin, context, language=language)
     origin = found.place
     trip = Trip([origin], request.mode, services.clock.now(), modifiers=request.route_modifiers.modifiers)
-    with network_for(services.planner, [origin]) as network:
-        tables = MatrixBuilder(network, trip)
-        reach = Reach(network, trip, tables.berth_of(origin), request.minutes)
-        sources = [OPENSTREETMAP, origin.credit.name, *(credit.name for credit in network.credits)]
-        response = ComputeReachableAreaResponse(
-            returned_location=origin.label,
-            area=_area(reach),
-            attribution=Attribution.crediting(
-                f"Reachable from {origin.name or origin.label}", sources, origin.credit.url
-            ),
-            notices=context.sentences(
-                [*waypoint_notices([request.origin], [found]), *[AreaMeetsMapEdge()] * reach.meets_the_edge()]
-            ),
-        )
-        places = _add_places(response, request, reach, tables, context) if request.text_query else []
+    streets = services.planner.streets_for([origin])
+    tables = MatrixBuilder(streets, trip)
+    reach = Reach(streets, trip, request.minutes)
+    tables.note(reach.snap)
+    region = services.registry.covering([origin.point])
+    sources = [OPENSTREETMAP, origin.credit.name, *(credit.name for credit in streets.credits)]
+    response = ComputeReachableAreaResponse(
+        returned_location=origin.label,
+        area=_area(reach),
+        attribution=Attribution.crediting(f"Reachable from {origin.name or origin.label}", sources, origin.credit.url),
+        notices=context.sentences(
+            [
+                *waypoint_notices([request.origin], [found]),
+                *[AreaMeetsMapEdge()] * reach.meets_the_edge(region.coverage if region else None),
+            ]
+        ),
+    )
+    places = _add_places(response, request, reach, tables, context) if request.text_query else []
     response.notices = list(dict.fromkeys([*response.notices, *context.sentences(tables.caveats([origin, *places]))]))
     if context.wants_drawing:
         pins = [Marker("A", origin.label, origin.point), *markers_of(places, language)]

@@ -23,8 +23,7 @@ rows[i] is from origins[i], and its entry j is to destinations[j]; null means th
 
 def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -> ComputeRouteMatrixResponse:
     with import_lock():
-        from thataway.routes.analysis.table import MatrixBuilder
-        from thataway.services.networks import network_for  # These load the engines.
+        from thataway.routes.analysis.table import MatrixBuilder, rounded
 
     locations = [*request.origins, *request.destinations]
     bias = request.location_bias.point if request.location_bias else None
@@ -33,24 +32,19 @@ def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -
     origins = places[: len(request.origins)]
     destinations = places[len(origins) :] or origins
     trip = Trip(places, request.mode, context.services.clock.now(), modifiers=request.route_modifiers.modifiers)
-    with network_for(context.services.planner, places) as network:
-        tables = MatrixBuilder(network, trip)
-        rows = tables.between(origins, destinations)
-    sources = [OPENSTREETMAP, *(place.credit.name for place in places), *(credit.name for credit in network.credits)]
+    streets = context.services.planner.streets_for(places)
+    tables = MatrixBuilder(streets, trip)
+    matrix = tables.matrix(origins, destinations)
+    sources = [OPENSTREETMAP, *(place.credit.name for place in places), *(credit.name for credit in streets.credits)]
     return ComputeRouteMatrixResponse(
         origins=[place.label for place in origins],
         destinations=[place.label for place in destinations],
         rows=[
-            Row(
-                duration_seconds=[round(cell.duration_s) if cell else None for cell in row],
-                distance_meters=[round(cell.distance_m) if cell else None for cell in row],
-            )
-            for row in rows
+            Row(duration_seconds=durations, distance_meters=distances)
+            for durations, distances in zip(rounded(matrix.durations_s), rounded(matrix.distances_m), strict=True)
         ],
         attribution=Attribution.crediting("Travel times", sources, OPENSTREETMAP_COPYRIGHT),
-        notices=context.sentences(
-            [*waypoint_notices(locations, found), *sorted(tables.notices), *tables.caveats(places)]
-        ),
+        notices=context.sentences([*waypoint_notices(locations, found), *tables.notices, *tables.caveats(places)]),
         drawing=_drawing(origins, places[len(origins) :]) if context.wants_drawing else None,
     )
 

@@ -13,7 +13,6 @@ from thataway.routes.analysis.tokens import read_token
 from thataway.routes.trip import Route, Trip
 from thataway.services.context import Context
 from thataway.services.locating import locate_together, waypoint_notices
-from thataway.services.networks import network_for
 from thataway.tools.search_along_route.notices import NoRouteToSearch, PolylineTooShort, RouteChanged
 from thataway.tools.search_along_route.request import RouteEndpoints, SearchAlongRouteRequest
 
@@ -70,8 +69,8 @@ def _from_polyline(text: str, request: SearchAlongRouteRequest, context: Context
         raise InvalidArgument(PolylineTooShort())
     start, end = Place.at(points[0]), Place.at(points[-1])
     trip = Trip([start, end], request.mode, context.services.clock.now(), live=request.live)
-    with network_for(context.services.planner, trip.waypoints) as network:
-        return SearchedRoute(trip, follow(network, trip, [(start, end, points)]))
+    streets = context.services.planner.streets_for(trip.waypoints)
+    return SearchedRoute(trip, follow(streets, trip, [(start, end, points)]))
 
 
 def _routes(trip: Trip, context: Context) -> Sequence[Route]:
@@ -88,5 +87,5 @@ def _routes(trip: Trip, context: Context) -> Sequence[Route]:
 def _course(trip: Trip, route: Route, context: Context, *, is_best: bool) -> Course:
     if is_best and not trip.live:
         return Course(legs_of(route))
-    with network_for(context.services.planner, trip.waypoints) as network:
-        return follow(network, trip, legs_of(route))
+    streets = context.services.planner.streets_for(trip.waypoints)
+    return follow(streets, trip, legs_of(route))

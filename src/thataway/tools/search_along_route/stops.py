@@ -15,7 +15,6 @@ from thataway.routes.analysis.stops import CORRIDORS_M, Chooser
 from thataway.routes.analysis.table import MatrixBuilder
 from thataway.services.candidate_sampling import CandidateSample, sample_candidates
 from thataway.services.context import Context
-from thataway.services.networks import network_for
 from thataway.tools.common.drawing import Drawing
 from thataway.tools.common.place_view import DEFAULT_PAGE_SIZE, PlaceView, markers_of
 from thataway.tools.common.wire import duration_text
@@ -29,16 +28,16 @@ def stops_along(request: SearchAlongRouteRequest, context: Context) -> SearchAlo
     journey = trip, course, _ = searched_route(request, context)
     services, language = context.services, request.language_code
     widest_m, *narrower_m = CORRIDORS_M[trip.mode]
-    with network_for(services.planner, trip.waypoints) as network:
-        tables = MatrixBuilder(network, trip)
-        chooser = Chooser(course, tables, request.page_size or DEFAULT_PAGE_SIZE)
-        query = Query(request.text_query, language=language, region_code=request.region_code or "")
-        cores = ((course.corridor(width_m, *section) for width_m in narrower_m) for section in chooser.sections)
-        found = sample_candidates(
-            services.finder, query, course.corridor(widest_m, 0, course.length_m), cores, services.clock.now()
-        )
-        remeasure = partial(in_traffic, course, tables, plan=services.planner.plan) if trip.live else None
-        detours = chooser.choose(found.places, found.doubtful, remeasure)
+    streets = services.planner.streets_for(trip.waypoints)
+    tables = MatrixBuilder(streets, trip)
+    chooser = Chooser(course, tables, request.page_size or DEFAULT_PAGE_SIZE)
+    query = Query(request.text_query, language=language, region_code=request.region_code or "")
+    cores = ((course.corridor(width_m, *section) for width_m in narrower_m) for section in chooser.sections)
+    found = sample_candidates(
+        services.finder, query, course.corridor(widest_m, 0, course.length_m), cores, services.clock.now()
+    )
+    remeasure = partial(in_traffic, course, tables, plan=services.planner.plan) if trip.live else None
+    detours = chooser.choose(found.places, found.doubtful, remeasure)
     places = [detour.place for detour in detours]
     country = request.region_code or statistics.mode([place.country_code for place in places] or [""])
     results, entries = [], []

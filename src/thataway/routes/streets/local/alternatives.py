@@ -9,11 +9,10 @@ import numpy as np
 from thataway.routes.arrays import NONE, Array
 from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, SETTLED, Limits
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
+from thataway.routes.streets.interface import MAX_ALTERNATIVES
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.searcher import Request, Searcher
 from thataway.routes.streets.network.layout import COST_PER_S, FERRY, PRIVATE, TRESPASS_COST
-
-MAX_ALTERNATIVES = 2
 
 _MOST_DEARER, _MOST_DEARER_S = 0.3, 1800
 _LEAST_PLATEAU = 0.1

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path as Folder
 
@@ -9,7 +10,7 @@ import numpy as np
 import orjson
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.errors import NotCovered, NotFound
+from thataway.core.errors import NotCovered
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
@@ -17,7 +18,7 @@ from thataway.routes.arrays import NONE, Array
 from thataway.routes.streets import notices
 from thataway.routes.streets.approaches import Approach
 from thataway.routes.streets.hierarchy.workspace import NEVER
-from thataway.routes.streets.interface import Findings, Itinerary, LiveSpeeds, Matrix, Snap
+from thataway.routes.streets.interface import Findings, Itinerary, LiveSpeeds, Matrix, Snap, required
 from thataway.routes.streets.local.alternatives import alternatives
 from thataway.routes.streets.local.flooding import Targets, flood, reached_area
 from thataway.routes.streets.local.path import Path
@@ -52,11 +53,11 @@ class LocalStreets:
         }
 
     def snap(self, trip: Trip, place: Place) -> Snap:
-        return _required(self._snapper(trip).anchors([place]))[0].snap
+        return required(self._snapper(trip).anchors([place]))[0].snap
 
     def routes(self, trip: Trip, live: LiveSpeeds | None = None) -> Findings:
         snapper = self._snapper(trip, live)
-        anchors = _required(snapper.anchors(trip.waypoints))
+        anchors = required(snapper.anchors(trip.waypoints))
         failed: set[tuple[int, int]] = set()
         while isinstance(paths := _legs(snapper, anchors), int):
             # A stop that is moved for one leg must then suit the other as well.
@@ -89,21 +90,18 @@ class LocalStreets:
         used = sources + targets
         if sources and targets:
             seconds, metres = snapper.searcher.table(_rows(sources), _rows(targets), snapper.request)
-            if pairs := list(map(tuple, np.argwhere(np.isinf(seconds)).tolist())):
+            if pairs := [(row, column) for row, column in np.argwhere(np.isinf(seconds)).tolist()]:
                 for pair, connection in reconnect(snapper, (sources, targets), pairs).items():
                     seconds[pair], metres[pair] = connection.seconds, connection.metres
                     used += connection.source, connection.target
                 told += [notices.PairsWithoutRoute(trip.mode)] * bool(np.isinf(seconds).any())
             figures[:, np.array(rows)[:, None], columns] = seconds, metres
-        far = sorted(
-            (snap for anchor in used if anchor.is_distant and (snap := anchor.snap).is_far), key=lambda snap: snap.gap_m
-        )
-        return Matrix(figures[0], figures[1], {snap.place.id: snap for snap in far}, told)
+        return Matrix.of(figures, (anchor.snap for anchor in used if anchor.is_distant), told)
 
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         snapper = self._snapper(trip)
         searcher, request = snapper.searcher, snapper.request
-        (anchor,) = _required(snapper.anchors(trip.waypoints[:1]))
+        (anchor,) = required(snapper.anchors(trip.waypoints[:1]))
         if snapper.component(anchor):
             states, labels = flood(searcher, anchor.hits, request, seconds)
             if len(states) < _SHUT_IN_STATES and labels["seconds"].max(initial=0) < seconds / 2:
@@ -113,7 +111,7 @@ class LocalStreets:
 
     def snap_points(self, trip: Trip, points: Array, within_m: float) -> Array:
         """A row of hits for each latitude and longitude. A row's first `edge` is NONE if no road is that near."""
-        searcher = self._searcher(trip.mode)
+        searcher = self.searcher(trip.mode)
         return nearest_hits(
             searcher,
             searcher.request(trip),
@@ -121,36 +119,42 @@ class LocalStreets:
         )
 
     def targets(self, trip: Trip, snaps: Array) -> Targets:
-        searcher = self._searcher(trip.mode)
+        searcher = self.searcher(trip.mode)
         return Targets(searcher, searcher.request(trip), snaps)
 
     def path(self, trip: Trip, source: Array, target: Array) -> Path | None:
         """Between two rows of `snap_points`."""
-        searcher = self._searcher(trip.mode)
+        searcher = self.searcher(trip.mode)
         return searcher.path(np.array(source), np.array(target), searcher.request(trip))
 
     def usual_seconds(self, trip: Trip, arcs: Array) -> Array:
-        searcher = self._searcher(trip.mode)
+        searcher = self.searcher(trip.mode)
         rows = searcher.network.arcs[arcs]
         seconds: Array = rows["seconds"] + searcher.request(trip).conditions.congestion * rows["delay"]
         return seconds
 
-    def warm_up(self, trip: Trip) -> None:
+    def warm_up(self) -> None:
         """Loads every compiled search."""
         if self._searchers:
-            searcher = self._searcher(trip.mode)
-            request, junction = searcher.request(trip), self.graph.junctions[0]
-            start = Point(junction["lat"] / DEGREE, junction["lng"] / DEGREE)
-            (hits,) = nearest_hits(searcher, request, [Approach(start, np.inf, 0)])
-            flood(searcher, hits, request, 1)
+            ends = (self.graph.points[index].item() for index in (0, -1))
+            trip = Trip(
+                [Place.at(Point(lat / DEGREE, lng / DEGREE)) for lat, lng in ends], Mode.WALK, datetime.now(UTC)
+            )
+            searcher, hits = (
+                self._searchers[trip.mode],
+                self.snap_points(trip, np.array([one.point for one in trip.waypoints]), np.inf),
+            )
+            flood(searcher, hits[0], searcher.request(trip), 1)
+            if path := self.path(trip, *hits):
+                _ = path.line
 
-    def _searcher(self, mode: Mode) -> Searcher:
+    def searcher(self, mode: Mode) -> Searcher:
         if not self._searchers:
             raise NotCovered(notices.NoRoads())
         return self._searchers[mode]
 
     def _snapper(self, trip: Trip, live: LiveSpeeds | None = None) -> Snapper:
-        searcher = self._searcher(trip.mode)
+        searcher = self.searcher(trip.mode)
         return Snapper(searcher, searcher.request(trip, live), partial(self._is_walkable, trip))
 
     def _is_walkable(self, trip: Trip, start: Point, snap: Snap) -> bool:
@@ -164,15 +168,6 @@ class LocalStreets:
         return bool((ends["edge"][:, 0] != NONE).all()) and searcher.path(ends[0], ends[1], request) is not None
 
 
-def _required(found: Sequence[Anchor | Notice]) -> list[Anchor]:
-    anchors = []
-    for one in found:
-        if isinstance(one, Notice):
-            raise NotFound(one)
-        anchors.append(one)
-    return anchors
-
-
 def _rows(anchors: Sequence[Anchor]) -> Array:
     rows: Array = np.frombuffer(bytearray().join(anchor.hits.tobytes() for anchor in anchors), anchors[0].hits.dtype)
     return rows.reshape(len(anchors), -1)
@@ -180,7 +175,8 @@ def _rows(anchors: Sequence[Anchor]) -> Array:
 
 def _legs(snapper: Snapper, anchors: Sequence[Anchor]) -> list[Path] | int:
     """The path of each leg, each at its own time; or the number of a leg that has none."""
-    request, paths = snapper.request, []
+    request = snapper.request
+    paths: list[Path] = []
     for leg in range(len(anchors) - 1)[:: -1 if request.arrive_by else 1]:
         if paths:
             request = Request(

@@ -64,11 +64,12 @@ class Searcher:
         )
 
     def path(self, source: Array, target: Array, request: Request) -> Path | None:
-        conditions, cells = request.conditions, np.empty((1, 1), CELL)
+        conditions = request.conditions
+        cells: Any = np.empty((1, 1), CELL)
         work, frontier = tools = self._borrow()
         try:
             fill_table(self.network, work, source[None], target[None], conditions.congestion, cells)
-            cost, seconds, _, flags, _, _ = usual = cells.item()
+            cost, seconds, _, flags, _, _ = usual = cells.item(0)
             if cost >= NEVER:
                 return None
             if not (
@@ -118,10 +119,10 @@ class Searcher:
         target: Array,
     ) -> tuple[int, tuple[Any, ...]]:
         """The count of settled states, and the cell of the best way."""
-        cells = np.empty((1, 1), CELL)
+        cells: Any = np.empty((1, 1), CELL)
         count = explore(self.network, *tools, conditions, limits, side, source, target, cells, stop_flag())
         checkpoint()
-        return count, cells.item()
+        return count, cells.item(0)
 
     def traced(self, work: Workspace, cell: tuple[Any, ...], conditions: Conditions, *, is_packed: bool) -> Path:
         """The path of the last search in a workspace."""

@@ -10,7 +10,7 @@ from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.routes.arrays import NONE, Array, find
 from thataway.routes.streets import notices
-from thataway.routes.streets.approaches import Approach, approaches
+from thataway.routes.streets.approaches import PASSED_OVER_M, Approach, approaches
 from thataway.routes.streets.interface import CHECKED_GAP_M, Snap
 from thataway.routes.streets.local.searcher import Request, Searcher
 from thataway.routes.streets.local.shore import sea_between
@@ -21,8 +21,6 @@ TIES = 8
 """The length of a row of hits. A point at a junction is on all of its edges."""
 
 _TIE_M = 0.02
-_PASSED_OVER_M = 150
-"""A road that is this much nearer than the chosen one may be on the other side of a river."""
 _NEAREST_COMPONENTS, _LARGEST_COMPONENTS = 8, 3
 
 
@@ -96,7 +94,7 @@ class Snapper:
         snap, start = anchor.snap, anchor.approach.point
         if snap.gap_m < CHECKED_GAP_M:
             return True
-        is_passed_over = anchor.passed_over_m is not None and snap.gap_m - anchor.passed_over_m > _PASSED_OVER_M
+        is_passed_over = anchor.passed_over_m is not None and snap.gap_m - anchor.passed_over_m > PASSED_OVER_M
         return not (is_passed_over or sea_between(self.searcher.graph.shore, start, snap.point)) or self._is_walkable(
             start, snap
         )

@@ -51,7 +51,8 @@ class Graph:
         return self.leaving[self.first_arcs[junction] : self.first_arcs[junction + 1]]
 
     def tails(self, arcs: Any) -> Array:
-        return np.where(arcs & 1, self.edges["end"][arcs >> 1], self.edges["start"][arcs >> 1])
+        tails: Array = np.where(arcs & 1, self.edges["end"][arcs >> 1], self.edges["start"][arcs >> 1])
+        return tails
 
     def heads(self, arcs: Any) -> Array:
         return self.tails(arcs ^ 1)

@@ -122,7 +122,7 @@ def _ways(table: WayTable, middles: Array, lengths_m: Array, book: ScheduleBook)
     ways: Array = kinds[key_of]
     for name in ("id", "tags", "label"):
         ways[name] = table.ways[name]
-    for row in np.flatnonzero(ways["road_class"] == RoadClass.FERRY):
+    for row in np.flatnonzero(ways["road_class"] == RoadClass.FERRY).tolist():
         seconds = roads.duration_s(table.texts[ways["tags"][row]])
         kmh = 3.6 * lengths_m[row] / seconds if seconds else 0
         ways["ferry_kmh"][row] = kmh if kmh <= _FASTEST_FERRY_KMH else 0

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import shapely
@@ -51,7 +52,7 @@ class _CrossingFinder:
         origin = self._nodes[outline[0]]
         owners = np.repeat(np.arange(len(rows)), self._counts[rows])
         lines = np.asarray(shapely.linestrings(self._flat(outline, origin), indices=owners))
-        area = shapely.build_area(shapely.union_all(lines))
+        area: Any = shapely.build_area(shapely.union_all(lines))
         if area.area < _SMALLEST_M2:
             return none
         roomy = area.buffer(_TOLERANCE_M, join_style="mitre")

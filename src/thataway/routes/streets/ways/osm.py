@@ -52,10 +52,12 @@ def read_ways(extract: Path, scratch: Path) -> WayTable:
     locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
     locations.ignore_errors()
     wanted = (
-        KeyFilter(*_NODE_KEYS).enable_for(osmium.osm.NODE),
-        KeyFilter(*_WAY_KEYS).enable_for(osmium.osm.WAY),
-        TagFilter(("type", "multipolygon"), ("type", "restriction")).enable_for(osmium.osm.RELATION),
+        KeyFilter(*_NODE_KEYS),
+        KeyFilter(*_WAY_KEYS),
+        TagFilter(("type", "multipolygon"), ("type", "restriction")),
     )
+    for one, kind in zip(wanted, (osmium.osm.NODE, osmium.osm.WAY, osmium.osm.RELATION), strict=True):
+        one.enable_for(kind)
     takers = {"n": reader.take_node, "w": reader.take_way, "r": reader.take_relation}
     for name, tags, rest in _elements(extract, osmium.osm.ALL, scratch, locations, *wanted):
         takers[name[0]](int(name[1:]), tags, rest)

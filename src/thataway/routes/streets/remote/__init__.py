@@ -1,0 +1,1 @@
+"""The street engine that asks a Valhalla server, for trips outside the installed regions."""
