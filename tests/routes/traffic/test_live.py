@@ -36,7 +36,8 @@ def feature(marks, north_m=0, **properties):
 
 
 def collection(*features):
-    return json.dumps({"type": "FeatureCollection", "features": features})
+    header = {"feed_info": {"version": "4.2"}} if any("core_details" in one["properties"] for one in features) else {}
+    return json.dumps({"type": "FeatureCollection", "features": features} | header)
 
 
 @pytest.fixture
@@ -94,6 +95,50 @@ def test_live_speeds_say_nothing_of_tomorrow(with_traffic):
     assert NO_DATA in notices(answer)
 
 
+def test_a_live_speed_fades_over_an_hour(with_traffic):
+    thataway = with_traffic(feature("cd", speed_kmh=6))
+    now, later = (
+        seconds(drive(thataway, TOWN, "cd", departureTime=f"2027-01-05T11:{minute}:00Z", **LIVE))
+        for minute in ("00", "30")
+    )
+    assert later == pytest.approx((now + seconds(drive(thataway, TOWN, "cd"))) / 2, abs=3)
+
+
+def test_swapped_coordinates_are_told(with_traffic):
+    swapped = feature("bc", closed=True)
+    swapped["geometry"]["coordinates"] = [corner[::-1] for corner in swapped["geometry"]["coordinates"]]
+    answer = drive(with_traffic(swapped), TOWN, "ad", **LIVE)
+    assert way_of(answer, TOWN) == DIRECT
+    assert "latitude and longitude swapped" in notices(answer)
+
+
+def work_zone(geometry, description):
+    details = {
+        "event_type": "work-zone",
+        "road_names": ["High Street"],
+        "direction": "eastbound",
+        "description": description,
+    }
+    period = {"start_date": "2027-01-01T00:00:00Z", "end_date": "2027-02-01T00:00:00Z"}
+    properties = {"core_details": details, "vehicle_impact": "all-lanes-closed", **period}
+    return {"type": "Feature", "id": "1", "geometry": geometry, "properties": properties}
+
+
+def test_a_road_with_alternating_traffic_is_passable_with_a_notice(with_traffic):
+    thataway = with_traffic(work_zone(feature("bc")["geometry"], "Alternating traffic due to bridge work."))
+    answer = drive(thataway, TOWN, "ad", **LIVE)
+    assert way_of(answer, TOWN) == DIRECT
+    assert "takes turns in one lane on High Street" in notices(answer)
+    assert "takes turns" not in notices(drive(thataway, TOWN, "ef", **LIVE))
+
+
+def test_a_closure_at_one_point_closes_the_direction_that_it_names(with_traffic):
+    middle = [(TOWN["b"].lng + TOWN["c"].lng) / 2, TOWN["b"].lat]
+    thataway = with_traffic(work_zone({"type": "MultiPoint", "coordinates": [middle]}, "Road closed."))
+    assert way_of(drive(thataway, TOWN, "ad", **LIVE), TOWN) == AROUND
+    assert way_of(drive(thataway, TOWN, "da", **LIVE), TOWN) == DIRECT[::-1]
+
+
 def test_trips_at_once_each_see_the_closures_of_their_own_time(with_traffic):
     thataway = with_traffic(feature("bc", closed=True, starts="2027-01-06T08:00:00Z", expires="2027-01-06T10:00:00Z"))
     cases = [
@@ -116,12 +161,12 @@ def test_closures_that_cut_every_way_are_named_as_the_cause(with_traffic):
 
 
 def test_a_changed_file_is_picked_up_and_the_region_is_untouched(with_traffic, tmp_path, home):
-    before = {path: path.stat().st_mtime_ns for path in (home / "regions").rglob("*.tar")}
+    before = {path: path.stat().st_mtime_ns for path in (home / "regions").rglob("*.npy")}
     thataway = with_traffic(feature("bc", closed=True))
     assert way_of(drive(thataway, TOWN, "ad", **LIVE), TOWN) == AROUND
     (tmp_path / "traffic.json").write_text(collection())
     wait_until(lambda: way_of(drive(thataway, TOWN, "ad", **LIVE), TOWN) == DIRECT, 10)
-    assert before == {path: path.stat().st_mtime_ns for path in (home / "regions").rglob("*.tar")}
+    assert before == {path: path.stat().st_mtime_ns for path in (home / "regions").rglob("*.npy")}
 
 
 def test_a_broken_source_is_told_and_the_others_apply(home, open_thataway, loopback, caplog):

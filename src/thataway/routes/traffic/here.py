@@ -3,7 +3,7 @@
 import logging
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import shapely
@@ -12,11 +12,11 @@ from shapely.ops import substring
 
 from thataway.core.cancellation import CallThreads
 from thataway.core.errors import Unavailable
+from thataway.core.geo import Point
 from thataway.core.http import Http, Service
 from thataway.core.place import Credit
 from thataway.core.plane import Plane
 from thataway.core.settings import Settings
-from thataway.routes.streets import path
 from thataway.routes.traffic.conditions import MAX_SPEED_KMH, Report, RoadCondition, RoadLine
 from thataway.routes.traffic.entries import line_of, read_entries
 from thataway.routes.traffic.notices import NoFlowResults
@@ -45,7 +45,7 @@ class HereFlow:
         # A failure is remembered too, so that a spent quota is not asked again on every call.
         self._square = cached(TTLCache(_MAX_SQUARES_KEPT, FRESH_S), condition=threading.Condition())(self._fetch)
 
-    def along(self, line: path.Line) -> list[Report | None]:
+    def along(self, line: Sequence[Point]) -> list[Report | None]:
         """A report for each square from the line's start onwards; None for one that could not be had."""
         corners = shapely.get_coordinates(shapely.LineString(line).segmentize(0.2 / SQUARES_PER_DEGREE)).tolist()
         squares = dict.fromkeys(tuple(math.floor(axis * SQUARES_PER_DEGREE) for axis in corner) for corner in corners)
@@ -53,7 +53,7 @@ class HereFlow:
             return list(pool.map(self._square, list(squares)[:MAX_SQUARES_A_TRIP]))
 
     def _fetch(self, square: tuple[int, ...]) -> Report | None:
-        column, row = square
+        row, column = square
         box = ",".join(f"{edge / SQUARES_PER_DEGREE:g}" for edge in (column, row, column + 1, row + 1))
         params = {"in": f"bbox:{box}", "locationReferencing": "shape", "apiKey": self._key}
         try:

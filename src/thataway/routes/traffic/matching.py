@@ -1,134 +1,133 @@
-"""Finds the edges of the graph that a reported line lies on. In doubt it finds none: the wrong road is worse."""
+"""Finds the arcs that a reported line or point lies on. In doubt it finds none: the wrong road is worse."""
 
-import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-import shapely
-from valhalla.midgard.utils import decode_polyline
 
 from thataway.core.geo import Point
-from thataway.core.plane import Plane
-from thataway.routes.streets.engine import Engine, Json, Refusal
+from thataway.routes.arrays import NONE
+from thataway.routes.streets.directions.names import Namer
+from thataway.routes.streets.lines import MeasuredLine, swing
+from thataway.routes.streets.local.engine import LocalStreets
+from thataway.routes.streets.network.graph import Graph
+from thataway.routes.streets.network.layout import Access
+from thataway.routes.traffic.candidates import SPACING_M, TOLERANCE_M, Candidate, candidates_along
 from thataway.routes.traffic.conditions import RoadLine
+from thataway.routes.trip import Mode, Modifiers, Trip
 
-TOLERANCE_M = 20
-"""How far two maps may disagree about where a road lies."""
-
-_SPACING_M = 15
-_POINTS_A_REQUEST = 600
 _MAX_LINE_M = 300_000
-_MIN_ALIGNMENT = math.cos(math.radians(35))
 _MIN_STRETCH_M = 25
 """A line that runs less far than this into an edge has only overshot a junction."""
 _MOST_OF_IT = 0.7
 _CLEARLY_NEARER_M = 6
-_ATTRIBUTES = (
-    *("shape", "edge.id", "edge.names", "edge.speed", "edge.way_id", "edge.use"),
-    *("edge.length", "edge.begin_shape_index", "edge.end_shape_index"),
-)
-_SIDEWAYS = frozenset({"sidewalk", "footway", "cycleway", "pedestrian_crossing"})
-"""These run beside a road, where another map may draw the road itself."""
-_ON_IT_M = 1
+_JUMP_COST_M = 100
+"""What counts against moving to a road that does not join, in metres of distance summed over the samples."""
+_DRIFT = 0.2
+"""A road that the line leaves this fast, in metres a metre, is only crossed at a slant."""
+_ACROSS_DEGREES = 20
+_LONGEST_CURVE = 2.0
 
 
-class MatchedEdge(NamedTuple):
-    edge: int
+class MatchedArc(NamedTuple):
+    arc: int
     share: float
-    """How much of the edge the line covers."""
-    usual_kmh: float
+    """How much of the arc is covered."""
 
 
-class _Piece(NamedTuple):
-    edge: Json
-    shape: shapely.LineString
-    offset_m: float
-    """Its mean distance from the line."""
-
-
-def match_line(engine: Engine, line: RoadLine) -> list[MatchedEdge]:
-    if len(line) == 1:
-        return _match_point(engine, line)
-    plane = Plane(line[0])
-    drawn = shapely.LineString(plane.corners(line))
-    if not 1 < drawn.length < _MAX_LINE_M:
+def match(streets: LocalStreets, trip: Trip, line: RoadLine, heading: float | None = None) -> list[MatchedArc]:
+    """`heading` picks the direction at a single point."""
+    if len(set(line)) == 1:
+        return _match_point(streets.graph, line[0], heading)
+    drawn = MeasuredLine(np.array(line))
+    if not 1 < drawn.length_m < _MAX_LINE_M:
         return []
-    corners = shapely.get_coordinates(drawn.segmentize(_SPACING_M))
-    starts = range(0, len(corners) - 1, _POINTS_A_REQUEST)
-    return [one for start in starts for one in _match(engine, plane, corners[start : start + _POINTS_A_REQUEST + 1])]
+    chosen = list(_likeliest(candidates_along(streets.graph, drawn)))
+    if len(line) == 2 and len(chosen) * SPACING_M < _MOST_OF_IT * drawn.length_m:
+        return _curve_between(streets, trip, line) or _covered(streets.graph, chosen, drawn.length_m)
+    return _covered(streets.graph, chosen, drawn.length_m)
 
 
-def _match(engine: Engine, plane: Plane, corners: np.ndarray) -> Iterator[MatchedEdge]:
-    drawn = shapely.LineString(corners)
-    pieces = [piece for piece in _trace(engine, plane, drawn, {}) if _runs_along(piece, drawn)]
-    if any(piece.offset_m > _ON_IT_M for piece in pieces):
-        # The line may be on something else beside the road: a cycleway, or a one-way street drawn backwards.
-        rivals = _trace(
-            engine, plane, drawn, {"ignore_access": True, "ignore_oneways": True, "ignore_restrictions": True}
-        )
-        pieces = [piece for piece in pieces if not any(_outdoes(rival, piece) for rival in rivals)]
-    for piece in pieces:
-        edge = piece.edge
-        share = edge.get("target_percent_along", 1) - edge.get("source_percent_along", 0)
-        if piece.shape.length >= min(_MIN_STRETCH_M, _MOST_OF_IT * drawn.length) or share >= _MOST_OF_IT:
-            yield MatchedEdge(edge["id"], share, edge["speed"])
+class _Trail(NamedTuple):
+    cost: float
+    last: Candidate
+    before: "_Trail | None"
 
 
-def _trace(engine: Engine, plane: Plane, drawn: shapely.LineString, rules: Json) -> list[_Piece]:
-    request = {
-        "shape": [{"lon": lng, "lat": lat} for lat, lng in plane.points(drawn)],
-        "shape_match": "map_snap",
-        "costing": "auto",
-        "costing_options": {"auto": rules},
-        "trace_options": {"search_radius": TOLERANCE_M, "turn_penalty_factor": 0},
-        "filters": {"action": "include", "attributes": _ATTRIBUTES},
-    }
-    try:
-        answer = engine.ask("trace_attributes", request)
-    except Refusal:
+def _likeliest(samples: Iterator[list[Candidate]]) -> Iterator[Candidate]:
+    """One candidate for each sample that has any, last first, by Viterbi's algorithm."""
+    for has_candidates, run in groupby(samples, bool):
+        trails: list[_Trail] = []
+        for candidates in run if has_candidates else ():
+            trails = [_extended(trails, one) for one in candidates]
+        trail = min(trails, key=lambda one: one.cost, default=None)
+        while trail:
+            yield trail.last
+            trail = trail.before
+
+
+def _extended(trails: Sequence[_Trail], onto: Candidate) -> _Trail:
+    cost, best = min(
+        ((trail.cost + _JUMP_COST_M * (not onto.follows(trail.last)), trail) for trail in trails),
+        key=lambda one: one[0],
+        default=(0, None),
+    )
+    return _Trail(cost + onto.gap_m + _CLEARLY_NEARER_M * (not onto.is_drivable), onto, best)
+
+
+def _covered(graph: Graph, chosen: Sequence[Candidate], line_m: float) -> list[MatchedArc]:
+    positions = defaultdict(list)
+    for one in chosen:
+        if one.is_drivable:
+            positions[one.arc].append((one.along_m, one.gap_m))
+    found = []
+    for arc, samples in positions.items():
+        along_m, gaps_m = zip(*samples, strict=True)
+        arc_m = max(float(graph.edges["metres"][arc >> 1]), 0.1)
+        covered_m = min(max(along_m) + SPACING_M / 2, arc_m) - max(min(along_m) - SPACING_M / 2, 0)
+        covered_m = min(covered_m, SPACING_M * len(along_m) * 1.2)
+        is_glancing = covered_m < _MOST_OF_IT * min(arc_m, line_m) and max(gaps_m) - min(gaps_m) > _DRIFT * covered_m
+        if not is_glancing and covered_m >= min(_MIN_STRETCH_M, _MOST_OF_IT * line_m, _MOST_OF_IT * arc_m):
+            found.append(MatchedArc(arc, covered_m / arc_m))
+    return found
+
+
+def _curve_between(streets: LocalStreets, trip: Trip, ends: RoadLine) -> list[MatchedArc]:
+    """A feed may give only the ends of a stretch. They are joined if one road runs fairly directly between them."""
+    trip = replace(trip, modifiers=Modifiers())
+    snaps = streets.snap_points(trip, np.array(ends), TOLERANCE_M)
+    path = (snaps["edge"][:, 0] != NONE).all() and streets.path(trip, snaps[0], snaps[1])
+    if not path or path.distance_m > _LONGEST_CURVE * ends[0].distance_to(ends[1]):
         return []
-    corners = plane.corners([Point(lat, lng) for lng, lat in decode_polyline(answer["shape"])])
-    pieces = []
-    for edge in answer["edges"]:
-        own = corners[edge["begin_shape_index"] : edge["end_shape_index"] + 1]
-        if len(own) > 1 and (shape := shapely.LineString(own)).length:
-            pieces.append(_Piece(edge, shape, float(_distances(shape, drawn).mean())))
-    return pieces
+    is_kept = (path.shares >= _MOST_OF_IT) | (path.metres >= _MIN_STRETCH_M)
+    arcs = path.arcs[is_kept].tolist()
+    return list(map(MatchedArc, arcs, path.shares[is_kept].tolist())) if _is_one_road(streets.graph, arcs) else []
 
 
-def _distances(shape: shapely.LineString, other: shapely.LineString) -> np.ndarray:
-    return np.asarray(shapely.distance(shapely.points(shapely.get_coordinates(shape.segmentize(_SPACING_M))), other))
-
-
-def _runs_along(piece: _Piece, drawn: shapely.LineString) -> bool:
-    """It stays near the line, and gets about as far along it as it is long, which a crossing road does not."""
-    start_m, end_m = (drawn.project(shapely.get_point(piece.shape, end)) for end in (0, -1))
-    if drawn.is_closed and end_m < start_m:
-        end_m += drawn.length
-    advances = end_m - start_m >= _MIN_ALIGNMENT * piece.shape.length > 0
-    return bool(advances and (piece.offset_m < _ON_IT_M or _distances(piece.shape, drawn).max() <= TOLERANCE_M))
-
-
-def _outdoes(rival: _Piece, piece: _Piece) -> bool:
-    if rival.offset_m + _CLEARLY_NEARER_M > piece.offset_m or rival.edge["way_id"] == piece.edge["way_id"]:
-        return False
-    if rival.edge["use"] in _SIDEWAYS:
-        if rival.offset_m > _ON_IT_M:
-            return False
-    elif set(rival.edge.get("names", ())) & set(piece.edge.get("names", ())):
-        return False  # The other carriageway of the same road.
-    return bool(rival.shape.distance(piece.shape.interpolate(0.5, normalized=True)) <= TOLERANCE_M)
-
-
-def _match_point(engine: Engine, line: RoadLine) -> list[MatchedEdge]:
-    """The road at a point, both ways, unless it is at a junction or between two roads."""
-    (point,) = line
-    location = {"lat": point.lat, "lon": point.lng, "radius": TOLERANCE_M, "search_cutoff": TOLERANCE_M}
-    request = {"locations": [location | {"minimum_reachability": 0}], "costing": "auto", "verbose": True}
-    edges = engine.ask("locate", request)[0].get("edges") or []
-    nearest_m = min((edge["distance"] for edge in edges), default=0)
-    near = [edge for edge in edges if edge["distance"] < nearest_m + _CLEARLY_NEARER_M]
-    if len({edge["edge_info"]["way_id"] for edge in near}) != 1:
+def _match_point(graph: Graph, point: Point, heading: float | None) -> list[MatchedArc]:
+    """The road at a point, unless that is at a junction or between two roads."""
+    near = []
+    for edge, share, gap_m in graph.near(point, TOLERANCE_M)[["edge", "share", "gap_m"]].tolist():
+        line = MeasuredLine(graph.line(2 * edge))
+        bearing = line.bearing(share * line.length_m - SPACING_M, share * line.length_m + SPACING_M)
+        arcs = (arc for arc in (2 * edge, 2 * edge + 1) if graph.access(Mode.DRIVE, arc) != Access.NO)
+        near += [(arc, gap_m, bearing + 180 * (arc & 1)) for arc in arcs]
+    if not near or not _is_one_road(graph, [arc for arc, gap_m, _ in near if gap_m < near[0][1] + _CLEARLY_NEARER_M]):
         return []
-    return [MatchedEdge(edge["edge_id"]["value"], 1, edge["edge"]["speeds"]["default"]) for edge in near]
+    nearest, _, ahead = near[0]
+    # The other direction may be another carriageway.
+    behind = [
+        arc for arc, _, bearing in near if abs(swing(ahead, bearing)) > 90 and _is_one_road(graph, [nearest, arc])
+    ]
+    # A heading across the road is the one on its signs, which does not tell its two directions apart here.
+    turn = 90 if heading is None else abs(swing(heading, ahead))
+    arcs_wanted = [nearest] * int(turn < 90 + _ACROSS_DEGREES) + behind[:1] * int(turn > 90 - _ACROSS_DEGREES)
+    return [MatchedArc(arc, 1) for arc in arcs_wanted]
+
+
+def _is_one_road(graph: Graph, arcs: Sequence[int]) -> bool:
+    ways, namer = graph.edges["way"][np.array(arcs, int) >> 1].tolist(), Namer(graph, "", with_numbers=True)
+    return all(way == ways[0] or namer.own(way).continues(namer.own(ways[0])) for way in ways)
