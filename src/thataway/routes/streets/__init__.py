@@ -1,1 +1,1 @@
-"""Driving, walking and cycling, on Valhalla."""
+"""Routes by car, on foot and by bicycle."""

@@ -1,15 +1,19 @@
 """Describes each arc of a path, and the other ways that leave the junction where it begins."""
 
-from typing import NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from thataway.routes.arrays import spans
 from thataway.routes.streets.directions.names import Namer, RoadName
 from thataway.routes.streets.lines import swing
-from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.network.layout import Access, Form, RoadClass
 from thataway.routes.trip import Mode
+
+if TYPE_CHECKING:
+    from thataway.routes.streets.local.path import Path
 
 
 class Branch(NamedTuple):

@@ -1,6 +1,9 @@
 """Tells a path as steps."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from thataway.core.geo import Point
 from thataway.routes.streets.directions.junctions import Stretch, stretches_of
@@ -8,9 +11,11 @@ from thataway.routes.streets.directions.manoeuvres import Action, Guide, Manoeuv
 from thataway.routes.streets.directions.names import Namer, RoadName
 from thataway.routes.streets.directions.phrases import Landmarks, Phrases
 from thataway.routes.streets.lines import MeasuredLine, bearing_between, swing
-from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.network.layout import Form, RoadClass
 from thataway.routes.trip import Mode, Step
+
+if TYPE_CHECKING:
+    from thataway.routes.streets.local.path import Path
 
 _BESIDE_THE_ROAD_M = 5
 """The side of a destination nearer to the road than this is not known."""

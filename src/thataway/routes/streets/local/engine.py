@@ -15,7 +15,7 @@ from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
 from thataway.routes.arrays import NONE, Array
-from thataway.routes.streets import notices
+from thataway.routes.streets import directions, notices
 from thataway.routes.streets.approaches import Approach
 from thataway.routes.streets.hierarchy.workspace import NEVER
 from thataway.routes.streets.interface import Findings, Itinerary, LiveSpeeds, Matrix, Snap, required
@@ -75,7 +75,8 @@ class LocalStreets:
         if trip.alternatives and len(paths) == 1:
             others = alternatives(snapper.searcher, anchors[0].hits, anchors[1].hits, snapper.request, paths[0])
             options += [[path] for path in others]
-        return Findings([Itinerary(snaps, legs) for legs in options])
+        has_language = not trip.with_steps or directions.has_language(trip.language)
+        return Findings([Itinerary(snaps, legs, has_language) for legs in options])
 
     def matrix(
         self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place], live: LiveSpeeds | None = None

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from thataway.core.geo import Point
 from thataway.routes.arrays import Array, find
 from thataway.routes.kernel import kernel, part
+from thataway.routes.streets import directions
 from thataway.routes.streets.hierarchy.astar import Conditions
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import DEGREE, Network
@@ -76,8 +78,8 @@ class Path:
             if room <= len(line):
                 return line[:room]
 
-    def steps(self, language: str) -> Sequence[Step]:
-        return []
+    def steps(self, language: str, destination: Point | None = None) -> Sequence[Step]:
+        return directions.steps(self, language, destination)
 
 
 @part
