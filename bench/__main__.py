@@ -22,8 +22,8 @@ def main(folder):
         ("search", town, cases, folder / "nominatim"),
         ("interfaces", folder),
         ("serving", folder),
-        ("routes", "--regions", folder / "streets"),
-        ("planning", "--regions", folder / "streets"),
+        ("routes", "--build", folder / "streets"),
+        ("planning", folder / "streets"),
         ("transit", nigiri / "bin" / "python"),
     ):
         print(f"\n== bench.{name}", flush=True)

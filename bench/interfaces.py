@@ -25,6 +25,7 @@ from bench.workload import Workload
 from tests.support.homes import install
 from tests.support.serving import Piped, Served, environment, rpc
 from tests.support.shared import SHARED_DATA
+from tests.support.valhalla_server import valhalla_actor
 from tests.support.weather_service import WeatherService
 from thataway import Thataway, ThatawayError
 from thataway.tools.registry import TOOLS
@@ -126,8 +127,8 @@ def measure(name, folder, weather, nominatim):
         workload, peers, answered = Workload(extract, size.town, region.coverage), {}, []
         if name in ("small", "city"):
             nominatim.import_if_missing(extract)
-            stock = valhalla.Actor(valhalla.get_config(tile_extract=region.streets.archive, tile_dir=""))
-            peers = peers_of(nominatim, stock, Osrm(folder / "osrm", extract))
+            stock = valhalla_actor(extract, folder / "valhalla" / name)
+            peers = peers_of(nominatim, stock, Osrm(folder, extract))
 
         def in_process(tool, request):
             with suppress(ThatawayError):

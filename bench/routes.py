@@ -1,37 +1,36 @@
-"""Street routes against pyvalhalla with its stock settings, on the same graph; and a route by names over MCP.
+"""Street routes and builds beside OSRM in process, in CPU time.
 
-python -m bench.routes [--regions FOLDER] [--pairs N] [--positions-only] [EXTRACT ...]
+python -m bench.routes FOLDER [--pairs N] [--modes MODE ...] [--build] [EXTRACT ...]
+
+FOLDER keeps OSRM, its graphs and our regions for the next run.
 """
 
 import argparse
-import json
 import random
-import statistics
 import tempfile
 import time
 from contextlib import suppress
-from itertools import permutations
+from datetime import datetime
 from pathlib import Path
 
 import osmium
-import valhalla
 
-from bench.timing import Timing, side_by_side
+from bench.osrm import PROFILES, Osrm
+from bench.timing import side_by_side
+from bench.workload import at
 from tests.support.homes import install
-from tests.support.serving import Served, ToolError
 from tests.support.shared import SHARED_DATA
 from thataway import Thataway
-from thataway.core.clock import zone_at
 from thataway.core.errors import NotFound
 from thataway.core.geo import Point
 from thataway.core.place import Place
-from thataway.routes.streets.options import COSTINGS
+from thataway.core.progress import no_progress
+from thataway.routes.streets.build import build_streets
 from thataway.routes.trip import Mode, Trip
 
-TUNED_ON = ("aachen", "manhattan-midtown", "sao-paulo-roads", "ankara-north", "porto-alegre-roads", "heidelberg-roads")
-NOT_TUNED_ON = ("newport", "baltimore")
-NOW = "2027-01-05T10:05:00Z"
-SAME_TIME = 0.01
+EXTRACTS = ("aachen", "manhattan-midtown", "newport", "sao-paulo-roads", "beijing-outskirts-roads")
+NOW = "2027-01-05T14:05:00Z"
+"""Daytime on a Tuesday in Europe and America, when most timed restrictions are in force."""
 
 
 def extract_of(name):
@@ -48,88 +47,84 @@ def home_of(name, folder):
 def seeded_pairs(name, coverage, count):
     """Trips start at buildings and businesses; where an extract has few, a little off its streets."""
     chance = random.Random(7)
-    nodes = [(Point(node.lat, node.lon), bool({"addr:housenumber", "amenity", "shop"} & {tag.k for tag in node.tags}))
-             for node in osmium.FileProcessor(str(extract_of(name)), osmium.osm.NODE)]  # fmt: skip
-    points = [point for point, is_door in nodes if is_door]
+    doors = osmium.filter.KeyFilter("addr:housenumber", "amenity", "shop")
+    points = [
+        Point(node.lat, node.lon) for node in osmium.FileProcessor(extract_of(name), osmium.osm.NODE).with_filter(doors)
+    ]
     if len(points) < 2 * count:
-        points = [Point(*(axis + chance.uniform(-3e-4, 3e-4) for axis in point)) for point, _ in nodes]
+        nodes = osmium.FileProcessor(extract_of(name), osmium.osm.NODE)
+        points = [Point(*(axis + chance.uniform(-3e-4, 3e-4) for axis in (node.lat, node.lon))) for node in nodes]
     chance.shuffle(points)
     points = [point for point in points[: 4 * count] if coverage.holds(point)][: 2 * count]
     return list(zip(points[::2], points[1::2], strict=False))
 
 
-def compare(thataway, stock, mode, pairs):
-    """Both sides go from two positions to a parsed answer. The stock side is given no time, as it is by default."""
-    planner, now = thataway.services.planner, thataway.services.clock.now()
-    ours, theirs = {}, {}
-
-    def with_thataway(pair):
-        with suppress(NotFound):
-            for route in planner.plan(Trip([Place.at(point) for point in pair], mode, now)).routes:
-                ours[pair] = route.legs[0]
-
-    def with_stock(pair, **more):
-        request = {"locations": [{"lat": point.lat, "lon": point.lng} for point in pair], "costing": COSTINGS[mode]}
-        with suppress(valhalla.ValhallaError):
-            theirs[pair] = stock.route(request | more)["trip"]["summary"]["time"]
-
-    def differs(pair):
-        if pair not in ours or pair not in theirs:
-            return (pair in ours) != (pair in theirs)
-        return abs(ours[pair].duration_s - theirs[pair]) > SAME_TIME * theirs[pair]
-
-    timings = side_by_side({"thataway": with_thataway, "stock": with_stock}, pairs, clock=time.thread_time)
-    differing = list(filter(differs, pairs))
-    # Without a time Valhalla ignores restrictions that Thataway obeys, so those pairs are asked again with one.
-    for pair in differing:
-        with_stock(pair, date_time={"type": 3, "value": f"{now.astimezone(zone_at(pair[0])):%Y-%m-%dT%H:%M}"})
-    speeds = [3.6 * leg.distance_m / leg.duration_s for leg in ours.values() if leg.duration_s]
-    print(
-        f"  {mode:8} {timings['thataway'].median_ms:6.2f} ms against {timings['stock'].median_ms:6.2f} ms:"
-        f" {timings['stock'].median_ms / timings['thataway'].median_ms:.2f}x."
-        f" Same time on {1 - len(differing) / len(pairs):.1%} of pairs,"
-        f" {1 - sum(map(differs, differing)) / len(pairs):.1%} once both know the hour."
-        f" Median {statistics.median(speeds):.0f} km/h."
+def report(label, timings):
+    theirs = timings.pop("OSRM").median_ms
+    ours = (
+        f"{name} {one.median_ms:.3f} ms ({theirs / one.median_ms:.1f}x, p95 {one.p95_ms:.2f})"
+        for name, one in timings.items()
     )
+    print(f"  {label:16} OSRM {theirs:.3f} ms; {'; '.join(ours)}", flush=True)
 
 
-def by_positions(name, folder, count):
-    with Thataway(home=home_of(name, folder), now=NOW, offline=True) as thataway:
-        (region,) = thataway.services.registry.regions()
-        stock = valhalla.Actor(valhalla.get_config(tile_extract=region.streets.archive, tile_dir=""))
-        pairs = seeded_pairs(name, region.coverage, count)
-        print(f"{name}{' (tuned on)' if name in TUNED_ON else ''}, {len(pairs)} pairs, CPU time")
-        for mode in (Mode.DRIVE, Mode.WALK, Mode.BICYCLE):
-            compare(thataway, stock, mode, pairs)
+def routes(thataway, streets, osrm, mode, pairs):
+    """The engine snaps, searches and draws the whole line, and so does OSRM. The library call is `compute_routes`."""
+    now = datetime.fromisoformat(NOW)
+    trips = {pair: Trip([Place.at(point) for point in pair], Mode(mode), now) for pair in pairs}
+    requests = {pair: {"origin": at(pair[0]), "destination": at(pair[1]), "travelMode": mode} for pair in pairs}
+
+    def engine(pair):
+        with suppress(NotFound):
+            return [one.paths[0].line for one in streets.routes(trips[pair]).itineraries]
+
+    def library(pair):
+        with suppress(NotFound):
+            return thataway.call("compute_routes", requests[pair])
+
+    contenders = {"engine": engine, "library": library, "OSRM": lambda pair: osrm.route(pair, overview="full")}
+    report(f"route {mode}", side_by_side(contenders, pairs, block=50, clock=time.thread_time))
 
 
-def by_names(folder, count):
-    lines = (SHARED_DATA / "cases" / "search-aachen.jsonl").read_text("utf-8").splitlines()
-    names = [case["query"] for case in map(json.loads, lines) if case["kind"] == "name"]
-    pairs = random.Random(7).sample(list(permutations(names, 2)), count)
-    seconds = []
-    with Served(home=home_of("aachen", folder), now=NOW, offline=True) as server:
-        for origin, destination in pairs:
-            began = time.perf_counter()
-            with suppress(ToolError):
-                server.call("compute_routes", {"origin": {"address": origin}, "destination": {"address": destination}})
-                seconds.append(time.perf_counter() - began)
-    print(f"aachen, a drive by names over MCP: {Timing.of(seconds)} ({len(seconds)} of {count} answered)")
+def builds(name, folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        began = time.process_time()
+        build_streets(extract_of(name), Path(scratch), no_progress)
+        ours = time.process_time() - began
+        megabytes = sum(path.stat().st_size for path in Path(scratch).rglob("*.npy")) / 1e6
+    theirs = Osrm(folder, extract_of(name), rebuild=True).build_cpu_s
+    print(f"  all modes built in {ours:.1f} s, {ours / theirs:.2f} of OSRM's car ({theirs:.1f} s); {megabytes:.0f} MB")
+
+
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("extracts", nargs="*", default=EXTRACTS)
+    parser.add_argument("--modes", nargs="+", default=list(PROFILES))
+    return parser
+
+
+def regions(options):
+    """For each extract its name, the library, and its region."""
+    for name in options.extracts:
+        with Thataway(home=home_of(name, options.folder), now=NOW, offline=True) as thataway:
+            (region,) = thataway.services.registry.regions()
+            region.warm_up()
+            print(name)
+            yield name, thataway, region
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("extracts", nargs="*", default=[*TUNED_ON, *NOT_TUNED_ON])
-    parser.add_argument("--pairs", type=int, default=300)
-    parser.add_argument("--regions", type=Path, help="keep the built regions here, for the next run")
-    parser.add_argument("--positions-only", action="store_true")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.regions or Path(scratch)
-        for name in options.extracts:
-            by_positions(name, folder, options.pairs)
-        if not options.positions_only:
-            by_names(folder, options.pairs)
+    parser = arguments(__doc__)
+    parser.add_argument("--pairs", type=int, default=500)
+    parser.add_argument("--build", action="store_true", help="also time both builds")
+    options = parser.parse_intermixed_args()
+    for name, thataway, region in regions(options):
+        if options.build:
+            builds(name, options.folder)
+        pairs = seeded_pairs(name, region.coverage, options.pairs)
+        for mode in options.modes:
+            routes(thataway, region.streets, Osrm(options.folder, extract_of(name), PROFILES[mode]), mode, pairs)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,9 @@ import shapely
 import valhalla
 
 from bench.transit_setup import extract_path, feed_path, rows_of
+from bench.valhalla_zones import write_zone_database, zones_around
+from tests.support.valhalla_server import stock_config
 from thataway.core.coverage import Coverage
-from thataway.routes.streets.config import stock_config
-from thataway.routes.streets.zones import write_zone_database, zones_around
 from thataway.routes.transit.feeds import FeedSource
 from thataway.routes.transit.gtfs.cells import Texts
 from thataway.routes.transit.gtfs.sources import read_source

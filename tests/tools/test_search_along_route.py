@@ -231,7 +231,7 @@ def test_the_far_side_of_a_motorway_costs_the_way_round_by_its_exits(built_once,
     thataway = open_thataway(toy_home(built_once, "motorway", toy), now=NOW)
     answer = along(thataway, "fuel", routeEndpoints={"origin": at(toy["a"]), "destination": at(toy["d"])})
     assert names(answer) == ["Eastbound", "Westbound"]
-    assert answer["results"][1]["detourSummary"]["localizedDetourDistance"] == "8.4 km"  # 8,400 m round, and 47 m of ramps.
+    assert answer["results"][1]["detourSummary"]["localizedDetourDistance"] == "8.4 km"
 
 
 def test_an_answer_of_compute_routes_with_25_stops_and_its_token_stays_small(aachen):
