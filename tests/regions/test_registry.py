@@ -107,7 +107,7 @@ def test_a_trip_between_two_regions_gets_the_command_that_joins_them(installed, 
     "damage",
     [
         lambda edition: (edition / "places" / "rows.bin").unlink(),
-        lambda edition: (edition / "streets" / "tiles.tar").write_bytes(b"cut"),
+        lambda edition: (edition / "streets" / "edges.npy").write_bytes(b"cut"),
         lambda edition: (path := edition / "places" / "summary.json").write_bytes(bytes(path.stat().st_size)),
         lambda edition: (edition / "manifest.json").write_text("{"),
         lambda edition: (edition.parent / "current").write_text("../bonn"),

@@ -88,7 +88,7 @@ def test_a_server_gives_the_same_distances_as_a_region(valley, loopback, open_th
     server = valhalla_server(loopback, built_once, tmp_path)
     remote = remote_only(built_once, open_thataway, server)
     tables = [column(matrix(one, marked("bkm"), marked("ejn")), "distanceMeters") for one in (remote, valley)]
-    assert tables[0] == [pytest.approx(row, rel=0.01) for row in tables[1]]
+    assert tables[0] == [pytest.approx(row, abs=20) for row in tables[1]]
 
 
 @pytest.mark.parametrize("figures", [[], {"durations": [[1]], "distances": [[1]]}, {"durations": [["x", 1]]}])

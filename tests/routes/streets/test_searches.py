@@ -17,7 +17,7 @@ from thataway.routes.streets import times
 from thataway.routes.streets.hierarchy.astar import Limits
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
 from thataway.routes.streets.interface import LiveSpeeds
-from thataway.routes.streets.local.searcher import NOWHERE
+from thataway.routes.streets.local.path_finder import NOWHERE
 from thataway.routes.streets.network.layout import COST_PER_S, DEGREE, MODES, TRESPASS_COST
 from thataway.routes.streets.network.spatial import HIT
 from thataway.routes.trip import Mode, Modifiers

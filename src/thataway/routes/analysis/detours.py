@@ -12,7 +12,7 @@ import shapely
 from thataway.core.errors import NotFound
 from thataway.core.place import Place
 from thataway.routes.analysis.course import Course
-from thataway.routes.analysis.table import Cell, MatrixBuilder
+from thataway.routes.analysis.table import MatrixBuilder, MatrixCell
 from thataway.routes.streets.interface import NOTABLE_GAP_M, Snap
 from thataway.routes.trip import Leg, Mode, Plan, Route, Trip
 
@@ -127,7 +127,7 @@ def _within(
             yield _detour(place, passing, [there, back], direct)
 
 
-def _detour(place: Place, passing: Passing, parts: Sequence[Cell | Leg], direct: Cell | Leg) -> Detour:
+def _detour(place: Place, passing: Passing, parts: Sequence[MatrixCell | Leg], direct: MatrixCell | Leg) -> Detour:
     """The best route is not always the shortest or the quickest, but a stop is never said to save anything."""
     duration_s = sum(part.duration_s for part in parts) - direct.duration_s
     distance_m = sum(part.distance_m for part in parts) - direct.distance_m

@@ -17,7 +17,7 @@ from thataway.routes.streets.router import wheelchair_notices
 from thataway.routes.trip import Trip
 
 
-class Cell(NamedTuple):
+class MatrixCell(NamedTuple):
     duration_s: float
     distance_m: float
 
@@ -38,11 +38,11 @@ class MatrixBuilder:
         self._far_snaps |= matrix.far_snaps
         return matrix
 
-    def between(self, origins: Sequence[Place], destinations: Sequence[Place]) -> list[list[Cell | None]]:
+    def between(self, origins: Sequence[Place], destinations: Sequence[Place]) -> list[list[MatrixCell | None]]:
         """A row an origin. None where there is no way."""
         matrix = self.matrix(origins, destinations)
         rows = zip(matrix.durations_s.tolist(), matrix.distances_m.tolist(), strict=True)
-        return [[Cell(*pair) if pair[0] < math.inf else None for pair in zip(*row, strict=True)] for row in rows]
+        return [[MatrixCell(*pair) if pair[0] < math.inf else None for pair in zip(*row, strict=True)] for row in rows]
 
     def note(self, snap: Snap) -> None:
         """Takes account of a snap that was made elsewhere."""

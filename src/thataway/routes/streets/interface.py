@@ -69,7 +69,7 @@ class StreetLeg(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Itinerary:
+class StreetRoute:
     """One way to make a whole trip."""
 
     snaps: Sequence[Snap]
@@ -105,7 +105,7 @@ class Itinerary:
 
 
 class Findings(NamedTuple):
-    itineraries: Sequence[Itinerary]
+    itineraries: Sequence[StreetRoute]
     """Best first. Where there is none, a notice says why."""
     notices: Sequence[Notice] = ()
     credits: Sequence[Credit] = ()

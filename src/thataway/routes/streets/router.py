@@ -9,7 +9,7 @@ from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
 from thataway.routes.streets import notices
-from thataway.routes.streets.interface import Findings, Itinerary, Streets
+from thataway.routes.streets.interface import Findings, StreetRoute, Streets
 from thataway.routes.streets.network.layout import FERRY, HIGHWAY, MOUNTAIN, PRIVATE, TOLL
 from thataway.routes.streets.stop_order import quickest_order
 from thataway.routes.trip import Leg, Mode, Plan, Route, Step, Trip
@@ -45,7 +45,7 @@ def wheelchair_notices(trip: Trip) -> list[Notice]:
     return [notices.StepFreeOnly()] if trip.modifiers.wheelchair and trip.mode is Mode.WALK else []
 
 
-def _route(trip: Trip, itinerary: Itinerary, stop_order: Sequence[int], credits: Sequence[Credit]) -> Route:
+def _route(trip: Trip, itinerary: StreetRoute, stop_order: Sequence[int], credits: Sequence[Credit]) -> Route:
     legs = [
         Leg(
             start,
@@ -59,7 +59,7 @@ def _route(trip: Trip, itinerary: Itinerary, stop_order: Sequence[int], credits:
     return Route(legs, *itinerary.period(trip), itinerary.line if trip.with_shape else (), stop_order, credits)
 
 
-def _caveats(trip: Trip, itineraries: Sequence[Itinerary]) -> Iterator[Notice]:
+def _caveats(trip: Trip, itineraries: Sequence[StreetRoute]) -> Iterator[Notice]:
     wishes, best = trip.modifiers, itineraries[0]
     for index, snap in enumerate(best.snaps):
         if snap.is_far:

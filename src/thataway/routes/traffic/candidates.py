@@ -25,7 +25,7 @@ _ON_IT_M = 1.5
 """A path beside a road, where another map may draw the road itself, is a candidate only this near."""
 
 
-class Candidate(NamedTuple):
+class CandidateArc(NamedTuple):
     arc: int
     """In the direction of the line."""
     gap_m: float
@@ -37,12 +37,12 @@ class Candidate(NamedTuple):
     head: int
     way: int
 
-    def follows(self, before: "Candidate") -> bool:
+    def follows(self, before: "CandidateArc") -> bool:
         """An edge shorter than the spacing may lie between them."""
         return self.arc == before.arc or self.tail == before.head or before.left_m + self.along_m < SPACING_M
 
 
-def candidates_along(graph: Graph, line: MeasuredLine) -> Iterator[list[Candidate]]:
+def candidates_along(graph: Graph, line: MeasuredLine) -> Iterator[list[CandidateArc]]:
     count = math.ceil(line.length_m / SPACING_M)
     marks, namer = (np.arange(count) + 0.5) * line.length_m / count, Namer(graph, "", with_numbers=True)
     for first in range(0, count, _SAMPLES_AT_ONCE):
@@ -57,9 +57,9 @@ def candidates_along(graph: Graph, line: MeasuredLine) -> Iterator[list[Candidat
             ]
 
 
-def _around(graph: Graph, line: MeasuredLine, marks: Array) -> list[list[Candidate]]:
+def _around(graph: Graph, line: MeasuredLine, marks: Array) -> list[list[CandidateArc]]:
     """Positions are complex numbers here: metres east and north of the middle sample."""
-    found: list[list[Candidate]] = [[] for _ in marks]
+    found: list[list[CandidateArc]] = [[] for _ in marks]
     lat, lng = map(float, line.at(marks[len(marks) // 2]))
 
     def flat(lats: Array, lngs: Array) -> Array:
@@ -88,5 +88,5 @@ def _around(graph: Graph, line: MeasuredLine, marks: Array) -> list[list[Candida
     nearest = order[np.unique((sample << 32 | arcs)[order], return_index=True)[1]]
     columns = (sample, arcs, gap_m, along_m, whole_m - along_m, is_drivable, graph.tails(arcs), graph.heads(arcs), ways)
     for index, *row in zip(*(column[nearest].tolist() for column in columns), strict=True):
-        found[index].append(Candidate(*row))
+        found[index].append(CandidateArc(*row))
     return found

@@ -17,7 +17,7 @@ from thataway.core.http import Http, Service
 from thataway.core.notices import Notice
 from thataway.core.settings import Settings
 from thataway.routes.polling import Poller
-from thataway.routes.streets.interface import Findings, Itinerary
+from thataway.routes.streets.interface import Findings, StreetRoute
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.streets.local.path import Path
 from thataway.routes.traffic.conditions import Report, RoadCondition, RoadLine
@@ -123,7 +123,7 @@ class Traffic:
         return known
 
     def _in_force(
-        self, trip: Trip, itineraries: Sequence[Itinerary], reports: list[Report]
+        self, trip: Trip, itineraries: Sequence[StreetRoute], reports: list[Report]
     ) -> Iterator[tuple[Report, RoadCondition]]:
         """The conditions near these routes that hold at some time during them, closures first."""
         first, last = max(itineraries, key=lambda one: one.duration_s).period(trip)
@@ -156,7 +156,7 @@ def _arcs(found: Findings) -> set[int]:
     return set(np.concatenate([cast(Path, path).arcs for one in found.itineraries for path in one.paths]).tolist())
 
 
-def _surroundings(itineraries: Sequence[Itinerary]) -> Box:
+def _surroundings(itineraries: Sequence[StreetRoute]) -> Box:
     souths, wests, norths, easts = zip(*(one.box for one in itineraries), strict=True)
     margin = _MARGIN_M / METRES_PER_DEGREE
     return Box(min(souths) - margin, min(wests) - margin, max(norths) + margin, max(easts) + margin)

@@ -15,7 +15,7 @@ from thataway.routes.streets.lines import MeasuredLine, swing
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import Access
-from thataway.routes.traffic.candidates import SPACING_M, TOLERANCE_M, Candidate, candidates_along
+from thataway.routes.traffic.candidates import SPACING_M, TOLERANCE_M, CandidateArc, candidates_along
 from thataway.routes.traffic.conditions import RoadLine
 from thataway.routes.trip import Mode, Modifiers, Trip
 
@@ -53,11 +53,11 @@ def match(streets: LocalStreets, trip: Trip, line: RoadLine, heading: float | No
 
 class _Trail(NamedTuple):
     cost: float
-    last: Candidate
+    last: CandidateArc
     before: "_Trail | None"
 
 
-def _likeliest(samples: Iterator[list[Candidate]]) -> Iterator[Candidate]:
+def _likeliest(samples: Iterator[list[CandidateArc]]) -> Iterator[CandidateArc]:
     """One candidate for each sample that has any, last first, by Viterbi's algorithm."""
     for has_candidates, run in groupby(samples, bool):
         trails: list[_Trail] = []
@@ -69,7 +69,7 @@ def _likeliest(samples: Iterator[list[Candidate]]) -> Iterator[Candidate]:
             trail = trail.before
 
 
-def _extended(trails: Sequence[_Trail], onto: Candidate) -> _Trail:
+def _extended(trails: Sequence[_Trail], onto: CandidateArc) -> _Trail:
     cost, best = min(
         ((trail.cost + _JUMP_COST_M * (not onto.follows(trail.last)), trail) for trail in trails),
         key=lambda one: one[0],
@@ -78,7 +78,7 @@ def _extended(trails: Sequence[_Trail], onto: Candidate) -> _Trail:
     return _Trail(cost + onto.gap_m + _CLEARLY_NEARER_M * (not onto.is_drivable), onto, best)
 
 
-def _covered(graph: Graph, chosen: Sequence[Candidate], line_m: float) -> list[MatchedArc]:
+def _covered(graph: Graph, chosen: Sequence[CandidateArc], line_m: float) -> list[MatchedArc]:
     positions = defaultdict(list)
     for one in chosen:
         if one.is_drivable:

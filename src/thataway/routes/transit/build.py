@@ -15,7 +15,7 @@ from thataway.routes.transit.compiler.streets import read_streets
 from thataway.routes.transit.compiler.through import link_runs
 from thataway.routes.transit.compiler.transfers import anchor_stops, band_of, both_ways, find_transfers
 from thataway.routes.transit.feeds import FeedReport, FeedSource
-from thataway.routes.transit.flood import Graph
+from thataway.routes.transit.flood import FootGraph
 from thataway.routes.transit.gtfs.cells import Texts
 from thataway.routes.transit.gtfs.clipping import surroundings
 from thataway.routes.transit.gtfs.notices import TooManyTripRules
@@ -60,7 +60,7 @@ def check_feed(source: FeedSource, coverage: Coverage) -> FeedReport:
 
 
 def _compile(
-    parsed: list[ParsedFeed], texts: Texts, graph: Graph, reports: list[FeedReport], progress: Progress
+    parsed: list[ParsedFeed], texts: Texts, graph: FootGraph, reports: list[FeedReport], progress: Progress
 ) -> TimetableArrays:
     """It adds its warnings to the reports."""
     schedule = merge([one.schedule for one in parsed])

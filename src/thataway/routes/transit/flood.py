@@ -21,7 +21,7 @@ _UNDERESTIMATE = 0.99
 _NODE_BITS = 32
 
 
-class Graph(NamedTuple):
+class FootGraph(NamedTuple):
     nodes: Array
     """In the order of their cells, so that neighbours share a page of memory."""
     cells: Array
@@ -39,7 +39,7 @@ class Flood(NamedTuple):
 
 
 @kernel
-def anchor(graph: Graph, anchors: Array, max_m: float, wheelchair: bool) -> None:
+def anchor(graph: FootGraph, anchors: Array, max_m: float, wheelchair: bool) -> None:
     """Fill in where each of the positions meets the nearest edge."""
     for place in anchors:
         place["node"], radius_m = NONE, min(_FIRST_SNAP_M, max_m)
@@ -50,7 +50,7 @@ def anchor(graph: Graph, anchors: Array, max_m: float, wheelchair: bool) -> None
 
 
 @part
-def _anchor_within(graph: Graph, place: Any, radius_m: float, wheelchair: bool) -> bool:
+def _anchor_within(graph: FootGraph, place: Any, radius_m: float, wheelchair: bool) -> bool:
     squeeze = math.cos(math.radians(place["lat"]))
     rows = (radius_m + MAX_EDGE_M / 2) / METRES_PER_DEGREE * CELLS_PER_DEGREE
     columns = rows / max(squeeze, 0.01)
@@ -78,7 +78,14 @@ def _first_from(ordered: Array, value: float) -> int:
 
 @kernel
 def stops_near(
-    graph: Graph, band: Array, anchors: Array, origin: Array, limit_m: int, wheelchair: bool, flood: Flood, found: Array
+    graph: FootGraph,
+    band: Array,
+    anchors: Array,
+    origin: Array,
+    limit_m: int,
+    wheelchair: bool,
+    flood: Flood,
+    found: Array,
 ) -> int:
     """List the stops of `band` within the limit in a straight line, and leave `flood` clean."""
     start, count, touched = origin[0], 0, 0
@@ -99,7 +106,7 @@ def stops_near(
 
 
 @kernel
-def walk_between(graph: Graph, ends: Array, limit_m: int, wheelchair: bool, flood: Flood) -> tuple[int, int]:
+def walk_between(graph: FootGraph, ends: Array, limit_m: int, wheelchair: bool, flood: Flood) -> tuple[int, int]:
     """The length, or FAR, and the number of nodes on the way, which are left in `flood.touched` from the last back."""
     start, goal = ends[0], ends[1]
     _spread(graph, start, goal, True, limit_m * 100, wheelchair, flood)
@@ -121,7 +128,7 @@ def walk_between(graph: Graph, ends: Array, limit_m: int, wheelchair: bool, floo
 
 
 @part
-def _spread(graph: Graph, start: Any, goal: Any, aimed: bool, limit: int, wheelchair: bool, flood: Flood) -> int:
+def _spread(graph: FootGraph, start: Any, goal: Any, aimed: bool, limit: int, wheelchair: bool, flood: Flood) -> int:
     """Dijkstra's search or, when `aimed` at the goal, A*. Returns the number of nodes touched."""
     lengths, heap, size, touched = flood.lengths, flood.heap, 0, 0
     squeeze = math.cos(math.radians(goal["lat"]))

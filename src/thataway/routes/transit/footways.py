@@ -8,7 +8,7 @@ import numpy as np
 from thataway.core.geo import METRES_PER_DEGREE, Point
 from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.transit import flood
-from thataway.routes.transit.flood import FAR, NEARBY, Flood, Graph
+from thataway.routes.transit.flood import FAR, NEARBY, Flood, FootGraph
 from thataway.routes.transit.layout import ANCHOR
 
 WALK_M_PER_S = 1.35
@@ -31,7 +31,7 @@ def pace(wheelchair: bool) -> float:
 class Footways:
     """For one thread. Positions are given as anchors: arrays of one ANCHOR."""
 
-    def __init__(self, graph: Graph, band: Array, anchors: Array, *, wheelchair: bool) -> None:
+    def __init__(self, graph: FootGraph, band: Array, anchors: Array, *, wheelchair: bool) -> None:
         self._graph, self._band, self._anchors, self._wheelchair = graph, band, anchors, wheelchair
         count = len(graph.nodes)
         self._flood = Flood(np.zeros(count, np.int32), np.empty(count, np.int32), np.empty(_HEAP_SIZE, np.int64))

@@ -9,7 +9,7 @@ from thataway.core.geo import Point
 from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit import raptor
 from thataway.routes.transit.days import HORIZON_S, ServiceCalendar
-from thataway.routes.transit.flood import Graph
+from thataway.routes.transit.flood import FootGraph
 from thataway.routes.transit.footways import Footways
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.raptor import (
@@ -83,7 +83,7 @@ class Router:
                 -1, *shared, t.transfer_in_starts, t.transfers_in, t.previous_run_starts, t.previous_runs
             ),
         }
-        self._graph = Graph(t.nodes, t.node_cells, t.edge_starts, t.edges)
+        self._graph = FootGraph(t.nodes, t.node_cells, t.edge_starts, t.edges)
 
     def footways(self, *, wheelchair: bool = False) -> Footways:
         return Footways(self._graph, self.tables.band, self.tables.anchors, wheelchair=wheelchair)

@@ -8,7 +8,7 @@ from thataway.core.place import OPENSTREETMAP, Place
 from thataway.places.describe.summary import SummaryEntry
 from thataway.places.query import Query
 from thataway.routes.analysis.reach import Reach
-from thataway.routes.analysis.table import Cell, MatrixBuilder
+from thataway.routes.analysis.table import MatrixBuilder, MatrixCell
 from thataway.routes.trip import Trip
 from thataway.services.candidate_sampling import CandidateSample, sample_candidates
 from thataway.services.context import Context
@@ -105,13 +105,13 @@ def _add_places(
 
 def _quickest(
     found: CandidateSample, tables: MatrixBuilder, limit_s: float, count: int
-) -> Sequence[tuple[Place, Cell]]:
+) -> Sequence[tuple[Place, MatrixCell]]:
     """Those that are known to fit the query come first, and those far from a road last."""
     (origin,) = tables.trip.waypoints
     waiting = sorted(
         found.places, key=lambda place: (place.id in found.doubtful, origin.point.distance_to(place.point))
     )
-    reached: list[tuple[Place, Cell]] = []
+    reached: list[tuple[Place, MatrixCell]] = []
     for batch in batched(waiting, _MEASURED_AT_ONCE):
         (row,) = tables.between([origin], batch)
         reached += [

@@ -11,7 +11,7 @@ from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, SETTLED, Limits
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
 from thataway.routes.streets.interface import MAX_ALTERNATIVES
 from thataway.routes.streets.local.path import Path
-from thataway.routes.streets.local.searcher import Request, Searcher
+from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.network.layout import COST_PER_S, FERRY, PRIVATE, TRESPASS_COST
 
 _MOST_DEARER, _MOST_DEARER_S = 0.3, 1800
@@ -22,7 +22,7 @@ _MOST_TRIED = 30
 _BUDGET = 3_000_000
 
 
-def alternatives(searcher: Searcher, source: Array, target: Array, request: Request, best: Path) -> list[Path]:
+def alternatives(searcher: PathFinder, source: Array, target: Array, request: Request, best: Path) -> list[Path]:
     plain_cost = best.cost % TRESPASS_COST
     slack = int(min(_MOST_DEARER * plain_cost, _MOST_DEARER_S * COST_PER_S))
     if not slack:

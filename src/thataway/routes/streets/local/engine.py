@@ -18,16 +18,16 @@ from thataway.routes.arrays import NONE, Array
 from thataway.routes.streets import directions, notices
 from thataway.routes.streets.approaches import Approach
 from thataway.routes.streets.hierarchy.workspace import NEVER
-from thataway.routes.streets.interface import Findings, Itinerary, LiveSpeeds, Matrix, Snap, required
+from thataway.routes.streets.interface import Findings, LiveSpeeds, Matrix, Snap, StreetRoute, required
 from thataway.routes.streets.local.alternatives import alternatives
 from thataway.routes.streets.local.flooding import Targets, flood, reached_area
 from thataway.routes.streets.local.path import Path
+from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.reconnecting import reconnect
-from thataway.routes.streets.local.searcher import Request, Searcher
 from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import DEGREE, FERRY, MODES, SCHEDULES, STEPS, Network, map_arrays
-from thataway.routes.streets.rules.schedules import Calendar
+from thataway.routes.streets.rules.schedules import ScheduleCalendar
 from thataway.routes.trip import Mode, Modifiers, Trip
 
 _FEW_PACES_M = 40
@@ -44,9 +44,9 @@ class LocalStreets:
 
     def __init__(self, folder: Folder) -> None:
         self.graph = graph = Graph.open(folder)
-        calendar = Calendar(orjson.loads((folder / SCHEDULES).read_bytes()))
+        calendar = ScheduleCalendar(orjson.loads((folder / SCHEDULES).read_bytes()))
         self._searchers = {
-            mode: Searcher(
+            mode: PathFinder(
                 graph, mode, Network(graph.edges, **map_arrays(folder / mode.lower(), Network._fields[1:])), calendar
             )
             for mode in (MODES if len(graph.edges) else ())
@@ -76,7 +76,7 @@ class LocalStreets:
             others = alternatives(snapper.searcher, anchors[0].hits, anchors[1].hits, snapper.request, paths[0])
             options += [[path] for path in others]
         has_language = not trip.with_steps or directions.has_language(trip.language)
-        return Findings([Itinerary(snaps, legs, has_language) for legs in options])
+        return Findings([StreetRoute(snaps, legs, has_language) for legs in options])
 
     def matrix(
         self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place], live: LiveSpeeds | None = None
@@ -149,7 +149,7 @@ class LocalStreets:
             if path := self.path(trip, *hits):
                 _ = path.line
 
-    def searcher(self, mode: Mode) -> Searcher:
+    def searcher(self, mode: Mode) -> PathFinder:
         if not self._searchers:
             raise NotCovered(notices.NoRoads())
         return self._searchers[mode]

@@ -11,7 +11,7 @@ from thataway.routes.arrays import NONE, Array, grouped, offsets_of, spans
 from thataway.routes.streets.approaches import REACH_M, Approach
 from thataway.routes.streets.hierarchy.astar import Limits
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD, MOST_SEEDS, NEVER, SEED, sow
-from thataway.routes.streets.local.searcher import NOWHERE, Request, Searcher
+from thataway.routes.streets.local.path_finder import NOWHERE, PathFinder, Request
 from thataway.routes.streets.local.snapping import nearest_hits
 from thataway.routes.streets.network.layout import DEGREE, FERRY, TRESPASS_COST
 from thataway.routes.streets.rules.schedules import OPEN
@@ -24,7 +24,7 @@ _BLOCK_M = 400
 
 
 def flood(
-    searcher: Searcher, hits: Array, request: Request, limit_s: float, side: int = FORWARD
+    searcher: PathFinder, hits: Array, request: Request, limit_s: float, side: int = FORWARD
 ) -> tuple[Array, Array]:
     """The states within a time of a snap, and their labels. It keeps off private roads, unless it starts behind one."""
     ends = (hits, NOWHERE) if side == FORWARD else (NOWHERE, hits)
@@ -43,7 +43,7 @@ def flood(
 class Targets:
     """Many snapped points, such as a region's stops, indexed so that a flood finds those that it passes."""
 
-    def __init__(self, searcher: Searcher, request: Request, snaps: Array) -> None:
+    def __init__(self, searcher: PathFinder, request: Request, snaps: Array) -> None:
         self._searcher, self._request, self._snaps = searcher, request, np.array(snaps)
         self._seeds = [self._sown(side) for side in (FORWARD, BACKWARD)]
         self._by_edge = np.argsort(self._snaps["edge"][:, 0])
@@ -91,7 +91,7 @@ class Targets:
         return firsts.astype(np.int32), owners[rows], seeds[rows]
 
 
-def reached_area(searcher: Searcher, hits: Array, request: Request, limit_s: float) -> BaseGeometry:
+def reached_area(searcher: PathFinder, hits: Array, request: Request, limit_s: float) -> BaseGeometry:
     """In degrees. It is drawn on a grid, around every part of an arc that is reached in time."""
     network, congestion, room = searcher.network, request.conditions.congestion, np.empty(MOST_SEEDS, SEED)
     states, labels = flood(searcher, hits, request, limit_s)
@@ -119,7 +119,7 @@ def _is_usable(rows: Array, request: Request) -> Array:
 
 
 def _samples(
-    searcher: Searcher, arcs: Array, starts: Array, ends: Array, origin: Point, scale: Array
+    searcher: PathFinder, arcs: Array, starts: Array, ends: Array, origin: Point, scale: Array
 ) -> tuple[Array, float]:
     """Points along parts of arcs, in metres east and north of the origin, and the size of cell that they suit."""
     is_whole = (starts == 0) & (ends == 1)

@@ -12,7 +12,7 @@ from thataway.routes.arrays import NONE, Array, find
 from thataway.routes.streets import notices
 from thataway.routes.streets.approaches import PASSED_OVER_M, Approach, approaches
 from thataway.routes.streets.interface import CHECKED_GAP_M, Snap
-from thataway.routes.streets.local.searcher import Request, Searcher
+from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.shore import sea_between
 from thataway.routes.streets.network.layout import MODES
 from thataway.routes.streets.network.spatial import HIT, PROBE, edges_near, find_edges, new_stack
@@ -43,7 +43,7 @@ class Anchor(NamedTuple):
         return Snap(self.place, Point(lat, lng), gap_m, self.passed_over_m is None)
 
 
-def nearest_hits(searcher: Searcher, request: Request, wanted: Sequence[Approach]) -> Array:
+def nearest_hits(searcher: PathFinder, request: Request, wanted: Sequence[Approach]) -> Array:
     """A row for each approach."""
     graph, conditions, modes = searcher.graph, request.conditions, 1 << MODES.index(searcher.mode)
     probes = np.array(
@@ -59,7 +59,7 @@ def nearest_hits(searcher: Searcher, request: Request, wanted: Sequence[Approach
 class Snapper:
     """Serves one request. `is_walkable` tells whether one can get on foot from a point to a snap."""
 
-    def __init__(self, searcher: Searcher, request: Request, is_walkable: Callable[[Point, Snap], bool]) -> None:
+    def __init__(self, searcher: PathFinder, request: Request, is_walkable: Callable[[Point, Snap], bool]) -> None:
         self.searcher, self.request, self._is_walkable = searcher, request, is_walkable
 
     def anchors(self, places: Sequence[Place]) -> list[Anchor | Notice]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from thataway.core.errors import InvalidArgument, Unavailable
 from thataway.core.geo import Point
 from thataway.routes.streets.approaches import Approach, approaches
-from thataway.routes.streets.interface import MAX_ALTERNATIVES, Itinerary, Snap, required
+from thataway.routes.streets.interface import MAX_ALTERNATIVES, Snap, StreetRoute, required
 from thataway.routes.streets.remote.answers import ValhallaRoutes, ValhallaTrip
 from thataway.routes.streets.remote.client import (
     Json,
@@ -31,7 +31,7 @@ _SLACK_M = 200
 """Where the nearest road leads nowhere, any road this near may be used."""
 
 
-def itineraries(client: ValhallaClient, trip: Trip) -> list[Itinerary]:
+def itineraries(client: ValhallaClient, trip: Trip) -> list[StreetRoute]:
     """Best first. A trip with many stops is sent in parts, each at its own time."""
     if len(trip.waypoints) <= MAX_LOCATIONS:
         return _whole(client, trip)
@@ -45,10 +45,10 @@ def itineraries(client: ValhallaClient, trip: Trip) -> list[Itinerary]:
         time = found[0].period(part)[not trip.arrive_by]
     parts = parts[::order]
     snaps = [parts[0].snaps[0], *(snap for one in parts for snap in one.snaps[1:])]
-    return [Itinerary(snaps, [path for one in parts for path in one.paths], parts[0].has_language)]
+    return [StreetRoute(snaps, [path for one in parts for path in one.paths], parts[0].has_language)]
 
 
-def _whole(client: ValhallaClient, trip: Trip) -> list[Itinerary]:
+def _whole(client: ValhallaClient, trip: Trip) -> list[StreetRoute]:
     for chosen, slack_m in _attempts(trip):
         try:
             try:
@@ -97,7 +97,7 @@ def _ask(client: ValhallaClient, trip: Trip, chosen: Sequence[Approach], slack_m
 
 def _itinerary(
     client: ValhallaClient, trip: Trip, answer: ValhallaTrip, chosen: Sequence[Approach], *, is_nearest: bool
-) -> Itinerary:
+) -> StreetRoute:
     try:
         legs = [RemoteLeg(leg, answer.units, trip.mode) for leg in answer.legs]
         points = [Point(*corner.tolist()) for corner in (legs[0].line[0], *(leg.line[-1] for leg in legs))]
@@ -105,4 +105,4 @@ def _itinerary(
     except (InvalidArgument, ValueError):
         raise Unavailable(client.not_valhalla) from None
     snaps = [Snap(place, point, approach.point.distance_to(point), is_nearest) for place, approach, point in calls]
-    return Itinerary(snaps, legs, primary_language(answer.language) == primary_language(trip.language))
+    return StreetRoute(snaps, legs, primary_language(answer.language) == primary_language(trip.language))

@@ -54,7 +54,7 @@ class ScheduleBook:
         return joined
 
     def plain(self) -> list[list[list[object]]]:
-        """In a form that JSON can hold, and that `Calendar` reads."""
+        """In a form that JSON can hold, and that `ScheduleCalendar` reads."""
         return [[[*rule, tuple(locale)] for rule, locale in sorted(schedule)] for schedule in self._schedules]
 
     def _number(self, schedule: Schedule) -> int:
@@ -83,7 +83,7 @@ class Closures(NamedTuple):
         return cls(frozen(levels), int(bits))
 
 
-class Calendar:
+class ScheduleCalendar:
     """Times are in seconds since 1970."""
 
     def __init__(self, plain: Sequence[Sequence[Sequence[object]]]) -> None:

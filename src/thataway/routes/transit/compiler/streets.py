@@ -11,7 +11,7 @@ from osmium.osm import Node, TagList, Way
 
 from thataway.routes.arrays import Array, frozen, grouped, metres_between, records, spans
 from thataway.routes.kernel import kernel
-from thataway.routes.transit.flood import CELLS_PER_DEGREE, CELLS_PER_ROW, MAX_EDGE_M, Graph
+from thataway.routes.transit.flood import CELLS_PER_DEGREE, CELLS_PER_ROW, MAX_EDGE_M, FootGraph
 from thataway.routes.transit.layout import EDGE, NODE
 
 MIN_ISLAND_M = 800
@@ -30,7 +30,7 @@ _GAP = np.full(2, np.nan).tobytes()
 _STEPS_PER_DEGREE = 10_000_000
 
 
-def read_streets(extract: Path, scratch: Path) -> Graph:
+def read_streets(extract: Path, scratch: Path) -> FootGraph:
     starts, ends, has_steps = _cut_long(*_read_segments(extract, scratch))
     # Ways meet where they share a position.
     keys, numbers = np.unique(np.concatenate([_position_keys(starts), _position_keys(ends)]), return_inverse=True)
@@ -49,7 +49,7 @@ def read_streets(extract: Path, scratch: Path) -> Graph:
     owners, targets = renumbered[np.concatenate([here, there])], renumbered[np.concatenate([there, here])]
     edges = records(EDGE, len(owners), node=targets, cm=np.tile(cm, 2), has_steps=np.tile(has_steps, 2))
     edge_starts, edges = grouped(owners, edges, len(order))
-    return Graph(*map(frozen, (nodes[order], cells[order], edge_starts.astype(np.uint32), edges)))
+    return FootGraph(*map(frozen, (nodes[order], cells[order], edge_starts.astype(np.uint32), edges)))
 
 
 def _read_segments(extract: Path, scratch: Path) -> tuple[Array, Array, Array]:

@@ -17,7 +17,7 @@ from thataway.routes.arrays import (
 )
 from thataway.routes.transit import flood
 from thataway.routes.transit.compiler.rules import StopCopies, for_each_member, strongest_rules
-from thataway.routes.transit.flood import Graph
+from thataway.routes.transit.flood import FootGraph
 from thataway.routes.transit.footways import WALK_M_PER_S, WHEELCHAIR_M_PER_S, Footways
 from thataway.routes.transit.gtfs.schedule import FORBIDDEN, MINIMUM_TIME, TIMED
 from thataway.routes.transit.layout import ANCHOR, BAND, TRANSFER
@@ -39,7 +39,7 @@ _STAGE = "Linking stops"
 _STOPS_PER_REPORT = 2000
 
 
-def anchor_stops(graph: Graph, stops: Array) -> Array:
+def anchor_stops(graph: FootGraph, stops: Array) -> Array:
     sides = []
     for wheelchair in (False, True):
         sides.append(records(ANCHOR, len(stops), lat=stops["lat"], lng=stops["lng"]))
@@ -53,7 +53,7 @@ def band_of(stops: Array, served: Array) -> Array:
 
 
 def find_transfers(
-    graph: Graph, stops: Array, anchors: Array, served: Array, rules: Array, copies: StopCopies, progress: Progress
+    graph: FootGraph, stops: Array, anchors: Array, served: Array, rules: Array, copies: StopCopies, progress: Progress
 ) -> Array:
     """PAIR rows among the `served` stops, each stop with itself included."""
     originals = np.unique(stops["original"][served])
@@ -77,7 +77,7 @@ def both_ways(pairs: Array, stop_count: int) -> tuple[Array, Array, Array, Array
     return *grouped(pairs["from_stop"], out, stop_count), *grouped(pairs["to_stop"], into, stop_count)
 
 
-def _walks(graph: Graph, band: Array, anchors: Array, progress: Progress) -> tuple[Array, Array, Array]:
+def _walks(graph: FootGraph, band: Array, anchors: Array, progress: Progress) -> tuple[Array, Array, Array]:
     """The sorted pairs of stops that are near each other, and the metres between them on foot and on wheels."""
     on_foot, on_wheels = (Footways(graph, band, anchors, wheelchair=wheelchair) for wheelchair in (False, True))
     keys, street_m, wheel_m = [], [], []

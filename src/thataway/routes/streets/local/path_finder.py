@@ -17,7 +17,7 @@ from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import FERRY, HIGHWAY, STEPS, TOLL, TRESPASS_COST, Network
 from thataway.routes.streets.network.spatial import HIT
-from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, Calendar
+from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, ScheduleCalendar
 from thataway.routes.trip import Mode, Trip
 
 NOWHERE = np.zeros(0, HIT)
@@ -39,10 +39,10 @@ class Request(NamedTuple):
         return (self.time - duration_s, self.time) if self.arrive_by else (self.time, self.time + duration_s)
 
 
-class Searcher:
+class PathFinder:
     """A snap here is a row of hits, ended by the edge NONE. Any number of threads may search at once."""
 
-    def __init__(self, graph: Graph, mode: Mode, network: Network, calendar: Calendar) -> None:
+    def __init__(self, graph: Graph, mode: Mode, network: Network, calendar: ScheduleCalendar) -> None:
         self.graph, self.mode, self.network, self.calendar = graph, mode, network, calendar
         self._idle: list[tuple[Workspace, Frontier]] = []
 
