@@ -11,7 +11,7 @@ from thataway.core.settings import ENV_PREFIX, Settings
 
 SERVER_SETTINGS = frozenset(
     {"host", "port", "workers", "api_keys", "allowed_hosts", "allowed_origins", "rate_limit", "call_timeout"}
-    | {"tools", "map_style_url"}
+    | {"idle_timeout", "tools", "map_style_url"}
 )
 _SHOWN_ON_EVERY_COMMAND = frozenset({"home", "now", "offline", "online"})
 

@@ -14,7 +14,8 @@ async def run_until_disconnect(app: ASGIApp, scope: Scope, body: bytes, receive:
 
     async def send_and_stop_watching(message: Message) -> None:
         # The end of an answer also counts as a disconnect, and the app must be left to tidy up after it.
-        watcher.cancel()
+        if message["type"] == "http.response.body" and not message.get("more_body"):
+            watcher.cancel()
         await send(message)
 
     async def watch() -> None:

@@ -1,8 +1,11 @@
 """Starts a server. The HTTP side is imported only when it is chosen, so that a stdio client waits less."""
 
 import logging
+import os
+import signal
 from collections.abc import Sequence
 
+from thataway.core.state import open_store
 from thataway.core.clock import Clock
 from thataway.core.http import Http
 from thataway.core.imports import import_lock
@@ -16,11 +19,16 @@ _log = logging.getLogger(__name__)
 
 
 def launch(settings: Settings, stdio: bool, regions: Sequence[str]) -> None:
+    # Ctrl-C then acts as SIGTERM does. A KeyboardInterrupt would wait for builds, and for the thread that reads stdin.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     start_logging(settings.log_level, structured=True)
+    open_store(settings).close()  # It connects to nothing, but refuses a malformed URL.
     tools = offered(settings.tools)
     if stdio:
         _prepare(settings, regions)
         over_stdio.serve(settings, tools)
+        # A normal exit would wait for a build under way, which is safe to cut short.
+        os._exit(0)
     else:
         with import_lock():
             from thataway.server import over_http

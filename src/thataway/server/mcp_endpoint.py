@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast, override
 
+import mcp_types as types
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
+from thataway.server.progress import ProgressSender, StreamableReply
 from thataway.core.errors import ResourceExhausted, Unauthenticated
 from thataway.core.notices import Audience
 from thataway.server.audience import audience_of
@@ -20,6 +22,7 @@ from thataway.server.refusals import HTTP_STATUS, headers_for
 
 _SERVER_ERROR = -32000
 _REFUSAL = "thataway.refusal"
+_REPLY = "thataway.reply"
 
 
 class McpEndpoint(McpProtocol):
@@ -43,13 +46,26 @@ class McpEndpoint(McpProtocol):
     def audience(self, incoming: Incoming) -> Audience:
         return audience_of(cast(Request, incoming.request))
 
+    @override
+    def progress_sender(self, incoming: Incoming, token: types.ProgressToken) -> ProgressSender | None:
+        reply: StreamableReply | None = cast(Request, incoming.request).scope.get(_REPLY)
+        if reply is None:
+            return None
+        return lambda number, message: reply.notify(
+            "notifications/progress", {"progressToken": token, "progress": number, "message": message}
+        )
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers, reply = MutableHeaders(scope=scope), StreamableReply(send)
+        if "text/event-stream" in headers.get("accept", "").lower():
+            scope[_REPLY] = reply
+
         async def send_with_status(message: Message) -> None:
             if message["type"] == "http.response.start" and (error := scope.get(_REFUSAL)):
                 message["status"] = HTTP_STATUS[error.code]
                 MutableHeaders(scope=message).update(headers_for(error))
-            await send(message)
+            await reply.send(message)
 
-        # The SDK refuses a client that names only one of these, though the answer is always JSON.
-        MutableHeaders(scope=scope)["accept"] = "application/json, text/event-stream"
+        # The SDK refuses a client that names only one of these, though its answer is always JSON.
+        headers["accept"] = "application/json, text/event-stream"
         await self.manager.handle_request(scope, receive, send_with_status)

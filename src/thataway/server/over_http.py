@@ -17,8 +17,9 @@ import uvicorn
 import uvicorn.lifespan.on
 import uvicorn.loops.auto
 from starlette.applications import Starlette
-from uvicorn.supervisors import Multiprocess
+from uvicorn.config import STARTUP_FAILURE
 
+from thataway.server.workers import WorkerSupervisor, stop_with_supervisor
 from thataway.core.errors import FailedPrecondition
 from thataway.core.logs import start_logging
 from thataway.core.settings import Settings
@@ -36,8 +37,6 @@ if sys.platform != "win32":
 
 BACKLOG = 2048
 SHUTDOWN_MARGIN_S = 2
-WORKER_SILENCE_S = 20
-"""A worker that answers no ping for this long is replaced. It answers none while it starts on a busy machine."""
 
 _log = logging.getLogger(__name__)
 
@@ -72,7 +71,6 @@ def serve(settings: Settings, listener: socket.socket) -> None:
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=math.ceil(settings.idle_timeout),
-        timeout_worker_healthcheck=WORKER_SILENCE_S,
         timeout_graceful_shutdown=round(settings.call_timeout) + SHUTDOWN_MARGIN_S,
     )
     if settings.workers == 1:
@@ -80,18 +78,14 @@ def serve(settings: Settings, listener: socket.socket) -> None:
         return
     with TemporaryDirectory(prefix="thataway-metrics-") as folder:
         os.environ[SHARED_FOLDER_VARIABLE] = folder
-        Multiprocess(config, sockets=[listener]).run()
+        supervisor = WorkerSupervisor(config, sockets=[listener])
+        supervisor.run()
+    if any(worker.exitcode == STARTUP_FAILURE for worker in supervisor.processes):
+        sys.exit(STARTUP_FAILURE)
 
 
 def _worker_app(settings: Settings) -> Starlette:
     start_logging(settings.log_level, structured=True)
     limit_fragmentation()
-    if supervisor := multiprocessing.parent_process():
-        threading.Thread(target=_stop_after, args=(supervisor,), name="supervisor-watch", daemon=True).start()
+    stop_with_supervisor()
     return create_app(settings, offered(settings.tools))
-
-
-def _stop_after(supervisor: BaseProcess) -> None:
-    """Workers that outlived a killed supervisor would keep the port from the next server."""
-    supervisor.join()
-    signal.raise_signal(signal.SIGTERM)

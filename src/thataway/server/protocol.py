@@ -15,6 +15,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
+from thataway.server.progress import ProgressSender, relayed_progress
 from thataway.core.errors import ThatawayError
 from thataway.core.notices import Audience
 from thataway.server.calls import CallRunner
@@ -63,6 +64,9 @@ class McpProtocol:
     def audience(self, incoming: Incoming) -> Audience:
         return Audience.MODEL
 
+    def progress_sender(self, incoming: Incoming, token: types.ProgressToken) -> ProgressSender | None:
+        return lambda number, message: incoming.session.report_progress(number, message=message)
+
     async def _list_tools(self, incoming: Incoming, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in self._calls.tools.values()])
 
@@ -71,10 +75,13 @@ class McpProtocol:
         if tool is None:
             raise MCPError(types.INVALID_PARAMS, ToolNotOffered(tuple(self._calls.tools)).words(audience))
         drawn = tool.has_map and chat_app.may_be_shown(incoming)
+        token = (params.meta or {}).get("progress_token")
+        send_progress = None if token is None else self.progress_sender(incoming, token)
         try:
             with self.admitted(incoming) as caller:
-                context = Context(self._calls.services, caller, drawn, audience)
-                response = await self._calls.run(tool, params.arguments or {}, context)
+                async with relayed_progress(send_progress) as progress:
+                    context = Context(self._calls.services, caller, drawn, audience, progress)
+                    response = await self._calls.run(tool, params.arguments or {}, context)
         except ThatawayError as error:
             return types.CallToolResult(content=[types.TextContent(text=error.notice.words(audience))], is_error=True)
         answer = response.to_wire()
