@@ -9,9 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from thataway.core.disk import full_disk
 from thataway.core.cancellation import Cancellation, Cancelled, checkpoint
-from thataway.core.errors import DeadlineExceeded, FailedPrecondition, ResourceExhausted, ThatawayError
+from thataway.core.errors import DeadlineExceeded, ResourceExhausted, ThatawayError
 from thataway.server.notices import CallFailed, CallTimedOut, QueueFull, RateLimitUsedUp
 from thataway.services.context import Context, Services
 from thataway.tools.common.tool import Tool
@@ -88,8 +87,6 @@ class CallRunner:
         except BaseException as error:  # A panic in a Rust library is not an Exception.
             if not (isinstance(error, Cancelled) and cancellation.flag[0]):
                 _log.exception("%s failed", tool.name)
-            if isinstance(error, Exception) and (full := full_disk(error, self.services.settings.home)):
-                raise FailedPrecondition(full) from None
             raise ThatawayError(CallFailed()) from None
 
     def _charge(self, caller: str) -> None:
