@@ -5,12 +5,12 @@ import os
 import signal
 from collections.abc import Sequence
 
-from thataway.core.state import open_store
 from thataway.core.clock import Clock
 from thataway.core.http import Http
 from thataway.core.imports import import_lock
 from thataway.core.logs import start_logging
 from thataway.core.settings import Settings
+from thataway.core.state import open_store
 from thataway.server import over_stdio
 from thataway.tools.registry import offered
 from thataway.weather.terms import startup_notice

@@ -11,12 +11,12 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from thataway.server.progress import ProgressSender, StreamableReply
 from thataway.core.errors import ResourceExhausted, Unauthenticated
 from thataway.core.notices import Audience
 from thataway.server.audience import audience_of
 from thataway.server.calls import CallRunner
 from thataway.server.keys import Keys
+from thataway.server.progress import ProgressSender, StreamableReply
 from thataway.server.protocol import Incoming, McpProtocol
 from thataway.server.refusals import HTTP_STATUS, headers_for
 

@@ -2,14 +2,10 @@
 
 import logging
 import math
-import multiprocessing
 import os
-import signal
 import socket
 import sys
-import threading
 from functools import partial
-from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
@@ -19,7 +15,6 @@ import uvicorn.loops.auto
 from starlette.applications import Starlette
 from uvicorn.config import STARTUP_FAILURE
 
-from thataway.server.workers import WorkerSupervisor, stop_with_supervisor
 from thataway.core.errors import FailedPrecondition
 from thataway.core.logs import start_logging
 from thataway.core.settings import Settings
@@ -29,6 +24,7 @@ from thataway.server.app import create_app
 from thataway.server.connections import HttpConnection, IdleConnections, connection_limit
 from thataway.server.metrics import SHARED_FOLDER_VARIABLE
 from thataway.server.notices import CannotListen, KeysNeeded
+from thataway.server.workers import WorkerSupervisor, stop_with_supervisor
 from thataway.tools.registry import offered
 
 # uvicorn would import its event loop and lifespan once other threads run, without the import lock.

@@ -15,12 +15,12 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
-from thataway.server.progress import ProgressSender, relayed_progress
 from thataway.core.errors import ThatawayError
 from thataway.core.notices import Audience
 from thataway.server.calls import CallRunner
 from thataway.server.map import chat_app
 from thataway.server.notices import ToolNotOffered
+from thataway.server.progress import ProgressSender, relayed_progress
 from thataway.services.context import SOLE_CALLER, Context
 from thataway.tools.common.json_schema import input_schema, output_schema
 from thataway.tools.common.tool import Tool

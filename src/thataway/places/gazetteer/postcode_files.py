@@ -17,6 +17,7 @@ from typing import NamedTuple
 import marisa_trie
 
 from thataway.core import zips
+from thataway.core.cancellation import holding
 from thataway.core.errors import Unavailable
 from thataway.core.geo import Point
 from thataway.core.http import Http, Service
@@ -96,7 +97,7 @@ class PostcodeFiles:
         return None
 
     def _table(self, country_code: str) -> marisa_trie.BytesTrie:
-        with self._locks.setdefault(country_code, threading.Lock()):
+        with holding(self._locks.setdefault(country_code, threading.Lock())):
             if country_code not in self._tables:
                 self._tables[country_code] = self._open(country_code)
             return self._tables[country_code]
