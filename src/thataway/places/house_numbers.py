@@ -34,9 +34,11 @@ def number_key(written: str) -> str:
 
 
 @lru_cache(_NUMBERS_CACHED)
-def number_keys(written: str) -> tuple[str, ...]:
-    """The key of a number as it is written, then those of the numbers that its list or range includes."""
+def number_keys(written: str, unit: str = "") -> tuple[str, ...]:
+    """The key of a number as it is written, then with its staircase, then those that its list or range includes."""
     keys = [number_key(written)]
+    if len(unit) == 1 and unit.isalpha():
+        keys.append(number_key(f"{written} {unit}"))
     for part in re.split("[;,]", written):
         keys.append(number_key(part))
         if span := _RANGE.fullmatch(part.strip()):

@@ -45,13 +45,16 @@ class _Dictionary:
         self.words: defaultdict[str, set[str]] = defaultdict(set)
         self.stems: defaultdict[str, set[str]] = defaultdict(set)
         self.kinds: dict[str, frozenset[str]] = {}
-        self.compounding: set[str] = set()
+        compounding: set[str] = set()
         for line in filter(None, map(_LINE.fullmatch, read_lines(LANGUAGE_DATA / "name_words.txt"))):
             concept = CONCEPT + line[1]
             self.kinds[concept] = frozenset((line[2] or "").split())
             for word in (line[3] + line[4]).split():
                 self._add(word, concept)
-            self.compounding.update(fold(line[4]).split())
+            compounding.update(fold(line[4]).split())
+        self.modifiers = {word + link for word in compounding for link in ("", "s", "n")}
+        # A term has lost its final "s", and a German adjective adds "er": Frankenberger.
+        self.heads = {form for word in compounding for form in (word, word.removesuffix("s"), f"{word}er")}
         unspaced = sorted(filter(UNSPACED_RUN.match, self.words), key=len, reverse=True)
         self.unspaced_word = re.compile("|".join([*(word for word in unspaced if len(word) > 1), "."]))
 
@@ -125,8 +128,9 @@ def compound_parts(term: str) -> Terms:
     splits = []
     for at in range(_SHORTEST_PART, len(term) - _SHORTEST_PART + 1):
         first, last = term[:at], term[at:]
-        has_modifier = first in known.compounding or (first[-1] in "sn" and first[:-1] in known.compounding)
-        has_head = not known.compounding.isdisjoint((last, f"{last}s", last.removesuffix("er")))
+        has_modifier, has_head = first in known.modifiers, last in known.heads
+        if not (has_modifier or has_head):
+            continue
         # "Director" and "capital" only look as if they ended in "Tor" and "Tal".
         is_telling = at >= _SHORTEST_UNKNOWN_PART and (len(last) > _SHORTEST_PART or not _listed_ordinariness(term))
         if (has_head and (has_modifier or is_telling)) or (

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from thataway.places.vocabulary.categories import classify, label, tags_that_classify
-from thataway.places.vocabulary.stored import stored_tags
+from thataway.places.vocabulary.stored import described_tags
 
 
 def kind(tagging):
@@ -78,7 +78,7 @@ VALUES = st.sampled_from(["yes", "no", "station", "restaurant", "bank;cafe", "a/
 @given(st.dictionaries(st.sampled_from([*sorted(tags_that_classify()), "name", "wheelchair"]), VALUES))
 def test_the_stored_tags_classify_as_the_whole_do(tags):
     found = classify(tags)
-    assert classify(stored_tags(tags)) == found
+    assert classify({key: tags[key] for key in tags.keys() & described_tags()}) == found
     if found:
         assert found.main in found.keys
         assert 0 < found.prominence <= 1

@@ -1,9 +1,10 @@
 """Builds a region's place index. The extract is sorted into tiles on disk, and only one tile is in memory at a time."""
 
+import gc
 import math
 import tempfile
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -15,19 +16,21 @@ from thataway.core.geo import Point
 from thataway.core.place import Kind
 from thataway.core.progress import Progress
 from thataway.places.index.entrances import Surroundings, needs_entrances
+from thataway.places.index.islands import outline_islands
 from thataway.places.index.localities import Localities
 from thataway.places.index.sites import site_record, without_duplicates
 from thataway.places.index.spill import Spill
 from thataway.places.index.streets import postcode_records, street_records
 from thataway.places.index.writer import IndexWriter
 from thataway.places.record import Record
-from thataway.places.sources.osm.features import Address, Entrance, Feature, FeatureReader, Site
+from thataway.places.sources.osm.features import Address, Coast, Entrance, Feature, FeatureReader, Site
 from thataway.places.sources.osm.tagging import kind_of
 
 _STAGE = "Indexing places"
 _TILE_DEGREES = 0.16
 _SHARE_OF_READING = 0.5
 _FEATURES_BETWEEN_REPORTS = 20_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 # Only an estimate, for the progress bar.
 _BYTES_PER_FEATURE = 70
 
@@ -53,6 +56,7 @@ def build_index(
     """`more` are the features of other sources than the extract."""
     progress(_STAGE, 0)
     with (
+        _rare_collections(),
         tempfile.TemporaryDirectory(dir=folder) as scratch,
         closing(Spill(Path(scratch) / "spill")) as spill,
         closing(IndexWriter(folder)) as writer,
@@ -70,6 +74,17 @@ def build_index(
                     writer.add(record)
         writer.finish()
     progress(_STAGE, 1)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A build makes millions of tuples and no cycles. Searching them for cycles would take a tenth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _sort_into_tiles(
@@ -104,8 +119,10 @@ def _kind(site: Site) -> Kind:
 def _records(features: Sequence[Feature], terminals: Sequence[Point]) -> list[Record]:
     sites = [(feature, _kind(feature)) for feature in features if isinstance(feature, Site)]
     addresses = [feature for feature in features if isinstance(feature, Address)]
-    streets = list(street_records([site for site, kind in sites if kind is Kind.STREET], addresses))
+    quarters = [site for site, kind in sites if kind in (Kind.DISTRICT, Kind.TOWN)]
+    streets = list(street_records([site for site, kind in sites if kind is Kind.STREET], addresses, quarters))
     places = list(without_duplicates(site_record(site, kind) for site, kind in sites if kind is not Kind.STREET))
+    outline_islands(places, [feature.wkb for feature in features if isinstance(feature, Coast)])
     if large := list(filter(needs_entrances, places)):
         surroundings = Surroundings([feature for feature in features if isinstance(feature, Entrance)], streets)
         for record in large:

@@ -1,4 +1,4 @@
-"""Where a traveller gets into a large place."""
+"""Finds the entrances of large places, such as parks and airports."""
 
 from collections.abc import Sequence
 
@@ -27,10 +27,9 @@ class Surroundings:
 
     def __init__(self, entrances: Sequence[Entrance], streets: Sequence[Record]) -> None:
         self._entrances = entrances
-        self._doors = shapely.STRtree([shapely.Point(door.point.lng, door.point.lat) for door in entrances])
-        self._streets = shapely.STRtree(
-            [shape for s in streets if s.tags.get("highway") not in _NO_STOPPING and (shape := s.shape())]
-        )
+        self._doors = shapely.STRtree(shapely.points([door.point[::-1] for door in entrances]) if entrances else [])
+        lines = [street.wkb for street in streets if street.wkb and street.tags.get("highway") not in _NO_STOPPING]
+        self._streets = shapely.STRtree(shapely.from_wkb(lines) if lines else [])
 
     def ways_into(self, record: Record, terminals: Sequence[Point]) -> tuple[Point, ...]:
         """An airport's terminals; else the main entrances; else any on the edge; else where streets touch it."""

@@ -12,7 +12,8 @@ from thataway.places.record import Record
 from thataway.places.sameness import same_place
 from thataway.places.shapes import point_of, radius_of
 from thataway.places.sources.osm.features import Site
-from thataway.places.sources.osm.tagging import record_of, surest_first
+from thataway.places.sources.osm.naming import surest_first
+from thataway.places.sources.osm.tagging import record_of
 
 # Anything smaller is as good as a point.
 _OUTLINED_FROM_M = 30
@@ -30,14 +31,17 @@ def site_record(site: Site, kind: Kind) -> Record:
         return record_of(PlaceId(origin, site.number, point), kind, site.tags, site.box)
     shape = shapely.from_wkb(site.wkb)
     if isinstance(shape, shapely.LineString) and shape.is_closed and len(shape.coords) >= _CORNERS_OF_A_RING:
-        shape = shapely.make_valid(shapely.Polygon(shape), method="structure")
+        shape = shapely.polygons(shapely.get_coordinates(shape))
+        shape = shape if shape.is_valid else shapely.make_valid(shape, method="structure")
     record = record_of(PlaceId(origin, site.number, point_of(shape)), kind, site.tags, site.box)
     record.wkb = simplified_wkb(shape)
     return record
 
 
 def simplified_wkb(shape: BaseGeometry) -> bytes:
-    return shapely.to_wkb(shapely.simplify(shape, _TOLERANCE_DEGREES))
+    """Keeping a shape valid is slow, and only areas need it."""
+    is_area = isinstance(shape, shapely.Polygon | shapely.MultiPolygon)
+    return shapely.to_wkb(shapely.simplify(shape, _TOLERANCE_DEGREES, preserve_topology=is_area))
 
 
 def without_duplicates(records: Iterable[Record]) -> Iterator[Record]:
@@ -66,6 +70,6 @@ def _merged(one: Record, other: Record) -> Record:
     )
     larger = max((main, extra), key=lambda record: (bool(record.wkb), record.radius_m))
     merged = record_of(main.id, main.kind, {**extra.tags, **main.tags}, larger.extent)
-    merged.names = surest_first(dict(extra.names) | dict(merged.names))
+    merged.names = surest_first(dict(extra.names) | dict(main.names) | dict(merged.names))
     merged.wkb = larger.wkb
     return merged

@@ -1,5 +1,6 @@
 """Joins the ways and the houses of each street into one record."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,33 +12,37 @@ import shapely
 from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
+from thataway.core.text import clean
 from thataway.places.folding import fold
 from thataway.places.house_numbers import number_keys
 from thataway.places.index.sites import simplified_wkb
-from thataway.places.record import House, Record
+from thataway.places.record import House, Record, Tags
 from thataway.places.shapes import point_of
 from thataway.places.sources.osm.features import Address, Site
 from thataway.places.sources.osm.tagging import record_of
 from thataway.places.terms import terms_of
 
-_NAMES_REMEMBERED = 10_000
+_NAMES_CACHED = 10_000
 # Pieces of one name that lie further apart, about 500 m, are different streets.
 _GAP_DEGREES = 0.005
 _SAME_HOUSE_M = 250
+# The header of a geometry collection in well-known binary. Joining bytes is far quicker than joining shapes.
+_COLLECTION, _COLLECTION_TYPE = struct.Struct("<BII"), 7
 _KEPT_KEYS = ("highway", "ref", "wikipedia", "wikidata")
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Street:
     box: Box
     ways: list[Site] = field(default_factory=list)
     addresses: list[Address] = field(default_factory=list)
 
 
-def street_records(ways: Sequence[Site], addresses: Iterable[Address]) -> Iterator[Record]:
+def street_records(ways: Sequence[Site], addresses: Iterable[Address], quarters: Iterable[Site]) -> Iterator[Record]:
+    """Where houses are numbered by quarter, as in Japan, the quarter lends its names to their street."""
     by_name: defaultdict[str, list[_Street]] = defaultdict(list)
     for way in ways:
-        _street_at(by_name[_key(way.tags["name"])], way.box).ways.append(way)
+        _street_at(by_name[_key(way.tags["name"])], *way.box).ways.append(way)
     # In bilingual towns, the houses may use another of the street's names.
     aliases = {
         _key(name): _key(way.tags["name"]) for way in ways for key, name in way.tags.items() if key[:5] == "name:"
@@ -45,75 +50,88 @@ def street_records(ways: Sequence[Site], addresses: Iterable[Address]) -> Iterat
     for address in addresses:
         key, house = _key(address.street), address.house
         streets = by_name[key if key in by_name else aliases.get(key, key)]
-        _street_at(streets, Box(house.lat, house.lng, house.lat, house.lng)).addresses.append(address)
-    return (_record(street) for streets in by_name.values() for street in streets)
+        _street_at(streets, house.lat, house.lng, house.lat, house.lng).addresses.append(address)
+    names = {_key(quarter.tags["name"]): quarter.tags for quarter in quarters if "name" in quarter.tags}
+    return (_record(street, names.get(key, {})) for key, streets in by_name.items() for street in streets)
 
 
-@lru_cache(_NAMES_REMEMBERED)
+@lru_cache(_NAMES_CACHED)
 def _key(name: str) -> str:
     return " ".join(terms_of(fold(name)))
 
 
-def _street_at(streets: list[_Street], box: Box) -> _Street:
+def _street_at(streets: list[_Street], south: float, west: float, north: float, east: float) -> _Street:
     """The one of these namesakes that a new piece belongs to. A piece that bridges several joins them."""
-    south, west, north, east = box
-    near = [
-        street
-        for street in streets
-        if street.box.south - _GAP_DEGREES <= north
-        and south <= street.box.north + _GAP_DEGREES
-        and street.box.west - _GAP_DEGREES <= east
-        and west <= street.box.east + _GAP_DEGREES
-    ]
-    if not near:
-        streets.append(_Street(box))
-        return streets[-1]
-    kept = near[0]
-    kept.box = _joined(kept.box, box)
-    for other in near[1:]:
-        kept.box = _joined(kept.box, other.box)
-        kept.ways += other.ways
-        kept.addresses += other.addresses
-        streets.remove(other)
+    kept = None
+    for street in streets[:]:
+        box = street.box
+        if box[0] - _GAP_DEGREES > north or south > box[2] + _GAP_DEGREES:
+            continue
+        if box[1] - _GAP_DEGREES > east or west > box[3] + _GAP_DEGREES:
+            continue
+        if kept is None:
+            kept = street
+            if not (box[0] <= south and box[1] <= west and north <= box[2] and east <= box[3]):
+                kept.box = _joined(box, south, west, north, east)
+        else:
+            kept.box = _joined(kept.box, *box)
+            kept.ways += street.ways
+            kept.addresses += street.addresses
+            streets.remove(street)
+    if kept is None:
+        streets.append(kept := _Street(Box(south, west, north, east)))
     return kept
 
 
-def _joined(one: Box, other: Box) -> Box:
-    if one.south <= other.south and one.west <= other.west and other.north <= one.north and other.east <= one.east:
-        return one
-    return Box(*map(min, one[:2], other[:2]), *map(max, one[2:], other[2:]))
+def _joined(box: Box, south: float, west: float, north: float, east: float) -> Box:
+    return Box(min(box.south, south), min(box.west, west), max(box.north, north), max(box.east, east))
 
 
-def _record(street: _Street) -> Record:
+def _record(street: _Street, quarter: Tags) -> Record:
     if street.ways:
         # The way with most tags is usually the carriageway, not a path beside it.
         ways = sorted(street.ways, key=lambda way: len(way.tags))
         tags = {key: value for way in ways for key, value in way.tags.items() if "name" in key or key in _KEPT_KEYS}
-        shape = shapely.GeometryCollection([shapely.from_wkb(way.wkb) for way in ways])
+        shape = shapely.from_wkb(_COLLECTION.pack(1, _COLLECTION_TYPE, len(ways)) + b"".join(way.wkb for way in ways))
         first = min(ways, key=lambda way: way.number)
         record = record_of(PlaceId(Origin(first.origin), first.number, point_of(shape)), Kind.STREET, tags, street.box)
         record.wkb = simplified_wkb(shape)
     else:
-        middle = min(street.addresses, key=lambda address: address.house.id.point.distance_to(street.box.centre))
-        record = record_of(PlaceId.at(middle.house.id.point), Kind.STREET, {"name": middle.street}, street.box)
+        centre = street.box.centre
+        middle = min(street.addresses, key=lambda address: _point(address.house).distance_to(centre))
+        tags = {key: name for key, name in quarter.items() if key[:5] == "name:"} | {"name": middle.street}
+        record = record_of(PlaceId.at(_point(middle.house)), Kind.STREET, tags, street.box)
     if street.addresses:
         record.packed_houses = orjson.dumps(_by_number(street.addresses), default=tuple)
     return record
 
 
+def _point(house: House) -> Point:
+    return Point(house.lat, house.lng)
+
+
 def _by_number(addresses: list[Address]) -> dict[str, list[House]]:
     """One house a number: the one that bears just that number, and the building before the shops in it."""
     entries = [
-        (position > 0, address.house.interpolated, address.is_tenant, key, address.house)
-        for address in addresses
-        for position, key in enumerate(number_keys(address.house.house_number))
+        (position > 0, house.interpolated, is_tenant, key, house)
+        for _, house, is_tenant, unit in addresses
+        for position, key in enumerate(number_keys(house.house_number, unit))
     ]
     houses: dict[str, list[House]] = {}
-    for *_, key, house in sorted(entries):
+    for _, _, _, key, house in sorted(entries):
         same = houses.setdefault(key, [])
-        if not same or all(Point(o.lat, o.lng).distance_to(Point(house.lat, house.lng)) > _SAME_HOUSE_M for o in same):
-            same.append(house)
+        if not same or all(_point(other).distance_to(_point(house)) > _SAME_HOUSE_M for other in same):
+            same.append(_cleaned(house))
     return houses
+
+
+def _cleaned(house: House) -> House:
+    text = house.house_number + house.postcode + house.town
+    if clean(text) == text:
+        return house
+    return house._replace(
+        house_number=clean(house.house_number), postcode=clean(house.postcode), town=clean(house.town)
+    )
 
 
 def postcode_records(addresses: Iterable[Address]) -> Iterator[Record]:

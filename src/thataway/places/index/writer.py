@@ -40,17 +40,16 @@ class IndexWriter:
         self._records.writelines(parts)
 
         tags = [layout.identity_tag(record.id), layout.kind_tag(record.kind), *record.categories]
-        document = tantivy.Document()
-        if record.kind is not Kind.POSTCODE:
-            document.add_text(
-                layout.TERM_FIELD, " ".join(set().union(*[index_terms(name) for name, _ in record.names]))
-            )
-        document.add_text(layout.KEY_FIELD, " ".join({key for name, _ in record.names for key in keys_of(name)}))
-        document.add_text(layout.TAG_FIELD, " ".join(tags))
-        document.add_text(layout.CELL_FIELD, cells_of(record.point, record.extent))
-        document.add_unsigned(layout.RANK_FIELD, layout.rank_of(record, self._count))
-        document.add_float(layout.LIFT_FIELD, layout.lift_of(record))
-        self._terms.add_document(document)
+        names = [name for name, _ in record.names]
+        document = {
+            layout.TERM_FIELD: "" if record.kind is Kind.POSTCODE else " ".join(set().union(*map(index_terms, names))),
+            layout.KEY_FIELD: " ".join(set().union(*map(keys_of, names))),
+            layout.TAG_FIELD: " ".join(tags),
+            layout.CELL_FIELD: cells_of(record.point, record.extent),
+            layout.RANK_FIELD: layout.rank_of(record, self._count),
+            layout.LIFT_FIELD: layout.lift_of(record),
+        }
+        self._terms.add_json(orjson.dumps(document).decode())
         self._count += 1
         self._towns[record.locality.geonames_id] += 1
 

@@ -1,12 +1,14 @@
 """The kinds that a place's name speaks for where its tags are silent, as "Sushi Yama" does for a cuisine."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from thataway.places.name_words import kinds_named, name_terms
 from thataway.places.vocabulary.categories import CUISINE
 from thataway.places.vocabulary.needs import Topic, find_needs
 from thataway.places.vocabulary.weights import HINT, groups
 
+_NAMES_CACHED = 10_000
 _FIRST_CHOICE = 0.9
 # Places of these kinds, or of no kind, may be anything.
 _VAGUE = ("building", "landuse", "tourism/attraction", "historic/building", "office/company", "man_made/tower")
@@ -14,7 +16,8 @@ _TRADES = ("shop/", "craft/")
 _UNTELLING = frozenset({"shop", "public_transport/station", "public_transport/platform", "tourism/information"})
 
 
-def hints(folded_name: str, keys: Collection[str]) -> set[str]:
+@lru_cache(_NAMES_CACHED)
+def hints(folded_name: str, keys: tuple[str, ...]) -> tuple[str, ...]:
     """Index keys for a point of interest with these keys."""
     if not groups()["eats_and_drinks"].isdisjoint(keys):
         hinted = _first_choices(folded_name, (Topic.DISH, Topic.CUISINE), (CUISINE,))
@@ -23,8 +26,8 @@ def hints(folded_name: str, keys: Collection[str]) -> set[str]:
     elif all("/" not in key or key.startswith(_VAGUE) for key in keys):
         hinted = set().union(*map(kinds_named, name_terms(folded_name))) - _UNTELLING
     else:
-        return set()
-    return {HINT + key for key in hinted if key not in keys}
+        return ()
+    return tuple([HINT + key for key in sorted(hinted) if key not in keys])
 
 
 def _first_choices(folded_name: str, topics: Collection[Topic], families: tuple[str, ...]) -> set[str]:

@@ -74,6 +74,7 @@ class NeedTables:
         for topic in Topic:
             for kinds, language, text in _phrases(topic):
                 self._add(text, language, kinds, topic)
+        self._spaced = marisa_trie.Trie(stem.partition(":")[2] for stem in self._meanings if stem.isascii())
         self._unspaced = marisa_trie.Trie(filter(UNSPACED_RUN.match, self._meanings))
 
     def _add(self, text: str, language: str, kinds: str, topic: Topic) -> None:
@@ -106,17 +107,18 @@ class NeedTables:
         if whole := self._inflected(word) or self._inflected(word.removeprefix(_ARABIC_ARTICLE), ("ar",)):
             return (whole,)
         for at in range(_SHORTEST_MODIFIER - 1, len(word) - _SHORTEST_MODIFIER + 1):
-            modifier, head = self._inflected(word[:at], _COMPOUNDING), self._inflected(word[at:], _COMPOUNDING)
-            if head and (modifier or (at >= _SHORTEST_MODIFIER and len(word) - at >= _SHORTEST_HEAD)):
-                return (modifier, head)
+            if head := self._inflected(word[at:], _COMPOUNDING):
+                modifier = self._inflected(word[:at], _COMPOUNDING)
+                if modifier or (at >= _SHORTEST_MODIFIER and len(word) - at >= _SHORTEST_HEAD):
+                    return (modifier, head)
         return ()
 
     def _inflected(self, word: str, languages: tuple[str, ...] = ()) -> frozenset[str]:
         found: set[str] = set()
-        for size in range(len(word), _SHORTEST_ENGLISH_STEM - 1, -1) or [len(word)]:
+        for size in map(len, self._spaced.prefixes(word)):
             for language in self._languages_of.get(word[size:], ()):
-                is_long_enough = size == len(word) or size >= _SHORTEST_STEM or language == ENGLISH
-                if is_long_enough and (not languages or language in languages):
+                shortest = _SHORTEST_ENGLISH_STEM if language == ENGLISH else _SHORTEST_STEM
+                if size >= min(len(word), shortest) and (not languages or language in languages):
                     found.update(self._meanings.get(f"{language}:{word[:size]}", ()))
         return frozenset(found)
 

@@ -50,6 +50,8 @@ def find_needs(words: Sequence[str]) -> list[Need]:
     occurrences: defaultdict[str, list[_Occurrence]] = defaultdict(list)
     for stem, occurrence in _occurrences(words):
         occurrences[stem].append(occurrence)
+    if not occurrences:
+        return []
     entries = need_tables().entries
     found: defaultdict[frozenset[_Occurrence], list[NeedEntry]] = defaultdict(list)
     for stem in sorted(occurrences):

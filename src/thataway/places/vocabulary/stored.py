@@ -23,12 +23,7 @@ FACT_TAGS: Mapping[str, tuple[str, ...]] = {
 """The tags that may hold each fact, best first."""
 
 
-def stored_tags(tags: Mapping[str, str]) -> dict[str, str]:
-    wanted = _wanted()
-    return {tag: value for tag, value in tags.items() if tag in wanted}
-
-
 @cache
-def _wanted() -> frozenset[str]:
+def described_tags() -> frozenset[str]:
     facts = {tag for tags in FACT_TAGS.values() for tag in tags}
     return tags_that_classify() | tags_of_attributes() | facts | {"addr:street", "addr:housenumber", "name:en"}

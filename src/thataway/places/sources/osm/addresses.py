@@ -9,7 +9,8 @@ from shapely.geometry.base import BaseGeometry
 from thataway.core.ids import Origin
 from thataway.places.record import House, Tags
 
-_STEPS = {"all": 1, "odd": 2, "even": 2}
+STEPS = {"all": 1, "odd": 2, "even": 2} | {str(step): step for step in range(1, 21)}
+"""The values of `addr:interpolation`, and the difference between neighbouring numbers."""
 _MOST_INTERPOLATED = 500
 
 
@@ -25,7 +26,7 @@ def street_and_number(tags: Tags) -> tuple[str, str]:
 
 def interpolate(way_number: int, line: BaseGeometry, known: Sequence[House], rule: str) -> Iterator[House]:
     """The houses that an interpolation line implies between those that are mapped on it."""
-    step = _STEPS.get(rule) or (int(rule) if rule.isdecimal() else 0)
+    step = STEPS.get(rule)
     for ends in pairwise(house for house in known if house.house_number.isdecimal()):
         low, high = sorted(ends, key=lambda house: int(house.house_number))
         first, last = int(low.house_number), int(high.house_number)

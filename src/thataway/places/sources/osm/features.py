@@ -17,10 +17,12 @@ from thataway.core.ways import WayLines
 from thataway.places.index.spill import Spill
 from thataway.places.record import House, Tags
 from thataway.places.shapes import box_of
-from thataway.places.sources.osm.addresses import interpolate, street_and_number
+from thataway.places.sources.osm.addresses import STEPS, interpolate, street_and_number
 from thataway.places.sources.osm.tagging import AMENITY_KEYS, RELATION_TYPES, is_place
 
-_PLACE_KEYS = ("name", "name:en", "addr:housename", "public_transport", "railway", *AMENITY_KEYS)
+_NODE, _WAY, _RELATION = Origin.NODE.value, Origin.WAY.value, Origin.RELATION.value
+_COASTLINE = ("natural", "coastline")
+_PLACE_KEYS = frozenset({"name", "name:en", "addr:housename", "public_transport", "railway", *AMENITY_KEYS})
 _WANTED_KEYS = (*_PLACE_KEYS, "addr:housenumber", "addr:interpolation", "entrance", "barrier")
 _GATES = frozenset({"gate", "entrance", "kissing_gate", "turnstile"})
 _SHUT_ENTRANCES = frozenset({"emergency", "exit", "service", "no", "garage"})
@@ -43,6 +45,7 @@ class Address(NamedTuple):
     house: House
     is_tenant: bool
     """It is the address of a shop or the like, not of the building itself."""
+    unit: str = ""
 
 
 class Entrance(NamedTuple):
@@ -50,7 +53,11 @@ class Entrance(NamedTuple):
     is_main: bool
 
 
-type Feature = Site | Address | Entrance
+class Coast(NamedTuple):
+    wkb: bytes
+
+
+type Feature = Site | Address | Entrance | Coast
 
 
 class FeatureReader:
@@ -62,31 +69,36 @@ class FeatureReader:
         self._locations: Any = osmium.index.create_map(f"sparse_file_array,{scratch / 'locations'}")
         self._lines = WayLines()
         self._member_ids: set[int] = set()
+        self._coast_ids: set[int] = set()
         self._relation_count = 0
         self._streets_of_houses: dict[tuple[str, int], str] = {}
         self._interpolation_ends: dict[int, Address | None] = {}
 
     def read(self) -> Iterator[tuple[Point, Feature]]:
-        self._survey()
+        self._list_members()
         objects = osmium.FileProcessor(self._extract, NODE | WAY).with_locations(self._locations)
         item: Any
         for item in objects.with_filter(KeyFilter(*_WANTED_KEYS)):
             yield from self._node(item) if item.is_node() else self._way(item)
-        self._keep_member_lines()
+        yield from self._coasts_and_members()
         for index in range(self._relation_count):
             yield from self._relation(*self._spill.items(("relation", index))[0])
 
-    def _survey(self) -> None:
-        """Note what relations and interpolation lines will need from the objects that come before them."""
+    def _list_members(self) -> None:
+        """Lists the relations, coasts and interpolation lines, whose members come before them in the file."""
         objects = osmium.FileProcessor(self._extract, WAY | RELATION)
-        lines, relations = KeyFilter("addr:interpolation"), TagFilter(*(("type", kind) for kind in RELATION_TYPES))
+        lines = TagFilter(_COASTLINE, *(("addr:interpolation", step) for step in STEPS))
+        relations = TagFilter(*(("type", kind) for kind in RELATION_TYPES))
         lines.enable_for(WAY)
         relations.enable_for(RELATION)
         objects.with_filter(lines).with_filter(relations)
         item: Any
         for item in objects:
             if item.is_way():
-                self._interpolation_ends.update(dict.fromkeys(node.ref for node in item.nodes))
+                if "addr:interpolation" in item.tags:
+                    self._interpolation_ends.update(dict.fromkeys(node.ref for node in item.nodes))
+                else:
+                    self._coast_ids.add(item.id)
                 continue
             tags = _tags(item)
             if tags["type"] == "associatedStreet":
@@ -99,15 +111,16 @@ class FeatureReader:
                 self._relation_count += 1
 
     def _node(self, node: Any) -> Iterator[tuple[Point, Feature]]:
-        if not node.location.valid():
+        if not (location := node.location).valid():
             return
-        point, tags = Point(node.lat, node.lon), _tags(node)
+        point, tags = Point(location.lat, location.lon), _tags(node)
         is_entrance = tags.get("entrance", "no") not in _SHUT_ENTRANCES or tags.get("barrier") in _GATES
         if is_entrance and tags.get("access") not in ("private", "no"):
             yield point, Entrance(point, tags.get("entrance") == "main")
-        for feature in self._features(Origin.NODE, node.id, tags, Box(*point, *point), b""):
-            if self._interpolation_ends and isinstance(feature, Address) and node.id in self._interpolation_ends:
-                self._interpolation_ends[node.id] = feature
+        number = node.id
+        for _, feature in self._features(_NODE, number, tags, point, None, b""):
+            if number in self._interpolation_ends and isinstance(feature, Address):
+                self._interpolation_ends[number] = feature
             yield point, feature
 
     def _way(self, way: Any) -> Iterator[tuple[Point, Feature]]:
@@ -118,10 +131,8 @@ class FeatureReader:
         elif (tags.get("boundary") != "administrative" or way.is_closed() or "highway" in tags) and (
             wkb := self._line(way)
         ):
-            corners = struct.unpack_from(f"{(len(wkb) - _WKB_HEADER_BYTES) // 8}d", wkb, _WKB_HEADER_BYTES)
-            lngs, lats = corners[::2], corners[1::2]
-            box = Box(min(lats), min(lngs), max(lats), max(lngs))
-            yield from ((box.centre, found) for found in self._features(Origin.WAY, way.id, tags, box, wkb))
+            box = _box_of_line(wkb)
+            yield from self._features(_WAY, way.id, tags, box.centre, box, wkb)
 
     def _interpolated(self, way: Any, step: str) -> Iterator[tuple[Point, Feature]]:
         ends = [end for node in way.nodes if (end := self._interpolation_ends.get(node.ref))]
@@ -136,12 +147,17 @@ class FeatureReader:
             return shapely.LineString(shapely.get_coordinates(shapely.from_wkb(lines))).wkb
         return lines[0] if lines else b""
 
-    def _keep_member_lines(self) -> None:
+    def _coasts_and_members(self) -> Iterator[tuple[Point, Feature]]:
+        """Yields the coasts, and sets aside the lines that relations need."""
         locator = osmium.NodeLocationsForWays(self._locations)
         locator.ignore_errors()
         ways = osmium.FileProcessor(self._extract, WAY)
-        for way in ways.with_filter(IdFilter(self._member_ids)).with_filter(locator):
-            self._spill.add(("way", way.id), self._line(way))
+        for way in ways.with_filter(IdFilter(self._member_ids | self._coast_ids)).with_filter(locator):
+            line = self._line(way)
+            if way.id in self._member_ids:
+                self._spill.add(("way", way.id), line)
+            if line and way.id in self._coast_ids:
+                yield _box_of_line(line).centre, Coast(line)
 
     def _relation(self, number: int, tags: Tags, ways: list[int]) -> Iterator[tuple[Point, Feature]]:
         lines = [wkb for way in dict.fromkeys(ways) for wkb in self._spill.items(("way", way)) if wkb]
@@ -153,22 +169,29 @@ class FeatureReader:
         elif tags.get("boundary") == "administrative":
             return  # What is left of a cut boundary says nothing of where its town is.
         box = box_of(shape)
-        yield from ((box.centre, found) for found in self._features(Origin.RELATION, number, tags, box, shape.wkb))
+        yield from self._features(_RELATION, number, tags, box.centre, box, shape.wkb)
 
-    def _features(self, origin: str, number: int, tags: Tags, box: Box, wkb: bytes) -> Iterator[Feature]:
-        origin = str(origin)
-        is_site = not tags.keys().isdisjoint(_PLACE_KEYS) and is_place(tags)
+    def _features(
+        self, origin: str, number: int, tags: Tags, centre: Point, box: Box | None, wkb: bytes
+    ) -> Iterator[tuple[Point, Feature]]:
+        is_site = not _PLACE_KEYS.isdisjoint(tags) and is_place(tags)
         if "addr:housenumber" in tags:
             if "addr:street" not in tags and (street := self._streets_of_houses.get((origin, number))):
                 tags = {**tags, "addr:street": street}
             street, house_number = street_and_number(tags)
             if street:
-                lat, lng = box.centre
+                lat, lng = centre
                 postcode, town = tags.get("addr:postcode", ""), tags.get("addr:city", "")
                 house = House(origin, number, round(lat, 7), round(lng, 7), house_number, postcode, town, False)
-                yield Address(street, house, is_site and not wkb)
+                yield centre, Address(street, house, is_site and not wkb, tags.get("addr:unit", ""))
         if is_site:
-            yield Site(origin, number, tags, box, wkb)
+            yield centre, Site(origin, number, tags, box or Box(*centre, *centre), wkb)
+
+
+def _box_of_line(wkb: bytes) -> Box:
+    corners = struct.unpack_from(f"{(len(wkb) - _WKB_HEADER_BYTES) // 8}d", wkb, _WKB_HEADER_BYTES)
+    lngs, lats = corners[::2], corners[1::2]
+    return Box(min(lats), min(lngs), max(lats), max(lngs))
 
 
 def _tags(item: Any) -> dict[str, str]:

@@ -1,0 +1,24 @@
+"""Gives an island that is mapped as a point the outline of the coast round it."""
+
+from collections.abc import Sequence
+
+import shapely
+
+from thataway.places.index.sites import simplified_wkb
+from thataway.places.record import Record
+from thataway.places.shapes import box_of, radius_of
+
+_ISLANDS = ("island", "islet")
+
+
+def outline_islands(records: Sequence[Record], coasts: Sequence[bytes]) -> None:
+    """`coasts` are lines. An island whose coast does not close among them keeps its estimated reach."""
+    islands = [record for record in records if record.tags.get("place") in _ISLANDS and record.extent is None]
+    if not islands or not coasts:
+        return
+    land = shapely.STRtree(shapely.get_parts(shapely.polygonize(shapely.from_wkb(coasts))))
+    for island in islands:
+        around = land.geometries.take(land.query(shapely.Point(island.point.lng, island.point.lat), "within"))
+        for shape in around[:1]:
+            island.extent, island.wkb = box_of(shape), simplified_wkb(shape)
+            island.radius_m = radius_of(box_of(shape))
