@@ -1,40 +1,75 @@
-"""Compiles the inner loops to machine code."""
+"""Marks the inner loops that are compiled to machine code."""
 
 import math
+import time
 from collections.abc import Callable
-from importlib.metadata import version
+from contextvars import ContextVar
+from functools import partial
 from typing import Any, cast
 
-import numba
-import numpy.ma  # noqa: F401
-from numba.core.registry import cpu_target
-from numba.extending import register_jitable
-
 from thataway.core.geo import METRES_PER_DEGREE
+from thataway.core.imports import import_lock
 
-# The first call of a kernel would import numpy.ma and much of numba, without the import lock.
-cpu_target.target_context.refresh()
+_unregistered_parts: list[Callable[..., Any]] = []
+_is_interpreting = ContextVar("is_interpreting", default=False)
 
-_RELEASE = version("thataway").replace(".", "_")
-_OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+class _Kernel:
+    interpreting_left_s = 0.25
+    """How much longer this process may run kernels as plain Python: about half of what loading numba takes."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self.compiled: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments) if _is_interpreting.get() else (self.compiled or self._load())(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Lets kernels call each other."""
+        return self._load()._numba_type_
+
+    def _load(self) -> Any:
+        with import_lock():
+            from thataway.routes import compiler
+
+            while _unregistered_parts:
+                compiler.register_part(_unregistered_parts.pop())
+            self.compiled = self.compiled or compiler.compile_kernel(self.function)
+        return self.compiled
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
-    """A kernel releases the GIL, and allocates nothing, which spares it counting references to its arrays.
-
-    numba keeps the code beside the package or, if that is read-only, in the user's cache. It notices a change only in
-    a kernel's own file, so each release gets its own names; after editing what kernels import, delete the `.nbi` files.
-    """
-    function.__qualname__ += f"_{_RELEASE}"
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # No folder is writable.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    """A kernel releases the GIL, and allocates nothing, which spares it counting references to its arrays."""
+    return cast(Function, _Kernel(function))
 
 
 def part[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of kernels, compiled into those that call it."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    _unregistered_parts.append(function)
+    return function
+
+
+def briefly[Function: Callable[..., Any]](function: Function, is_brief: bool = True) -> Function:
+    """A kernel, for a call that does little. The first few run as plain Python, so one route never waits for numba."""
+    if is_brief and _Kernel.interpreting_left_s > 0:
+        return cast(Function, partial(_interpret, function))
+    return cast(_Kernel, function).compiled or function
+
+
+def stop_interpreting() -> None:
+    """For a process that will answer many calls."""
+    _Kernel.interpreting_left_s = 0
+
+
+def _interpret(function: Callable[..., Any], *arguments: Any) -> Any:
+    token, began = _is_interpreting.set(True), time.thread_time()
+    try:
+        return function(*arguments)
+    finally:
+        _is_interpreting.reset(token)
+        _Kernel.interpreting_left_s -= time.thread_time() - began
 
 
 @part

@@ -2,9 +2,12 @@
 
 import math
 import random
+import subprocess
+import sys
 import threading
 from collections import defaultdict
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +16,7 @@ from tests.routes.streets.graphs import dijkstra, real_streets, toy_streets, tri
 from tests.support.toy_map import ToyMap
 from thataway.core.cancellation import Cancellation, Cancelled
 from thataway.core.geo import Point
+from thataway.routes import kernel
 from thataway.routes.streets import times
 from thataway.routes.streets.hierarchy.astar import Limits
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
@@ -235,3 +239,32 @@ def test_threads_share_an_engine(built_once):
         thread.join()
     alone = streets.matrix(trip, places, places).durations_s
     assert [np.allclose(table.durations_s, alone, rtol=1e-3) for table in tables] == [True] * 4
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_route_is_the_same_whether_its_kernels_are_compiled_or_not(built_once, monkeypatch, mode):
+    streets, chance = real_streets(built_once, "helsinki-centre"), random.Random(5)
+    for is_awkward in (False, True) * 3:
+        ends = [Point(chance.uniform(60.166, 60.174), chance.uniform(24.936, 24.95)) for _ in range(2)]
+        trip = trip_between(ends, mode, modifiers=Modifiers(wheelchair=is_awkward))
+        live = LiveSpeeds(np.arange(0, 9000, 7), np.full(1286, 60.0)) if is_awkward else None
+        found = []
+        for left_s in (0, math.inf):
+            monkeypatch.setattr(kernel._Kernel, "interpreting_left_s", left_s)
+            (route,) = streets.routes(trip, live).itineraries
+            found.append([route.duration_s, *route.paths[0].line.flat])
+        assert found[0] == pytest.approx(found[1], abs=1e-7, rel=1e-5)
+
+
+def test_one_route_does_not_load_numba(built_once):
+    real_streets(built_once, "helsinki-centre")
+    program = f"""if True:
+        import sys
+        from pathlib import Path
+        from tests.routes.streets.graphs import LocalStreets, plan
+        from thataway.core.geo import Point
+        streets = LocalStreets(Path({str(built_once("streets-helsinki-centre", None))!r}))
+        assert plan(streets, [Point(60.1702, 24.9445), Point(60.1695, 24.9505)]).routes
+        assert "numba" not in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=Path(__file__).parents[3])

@@ -15,6 +15,7 @@ from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
 from thataway.routes.arrays import NONE, Array
+from thataway.routes.kernel import stop_interpreting
 from thataway.routes.streets import directions, notices
 from thataway.routes.streets.approaches import Approach
 from thataway.routes.streets.hierarchy.workspace import NEVER
@@ -136,6 +137,7 @@ class LocalStreets:
 
     def warm_up(self) -> None:
         """Loads every compiled search."""
+        stop_interpreting()
         if self._searchers:
             ends = (self.graph.points[index].item() for index in (0, -1))
             trip = Trip(

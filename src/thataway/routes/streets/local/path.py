@@ -10,7 +10,7 @@ import numpy as np
 
 from thataway.core.geo import Point
 from thataway.routes.arrays import Array, find
-from thataway.routes.kernel import kernel, part
+from thataway.routes.kernel import briefly, kernel, part
 from thataway.routes.streets import directions
 from thataway.routes.streets.hierarchy.astar import Conditions
 from thataway.routes.streets.network.graph import Graph
@@ -74,7 +74,9 @@ class Path:
         room = _POINTS_PER_ARC * len(self.arcs)
         while True:
             line = np.empty((room, 2))
-            room = _draw(self.graph.points, self.graph.edges, self.arcs, self.start_share, self.end_share, line)
+            room = briefly(_draw)(
+                self.graph.points, self.graph.edges, self.arcs, self.start_share, self.end_share, line
+            )
             if room <= len(line):
                 return line[:room]
 

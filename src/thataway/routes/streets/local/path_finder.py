@@ -8,6 +8,7 @@ import numpy as np
 
 from thataway.core.cancellation import checkpoint, stop_flag
 from thataway.routes.arrays import NONE, Array, frozen
+from thataway.routes.kernel import briefly
 from thataway.routes.streets import times
 from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Conditions, Frontier, Limits, explore
 from thataway.routes.streets.hierarchy.query import fill_table, lay_trail
@@ -24,7 +25,8 @@ NOWHERE = np.zeros(0, HIT)
 """The snap of a search that has no goal."""
 
 _NO_LIVE_SPEEDS = LiveSpeeds(frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, np.float32)))
-_FIRST_BUDGET, _BUDGET_GROWTH = 5_000, 4
+_FIRST_BUDGET, _BUDGET_GROWTH = 1_500, 4
+_BRIEF_CELLS = 4
 _LEEWAYS = {False: TRESPASS_COST // 2, True: 5 * TRESPASS_COST // 2}
 """How much dearer than the usual way a way round may be. A lenient one may use access-only roads, not private ones."""
 
@@ -68,7 +70,7 @@ class PathFinder:
         cells: Any = np.empty((1, 1), CELL)
         work, frontier = tools = self._borrow()
         try:
-            fill_table(self.network, work, source[None], target[None], conditions.congestion, cells)
+            briefly(fill_table)(self.network, work, source[None], target[None], conditions.congestion, cells)
             cost, seconds, _, flags, _, _ = usual = cells.item(0)
             if cost >= NEVER:
                 return None
@@ -85,7 +87,7 @@ class PathFinder:
         """By the hierarchy alone: with nothing avoided, and every timed rule at its most open."""
         cells = np.zeros((len(sources), len(targets)), CELL)
         with self.workspace() as (work, _):
-            fill_table(self.network, work, sources, targets, congestion, cells)
+            briefly(fill_table, cells.size <= _BRIEF_CELLS)(self.network, work, sources, targets, congestion, cells)
         return cells
 
     def table(self, sources: Array, targets: Array, request: Request) -> tuple[Array, Array]:
@@ -120,7 +122,9 @@ class PathFinder:
     ) -> tuple[int, tuple[Any, ...]]:
         """The count of settled states, and the cell of the best way."""
         cells: Any = np.empty((1, 1), CELL)
-        count = explore(self.network, *tools, conditions, limits, side, source, target, cells, stop_flag())
+        count = briefly(explore, limits.budget <= _FIRST_BUDGET)(
+            self.network, *tools, conditions, limits, side, source, target, cells, stop_flag()
+        )
         checkpoint()
         return count, cells.item(0)
 
@@ -131,7 +135,7 @@ class PathFinder:
             _, arc, _, start, end, *_ = work.seeds[SPARE, seed].item()
             trail = np.array([[arc], [NONE]], np.int32)
         else:
-            count, start, end = lay_trail(self.network.turns, self.network.contents, work, meeting, is_packed)
+            count, start, end = briefly(lay_trail)(self.network.turns, self.network.contents, work, meeting, is_packed)
             # An arc that is only touched at its end is left out.
             first = int(start == 1)
             last = count - (end == 0 and count - first > 1)

@@ -9,6 +9,7 @@ from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.routes.arrays import NONE, Array, find
+from thataway.routes.kernel import briefly
 from thataway.routes.streets import notices
 from thataway.routes.streets.approaches import PASSED_OVER_M, Approach, approaches
 from thataway.routes.streets.interface import CHECKED_GAP_M, Snap
@@ -21,6 +22,7 @@ TIES = 8
 """The length of a row of hits. A point at a junction is on all of its edges."""
 
 _TIE_M = 0.02
+_BRIEF_PROBES = 10
 _NEAREST_COMPONENTS, _LARGEST_COMPONENTS = 8, 3
 
 
@@ -50,7 +52,7 @@ def nearest_hits(searcher: PathFinder, request: Request, wanted: Sequence[Approa
         [(*point, reach_m, _TIE_M, barred | conditions.barred, modes) for point, reach_m, barred in wanted], PROBE
     )
     hits = np.empty((len(wanted), TIES), HIT)
-    find_edges(
+    briefly(find_edges, len(wanted) <= _BRIEF_PROBES)(
         graph.points, graph.edges, graph.boxes, searcher.network.arcs, conditions.levels, probes, hits, new_stack()
     )
     return hits

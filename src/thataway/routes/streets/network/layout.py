@@ -85,4 +85,10 @@ def save_arrays(folder: Path, arrays: Mapping[str, Array]) -> None:
 
 
 def map_arrays(folder: Path, names: Iterable[str]) -> dict[str, Array]:
-    return {name: np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in names}
+    return {name: _aligned(np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))) for name in names}
+
+
+def _aligned(array: Array) -> Array:
+    """The file does not say that records are aligned, and to numba they would be of another type."""
+    names = array.dtype.names
+    return array.view(np.dtype([(name, array.dtype[name]) for name in names], align=True)) if names else array

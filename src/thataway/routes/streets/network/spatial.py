@@ -7,7 +7,7 @@ import numpy as np
 
 from thataway.core.geo import METRES_PER_DEGREE, Point
 from thataway.routes.arrays import NONE, Array, frozen, record, records
-from thataway.routes.kernel import kernel, part
+from thataway.routes.kernel import briefly, kernel, part
 from thataway.routes.streets.network.layout import ARC, BOX, DEGREE
 from thataway.routes.streets.rules.schedules import CLOSED
 
@@ -21,6 +21,7 @@ _DEEPEST_STACK = 12 * _FAN
 _METRES_PER_UNIT = METRES_PER_DEGREE / DEGREE
 _HALF_TURN, _FULL_TURN = 180.0 * DEGREE, 360.0 * DEGREE
 _FIRST_RADIUS_M, _WIDENING = 30.0, 4.0
+_BRIEF_RADIUS_M = 200
 _ANY_ARCS, _ANY_LEVELS = frozen(np.zeros(0, ARC)), frozen(np.zeros(1, np.uint8))
 
 
@@ -75,7 +76,7 @@ def edges_near(
     room = 256
     while True:
         hits = np.empty((1, room), HIT)
-        find_edges(points, edges, boxes, arcs, levels, probes, hits, new_stack())
+        briefly(find_edges, radius_m <= _BRIEF_RADIUS_M)(points, edges, boxes, arcs, levels, probes, hits, new_stack())
         if (count := np.argmax(hits["edge"] == NONE)) < room - 1:
             found = hits[0, :count]
             return found.take(np.argsort(found["score_m"], kind="stable"))
