@@ -3,7 +3,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from tests.regions.toys import GeofabrikMirror, toy_town
+from tests.regions.toys import FileServer, GeofabrikMirror, toy_town
 from tests.support.homes import install
 from thataway.cli.app import command_line
 from thataway.core.clock import Clock
@@ -36,8 +36,8 @@ def installed(two_towns, home):
 def open_registry(home):
     opened = []
 
-    def open_one():
-        settings = Settings.load(home=home)
+    def open_one(**overrides):
+        settings = Settings.load(**{"home": home, **overrides})
         opened.append(RegionRegistry(settings, Clock(), Http(settings)))
         return opened[-1]
 
@@ -47,14 +47,25 @@ def open_registry(home):
 
 
 @pytest.fixture
+def quick_watcher(monkeypatch):
+    monkeypatch.setattr("thataway.regions.registry.POLL_S", 0.02)
+    monkeypatch.setattr("thataway.regions.registry.GRACE_S", 0.05)
+
+
+@pytest.fixture
+def site(loopback):
+    return FileServer(loopback)
+
+
+@pytest.fixture
 def run(home, monkeypatch):
-    """Runs a command in this process. With `fails=True` it must exit with 1, and must not crash."""
+    """Runs a command in this process. With `fails=True` it must exit with 1, and must not crash. None allows both."""
     monkeypatch.setattr("thataway.cli.options.start_logging", lambda *_, **__: None)
 
     def invoke(*arguments, fails=False, home=home):
         command = command_line(launch=None)
         result = CliRunner().invoke(command, [*map(str, arguments), "--home", str(home)], catch_exceptions=False)
-        assert result.exit_code == int(fails), result.output
+        assert fails is None or result.exit_code == int(fails), result.output
         return result
 
     return invoke

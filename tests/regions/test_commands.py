@@ -8,22 +8,17 @@ import pytest
 from tests.regions.toys import (
     CORNERS,
     EXTRACT_PATH,
-    edition_of,
+    as_folder,
+    largest_file,
     litter_in,
     manifest_of,
+    spoil,
     toy_tables,
     toy_town,
     zipped,
 )
 from tests.support.loopback import Answer
 from tests.support.shared import shared
-
-
-def as_folder(tables, folder):
-    folder.mkdir(exist_ok=True)
-    for name, text in tables.items():
-        (folder / name).write_text(text)
-    return folder
 
 
 def test_a_town_by_name_is_planned_downloaded_clipped_and_given_its_timetables(mirror, run, home, open_registry):
@@ -53,7 +48,7 @@ def test_remove_deletes_the_region_and_its_download(mirror, run, home):
     run("add", f"{mirror.server.url}{EXTRACT_PATH}?key=secret")
     assert "secret" not in run("regions", "--json").stdout
     run("remove", "Koeln")
-    assert [path.name for path in (home / "regions").iterdir()] in ([], [".lock"])
+    assert [path.name for path in (home / "regions").iterdir()] in ([".lock", ".swap-lock"], [".swap-lock", ".lock"])
 
 
 def test_a_dry_run_changes_nothing(mirror, run, home):
@@ -84,7 +79,9 @@ def test_feeds_come_from_folders_and_urls_and_a_broken_one_stops_no_other(instal
     (delays := tmp_path / "delays.pb").touch()
     url = f"{mirror.server.url}/buses.zip"
     feeds = [part for feed in (broken, f"{url}.gone", folder, url) for part in ("--gtfs", feed)]
-    result = run("add", "region:aachen", *feeds, "--gtfs-rt", f"town={delays}", "--gtfs-rt", f"{url}={url}?a=b")
+    result = run(
+        "add", "region:aachen", *feeds, "--gtfs-rt", f"town={delays}", "--gtfs-rt", f"{url}={url}?a=b", fails=True
+    )
     assert "broken: left out. stops.txt" in result.stdout
     assert "HTTP status 404" in result.stdout
     assert [(bool(feed.error), feed.live) for feed in manifest_of(installed, "aachen").feeds] == [
@@ -107,10 +104,9 @@ def test_a_changed_timetable_is_rebuilt_alone_and_a_vanished_one_is_kept(install
     assert manifest_of(installed, "aachen").feeds[0].last_day == date(2031, 12, 31)
 
 
-@pytest.mark.parametrize("file", ["places/rows.bin", "source/extract.osm.pbf"])
-def test_update_repairs_a_region_whose_bytes_have_changed(installed, run, file):
-    path = edition_of(installed, "aachen") / file
-    path.write_bytes(bytes(path.stat().st_size))
+@pytest.mark.parametrize("part", ["places", "streets", "source"])
+def test_update_repairs_a_region_whose_bytes_have_changed(installed, run, part):
+    spoil(largest_file(installed, "aachen", part))
     assert "damaged" in run("regions").stdout
     run("update", "aachen")
     assert "damaged" not in run("regions").stdout
@@ -137,7 +133,7 @@ def test_regions_lists_coverage_age_and_size(installed, run):
         (["add", "TOWN", "--gtfs-rt", "https://example.org/delays"], "which --gtfs feed"),
         (["add", "TOWN", "--radius", "5"], "name of a town"),
         (["add", "Paris", "--radius", "nan"], "in kilometres"),
-        (["add", "TOWN"], "--name bonn` to replace it"),
+        (["add", "TOWN"], "--name bonn to replace it"),
         (["add", "http://["], "not a valid URL"),
         (["add", "region:paris"], "Installed: aachen, bonn"),
         (["remove", "aachen", "paris"], "No region is named 'paris'"),
@@ -148,9 +144,9 @@ def test_a_mistake_gets_its_cause_and_changes_nothing(installed, run, tmp_path, 
     (tmp_path / "empty.osm.pbf").touch()
     town = toy_town().write(tmp_path / "bonn.osm")
     paths = {"EMPTY": tmp_path / "empty.osm.pbf", "FOLDER": tmp_path, "TOWN": town}
-    before = sorted((installed / "regions").rglob("*"))
+    before = sorted((installed / "regions").glob("*/**/*"))
     assert complaint in run(*(paths.get(one, one) for one in arguments), fails=True).stderr
-    assert sorted((installed / "regions").rglob("*")) == before
+    assert sorted((installed / "regions").glob("*/**/*")) == before
 
 
 def test_files_of_the_user_in_the_regions_folder_are_left_alone(installed, run):

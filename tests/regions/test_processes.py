@@ -13,8 +13,9 @@ import pytest
 from tests.regions.toys import EXTRACT_PATH, edition_of, litter_in, manifest_of, toy_town
 from tests.support.serving import THATAWAY, Client, Served, ToolError, environment, wait_until
 from thataway.core.errors import NotCovered
-from thataway.regions.derived import SAMPLE_EXTRACT
-from thataway.regions.store.storage import Storage, sound_manifest
+from thataway.regions.sample import SAMPLE_EXTRACT
+from thataway.regions.store.editions import verified_manifest
+from thataway.regions.store.storage import Storage
 
 pytestmark = pytest.mark.thorough
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -40,9 +41,9 @@ def finish(process):
     return process.returncode, complaints
 
 
-def sound_regions(home):
-    editions = Storage(home / "regions").editions()
-    return {name for name, edition in editions.items() if sound_manifest(edition, contents=True)}
+def intact_regions(home):
+    storage = Storage(home / "regions")
+    return {name for name, edition in storage.editions().items() if verified_manifest(storage, edition)}
 
 
 def answer_or_error(client, tool, arguments):
@@ -55,12 +56,12 @@ def answer_or_error(client, tool, arguments):
 @posix_only
 def test_a_kill_at_any_stage_loses_nothing_and_the_next_run_clears_up(installed, run):
     delays = random.Random(1)
-    for stage in ("Reading", "Building streets: 2", "Sketching"):
+    for stage in ("Reading", "Building streets: 2", "Drawing the base map"):
         with start(installed, "add", SAMPLE_EXTRACT, "--name", "aachen") as process:
             assert any(line.startswith(stage) for line in process.stderr)
             time.sleep(delays.uniform(0, 0.05))
             process.kill()
-        assert sound_regions(installed) == {"aachen", "bonn"}
+        assert intact_regions(installed) == {"aachen", "bonn"}
     run("regions")
     assert not litter_in(installed)
 
@@ -94,7 +95,7 @@ def test_builds_started_at_once_all_succeed(home, tmp_path):
     town = TOWN.write(tmp_path / "town.osm")
     builds = [start(home, "add", town, "--name", name) for name in ("one", "two")]
     assert [finish(build)[0] for build in builds] == [0, 0]
-    assert (sound_regions(home), litter_in(home)) == ({"one", "two"}, [])
+    assert (intact_regions(home), litter_in(home)) == ({"one", "two"}, [])
 
 
 def test_processes_that_need_the_sample_at_once_share_one_build(home):

@@ -1,25 +1,20 @@
-import json
 import shutil
 import threading
 
 import pytest
 
-from tests.regions.toys import CORNERS, edition_of, litter_in, manifest_of, toy_town
+from tests.regions.toys import CORNERS, edit_manifest, edition_of, largest_file, litter_in, manifest_of, spoil, toy_town
 from tests.support.homes import install
 from tests.support.serving import wait_until
 from thataway.core.errors import FailedPrecondition
 from thataway.core.geo import Box, Point
 from thataway.core.place import Place
-from thataway.regions import registry as registry_module
 from thataway.regions.store.storage import Storage
 
 AACHEN, BONN, NEWPORT = (Place.at(corner, name) for name, corner in CORNERS.items())
 
 
-@pytest.fixture(autouse=True)
-def _quick_watcher(monkeypatch):
-    monkeypatch.setattr(registry_module, "POLL_S", 0.02)
-    monkeypatch.setattr(registry_module, "GRACE_S", 0.05)
+pytestmark = pytest.mark.usefixtures("quick_watcher")
 
 
 def names(registry):
@@ -32,11 +27,6 @@ def duplicate(home, name, new_name):
         edition = storage.new_edition(new_name)
         shutil.copytree(storage.edition(name), edition, dirs_exist_ok=True)
         storage.publish(edition)
-
-
-def edit_manifest(home, name, **changes):
-    path = edition_of(home, name) / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | changes))
 
 
 def test_the_newest_region_that_holds_all_points_answers(installed, open_registry):
@@ -77,14 +67,14 @@ def test_a_replaced_region_stays_whole_for_a_call_that_holds_it(installed, open_
 
 def test_a_place_outside_gets_the_command_and_the_other_remedy(installed, open_registry):
     message = str(open_registry().not_covered([NEWPORT]))
-    assert '`thataway add "Newport, Wales, United Kingdom"`' in message
+    assert f'`thataway add "Newport, Wales, United Kingdom" --home {installed}`' in message
     assert "--online" in message
 
 
 def test_the_command_for_a_trip_covers_the_way_between_its_ends(installed, open_registry):
     registry, maastricht = open_registry(), Place.at(Point(50.85, 5.69))
-    assert 'Germany" --radius 39`' in str(registry.not_covered([AACHEN, maastricht]))
-    assert '`thataway add Germany "United Kingdom"`' in str(registry.not_covered([AACHEN, NEWPORT]))
+    assert 'Germany" --radius 39 --home' in str(registry.not_covered([AACHEN, maastricht]))
+    assert '`thataway add Germany "United Kingdom" --home' in str(registry.not_covered([AACHEN, NEWPORT]))
 
 
 def test_swapped_coordinates_are_pointed_out_and_no_useless_download_is_advised(installed, open_registry):
@@ -92,52 +82,44 @@ def test_swapped_coordinates_are_pointed_out_and_no_useless_download_is_advised(
     message = str(registry.not_covered([Place.at(Point(*reversed(AACHEN.point))), BONN]))
     assert "may be swapped" in message
     assert "km apart: check" in message
-    assert "`thataway add PLACE`" in str(registry.not_covered([Place.at(Point(0, -30)), BONN]))
+    assert "`thataway add PLACE --home" in str(registry.not_covered([Place.at(Point(0, -30)), BONN]))
     ordinary = str(registry.not_covered([AACHEN, NEWPORT]))
-    assert "swapped" not in ordinary
+    assert "may be swapped" not in ordinary
     assert "km apart" not in ordinary
 
 
 def test_a_trip_between_two_regions_gets_the_command_that_joins_them(installed, open_registry):
     message = str(open_registry().not_covered([AACHEN, BONN]))
-    assert "`thataway add region:aachen region:bonn --name aachen-bonn`" in message
+    assert "`thataway add region:aachen region:bonn --name aachen-bonn --home" in message
 
 
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda edition: (edition / "places" / "rows.bin").unlink(),
-        lambda edition: (edition / "streets" / "edges.npy").write_bytes(b"cut"),
-        lambda edition: (path := edition / "places" / "summary.json").write_bytes(bytes(path.stat().st_size)),
+        lambda edition: largest_file(edition.parents[2], "aachen", "places").unlink(),
+        lambda edition: largest_file(edition.parents[2], "aachen", "streets").write_bytes(b"cut"),
+        lambda edition: spoil(largest_file(edition.parents[2], "aachen", "streets")),
         lambda edition: (edition / "manifest.json").write_text("{"),
         lambda edition: (edition.parent / "current").write_text("../bonn"),
         shutil.rmtree,
     ],
-    ids=["missing file", "cut file", "zeroed file", "manifest", "pointer", "folder"],
+    ids=["missing file", "cut file", "changed byte", "manifest", "pointer", "folder"],
 )
 def test_a_damaged_region_is_reported_everywhere_while_the_others_serve(installed, open_registry, run, caplog, damage):
     damage(edition_of(installed, "aachen"))
     registry = open_registry()
     assert [index.region_name for index in registry.place_indexes()] == names(registry) == ["bonn"]
     wait_until(lambda: "'aachen' is damaged" in caplog.text, 5)
-    for report in (*registry.problems(), str(registry.not_covered([AACHEN])), run("regions").stdout):
+    for report in (*map(str, registry.problems()), str(registry.not_covered([AACHEN])), run("regions").stdout):
         assert "'aachen' is damaged" in report
     run("remove", "aachen")
     assert not litter_in(installed)
 
 
-def test_a_large_region_whose_engine_will_not_open_is_reported_too(installed, open_registry, monkeypatch):
-    monkeypatch.setattr(registry_module, "VERIFIED_UP_TO_BYTES", 0)
-    path = edition_of(installed, "aachen") / "places" / "summary.json"
-    path.write_bytes(bytes(path.stat().st_size))
-    registry = open_registry()
-    assert [index.region_name for index in registry.place_indexes()] == ["bonn"]
-    assert "place index cannot be opened" in str(registry.not_covered([AACHEN]))
-
-
 def test_a_region_from_a_newer_manifest_format_names_the_release(installed, open_registry):
     edit_manifest(installed, "aachen", format=99, release="7.0")
-    assert "needs Thataway 7.0 or newer" in open_registry().problems()[0]
+    assert "needs Thataway 7.0 or newer" in (problem := str(open_registry().problems()[0]))
+    assert "damaged" not in problem
 
 
 def test_a_region_in_another_format_is_rebuilt_without_being_written_to(installed, open_registry, run):
@@ -151,10 +133,11 @@ def test_a_region_in_another_format_is_rebuilt_without_being_written_to(installe
     del first
     run("update", "aachen")
     assert not manifest_of(installed, "aachen").is_outdated
-    assert not list((installed / "converted").glob("*/edition-*"))
+    assert not list((installed / "converted").glob("*/current"))
 
 
 def test_the_first_manifest_format_can_still_be_read(installed):
+    (edition_of(installed, "aachen") / "origins.json").unlink()
     (edition_of(installed, "aachen") / "manifest.json").write_text(
         '{"format": 1, "release": "0.1.0", "built_at": "2027-01-02T00:00:00Z",'
         ' "coverage": "POLYGON ((0 0, 1 0, 1 1, 0 0))",'

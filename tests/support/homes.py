@@ -5,7 +5,8 @@ from pathlib import Path
 from thataway.core.clock import Clock
 from thataway.core.progress import no_progress
 from thataway.regions.acquire.local_files import local_feed, local_map
-from thataway.regions.build.builder import Materials, build_region
+from thataway.regions.build.builder import build_region
+from thataway.regions.build.inputs import BuildInputs
 from thataway.regions.store.manifest import Feed, MapSource
 from thataway.regions.store.storage import Storage
 
@@ -23,4 +24,4 @@ def install(home, name, extract, feeds=(), *, live=(), boundary=None):
     ]
     with storage.writing():
         copies = [local_feed(feed, storage.work / f"{number}.zip") for number, feed in enumerate(records)]
-        return build_region(storage, name, Materials([local_map(source)], copies), Clock(), no_progress)
+        return build_region(storage, name, BuildInputs([local_map(source)], copies), Clock(), no_progress)

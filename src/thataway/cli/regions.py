@@ -13,7 +13,7 @@ import orjson
 
 from thataway.cli.options import with_settings
 from thataway.core.clock import Clock
-from thataway.core.errors import InvalidArgument, ThatawayError
+from thataway.core.errors import ThatawayError
 from thataway.core.imports import import_lock
 from thataway.core.settings import Settings
 
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from thataway.regions.acquire.downloader import Downloader
 
 ASK_ABOVE_BYTES = 10**9
-MAX_RADIUS_KM = 500
+
+_force = click.option(
+    "--force", is_flag=True, help="Take a map or timetable even if it is poorer than the installed one."
+)
 
 
 @click.command()
@@ -33,6 +36,7 @@ MAX_RADIUS_KM = 500
 @click.option("--no-transit", is_flag=True, help="Do not look for timetables in the Mobility Database.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and stop.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before a download of more than 1 GB.")
+@_force
 @with_settings
 def add(
     settings: Settings,
@@ -44,6 +48,7 @@ def add(
     no_transit: bool,
     dry_run: bool,
     yes: bool,
+    force: bool,
 ) -> None:
     """Build one region from place names, files or URLs.
 
@@ -52,25 +57,25 @@ def add(
     """
     with import_lock():
         from thataway.cli import regions_view as view
-        from thataway.regions import changes
-        from thataway.regions.acquire.estimates import free_bytes
-        from thataway.regions.acquire.proposal import AddRequest, propose
+        from thataway.core.disk import free_bytes
+        from thataway.regions.acquire.plan import AddRequest, plan_add
+        from thataway.regions.changes.add import add, replaced_region
+        from thataway.regions.derived import drop_conversion
 
-    if radius is not None and not 1 <= radius <= MAX_RADIUS_KM:
-        raise InvalidArgument(f"--radius is in kilometres, from 1 to {MAX_RADIUS_KM}.")
-    with _downloader(settings) as downloader:
-        proposal = propose(AddRequest(sources, name, gtfs, gtfs_rt, radius, not no_transit), downloader)
-        view.show_proposal(
-            proposal, free_bytes(downloader.storage.root), proposal.name in downloader.storage.editions()
-        )
+    request = AddRequest(sources, name, gtfs, gtfs_rt, radius, not no_transit, force)
+    with _downloader(settings, migrate=not dry_run) as downloader:
+        plan, storage = plan_add(request, downloader), downloader.storage
+        replaced_region(plan, storage)  # A name that is taken is refused before the plan is shown.
+        view.show_plan(plan, free_bytes(storage.root), replaces=plan.name in storage.editions())
         if dry_run:
             return
-        if proposal.estimate.download_bytes > ASK_ABOVE_BYTES and sys.stdin.isatty() and not yes:
+        if plan.estimate.download_bytes > ASK_ABOVE_BYTES and sys.stdin.isatty() and not yes:
             click.confirm("Go on?", default=True, abort=True, err=True)
         with view.progress_bars() as progress:
-            manifest = changes.add(proposal, downloader, Clock(settings.now), progress)
-    _drop_conversion(settings, proposal.name)
-    view.show_built(proposal.name, manifest)
+            report = add(plan, downloader, Clock(settings.now), progress)
+    drop_conversion(settings, plan.name)
+    view.show_change(plan.name, report)
+    sys.exit(1 if report.failures else 0)
 
 
 @click.command()
@@ -82,40 +87,45 @@ def regions(settings: Settings, as_json: bool) -> None:
         from thataway.cli import regions_view as view
         from thataway.regions.listing import list_regions
 
-    listed = list_regions(settings, Clock(settings.now))
+    clock = Clock(settings.now)
+    with _downloader(settings) as downloader:
+        listed = list_regions(settings, clock)
     if as_json:
         click.echo(orjson.dumps({"regions": listed}, option=orjson.OPT_INDENT_2))
     else:
-        view.show_regions(listed, Clock(settings.now).now().date())
+        view.show_regions(listed, clock.now().date(), downloader.storage.folder_options)
 
 
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1)
+@_force
 @with_settings
-def update(settings: Settings, names: Sequence[str]) -> None:
+def update(settings: Settings, names: Sequence[str], force: bool) -> None:
     """Rebuild the regions, or those named, whose map or timetables have changed or that are damaged."""
     with import_lock():
         from thataway.cli import regions_view as view
-        from thataway.regions import changes
+        from thataway.regions.changes.report import ChangeReport
+        from thataway.regions.changes.update import update
+        from thataway.regions.derived import drop_conversion
 
     has_failed = False
     with _downloader(settings) as downloader:
         # Oldest first, so that overlapping regions keep their order.
-        names = names or list(reversed(downloader.storage.editions()))
-        if not names:
+        wanted = names or list(reversed(downloader.storage.editions()))
+        if not wanted:
             click.echo("No region is installed.")
-        for name in names:
+        for name in wanted:
             try:
                 with view.progress_bars() as progress:
-                    rebuilt, failures = changes.update(name, downloader, Clock(settings.now), progress)
+                    report = update(name, downloader, Clock(settings.now), progress, force=force)
             except ThatawayError as error:
-                rebuilt, failures = None, [str(error)]
-            if rebuilt:
-                _drop_conversion(settings, name)
-            view.show_update(name, rebuilt, failures)
-            has_failed |= bool(failures) and not rebuilt
-    if has_failed:
-        sys.exit(1)
+                report = ChangeReport()
+                report.note(error.notice, is_failure=bool(names) or name in downloader.storage.editions())
+            if report.built:
+                drop_conversion(settings, name.lower())
+            view.show_change(name, report)
+            has_failed |= bool(report.failures)
+    sys.exit(1 if has_failed else 0)
 
 
 @click.command()
@@ -124,49 +134,47 @@ def update(settings: Settings, names: Sequence[str]) -> None:
 def remove(settings: Settings, names: Sequence[str]) -> None:
     """Delete regions, and the downloads that no other region uses."""
     with import_lock():
-        from thataway.regions import changes
+        from thataway.regions.changes.remove import remove
+        from thataway.regions.derived import drop_conversion
 
     with _downloader(settings) as downloader:
         for name in dict.fromkeys([downloader.storage.edition(name).parent.name for name in names]):
-            changes.remove(name, downloader)
-            _drop_conversion(settings, name)
+            remove(name, downloader)
+            drop_conversion(settings, name)
             click.echo(f"Removed {name}.")
 
 
 @click.command()
 @click.argument("name")
 @click.argument("file", type=click.Path(path_type=Path), required=False)
+@click.option("--force", is_flag=True, help="Overwrite FILE even if it is not an archive of this region.")
 @with_settings
-def export(settings: Settings, name: str, file: Path | None) -> None:
+def export(settings: Settings, name: str, file: Path | None, force: bool) -> None:
     """Write a built region to one file, which `add` installs on another machine."""
     with import_lock():
         from thataway.cli import regions_view as view
         from thataway.regions.acquire.estimates import size_in_words
         from thataway.regions.store import archive
-        from thataway.regions.store.storage import Storage
 
-    edition = Storage.of(settings).edition(name)
-    target = file if file and not file.is_dir() else (file or Path()) / (edition.parent.name + archive.SUFFIX)
-    with view.progress_bars() as progress:
-        archive.export(edition, target, progress)
+    with _downloader(settings) as downloader, view.progress_bars() as progress:
+        edition = downloader.storage.edition(name)
+        target = file if file and not file.is_dir() else (file or Path()) / (edition.parent.name + archive.SUFFIX)
+        archive.export(downloader.storage, edition, target, progress, force=force)
     click.echo(f"Wrote {target} ({size_in_words(target.stat().st_size)}).")
 
 
 @contextmanager
-def _downloader(settings: Settings) -> Iterator[Downloader]:
+def _downloader(settings: Settings, *, migrate: bool = True) -> Iterator[Downloader]:
     with import_lock():
         from thataway.core.http import Http
         from thataway.regions.acquire.downloader import Downloader
+        from thataway.regions.store.migration import move_origins
 
     with closing(Http(settings)) as http:
-        yield Downloader(settings, http)
-
-
-def _drop_conversion(settings: Settings, name: str) -> None:
-    with import_lock():
-        from thataway.regions.derived import drop_conversion
-
-    drop_conversion(settings.home, name)
+        downloader = Downloader(settings, http)
+        if migrate:
+            move_origins(downloader.storage)
+        yield downloader
 
 
 COMMANDS = [add, regions, update, remove, export]

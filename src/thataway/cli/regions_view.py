@@ -1,4 +1,4 @@
-"""How the region commands look. Plans and progress go to stderr, results to stdout."""
+"""Prints the output of the region commands. Plans and progress go to stderr, results to stdout."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -10,13 +10,16 @@ import rich.progress
 from rich.console import Console
 
 from thataway.cli.terminal import printable
+from thataway.core.notices import Audience, Notice, sentences
 from thataway.core.progress import Progress
-from thataway.regions.acquire.estimates import size_in_words
-from thataway.regions.acquire.proposal import Proposal
-from thataway.regions.listing import Listed, Timetable, area_km2, timetable_of
+from thataway.regions.acquire.estimates import duration_in_words, size_in_words
+from thataway.regions.acquire.plan import AddPlan
+from thataway.regions.changes.report import ChangeReport
+from thataway.regions.listing import FeedSummary, RegionSummary, area_km2, summary_of_feed
+from thataway.regions.notices import NothingInstalled
+from thataway.regions.store.commands import Command
 from thataway.regions.store.manifest import Manifest
 
-_FEEDS_PROPOSED = 12
 _AGENCIES_NAMED = 3
 _LOGGED_STEPS = 4
 """Where there is no terminal, a stage prints a line at each quarter."""
@@ -49,40 +52,35 @@ def progress_bars() -> Iterator[Progress]:
         yield show
 
 
-def show_proposal(proposal: Proposal, free_bytes: int, replaces: bool) -> None:
-    cost = proposal.estimate
-    feeds = [feed.name + (", with live data" if feed.live else "") for feed in proposal.feeds]
-    more = [f"and {len(feeds) - _FEEDS_PROPOSED} more"] if len(feeds) > _FEEDS_PROPOSED else []
+def show_plan(plan: AddPlan, free_bytes: int, *, replaces: bool) -> None:
+    cost = plan.estimate
+    feeds = [*(feed for region in plan.regions for feed in region.manifest.kept_feeds), *plan.feeds]
     disk = f"about {size_in_words(cost.kept_bytes)}, and {size_in_words(cost.peak_bytes)} while building"
     rows = {
-        "Map": [source.label for source in proposal.all_sources],
-        "Timetables": feeds[:_FEEDS_PROPOSED] + more,
+        "Map": [source.label for source in plan.all_sources],
+        "Timetables": [feed.name + (", with live data" if feed.live else "") for feed in feeds],
+        "Skipped": _words(plan.skipped_feeds),
         "Download": [size_in_words(cost.download_bytes)] if cost.download_bytes else [],
         "Disk": [f"{disk}; {size_in_words(free_bytes)} is free"],
-        "Time": [_rough_duration(cost.seconds)],
-        "Note": proposal.notes,
+        "Time": [duration_in_words(cost.seconds)],
+        "Note": _words(plan.notes),
     }
-    _show(f"{'Replacing' if replaces else 'Adding'} the region {proposal.name}", rows, err=True)
+    _show(f"{'Replacing' if replaces else 'Adding'} the region {plan.name}", rows, err=True)
 
 
-def show_built(name: str, manifest: Manifest) -> None:
-    dated = f", map data of {manifest.data_date}" if manifest.data_date else ""
-    heading = f"{name} is ready: {area_km2(manifest):,g} km²{dated}, {size_in_words(manifest.size)}."
-    _show(heading, {"Timetables": [line for feed in manifest.feeds for line in _report(timetable_of(feed))]})
+def show_change(name: str, report: ChangeReport) -> None:
+    if report.built:
+        _show_built(name, report.built)
+    elif not report.failures:
+        _say(f"{name} is {'unchanged' if report.warnings else 'up to date'}.")
+    for level, notices in (("Warning", report.warnings), ("Error", report.failures)):
+        for sentence in _words(notices):
+            _say(f"{level}: {name}: {sentence}", err=True)
 
 
-def show_update(name: str, rebuilt: Manifest | None, failures: Sequence[str]) -> None:
-    for failure in failures:
-        _say(f"{name}: {failure}", err=True)
-    if rebuilt:
-        show_built(name, rebuilt)
-    elif not failures:
-        _say(f"{name} is up to date.")
-
-
-def show_regions(regions: Sequence[Listed], today: date) -> None:
+def show_regions(regions: Sequence[RegionSummary], today: date, folder_options: str) -> None:
     if not regions:
-        _say("No region is installed, so a sample of central Helsinki is served. Add one with `thataway add PLACE`.")
+        _say(NothingInstalled(Command("add PLACE", folder_options)).words(Audience.PERSON))
     for region in regions:
         rows = {"Problem": [region["problem"]] if region["problem"] else []}
         if "bounds" in region:
@@ -97,23 +95,26 @@ def show_regions(regions: Sequence[Listed], today: date) -> None:
         _show(region["name"], rows)
 
 
-def _report(feed: Timetable) -> list[str]:
+def _show_built(name: str, manifest: Manifest) -> None:
+    dated = f", map data of {manifest.data_date}" if manifest.data_date else ""
+    heading = f"{name} is ready: {area_km2(manifest):,g} km²{dated}, {size_in_words(manifest.size)}."
+    _show(heading, {"Timetables": [line for feed in manifest.feeds for line in _feed_lines(summary_of_feed(feed))]})
+
+
+def _feed_lines(feed: FeedSummary) -> list[str]:
     agencies = ", ".join(feed["agencies"][:_AGENCIES_NAMED]) + (", …" if feed["agencies"][_AGENCIES_NAMED:] else "")
     return [_dates(feed) + (f"; {agencies}" if agencies else ""), *(f"  Warning: {text}" for text in feed["warnings"])]
 
 
-def _dates(feed: Timetable, today: date | None = None) -> str:
+def _dates(feed: FeedSummary, today: date | None = None) -> str:
     if feed["error"]:
         return f"{feed['name']}: left out. {feed['error']}"
     expired = " (expired)" if today and feed["lastDay"] and feed["lastDay"] < today else ""
     return f"{feed['name']}: {feed['firstDay']} to {feed['lastDay']}{expired}{', live' if feed['liveFeeds'] else ''}"
 
 
-def _rough_duration(seconds: float) -> str:
-    minutes = round(seconds / 60)
-    if minutes < 2:
-        return "about a minute" if minutes else "under a minute"
-    return f"about {minutes} minutes" if minutes < 120 else f"about {round(minutes / 60)} hours"
+def _words(notices: Sequence[Notice]) -> list[str]:
+    return sentences(notices, Audience.PERSON)
 
 
 def _show(heading: str, rows: dict[str, list[str]], *, err: bool = False) -> None:

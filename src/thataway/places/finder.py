@@ -58,7 +58,7 @@ class Finder:
         store: Store,
         indexes: Callable[[], Sequence[PlaceIndex]],
         not_covered: Callable[[Sequence[Place]], NotCovered],
-        obstacles: Callable[[], Sequence[str]],
+        obstacles: Callable[[], Sequence[object]],
         beyond: Beyond | None = None,
     ) -> None:
         self._clock = clock

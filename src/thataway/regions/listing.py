@@ -1,5 +1,6 @@
-"""The facts that `thataway regions` shows."""
+"""Summarises the installed regions for the `regions` command."""
 
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import NotRequired, TypedDict
@@ -9,18 +10,23 @@ import shapely
 from thataway.core.clock import Clock
 from thataway.core.errors import FailedPrecondition
 from thataway.core.geo import Point
+from thataway.core.notices import Audience
 from thataway.core.plane import Plane
 from thataway.core.settings import Settings
 from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.regions import notices
 from thataway.regions.acquire.towns import box_of, towns_within
 from thataway.regions.background.status import builds_under_way
+from thataway.regions.derived import outdated
+from thataway.regions.failures import cause_of
+from thataway.regions.store.editions import verified_manifest, with_origins
 from thataway.regions.store.manifest import Feed, Manifest
-from thataway.regions.store.storage import Storage, sound_manifest
+from thataway.regions.store.storage import Storage
 
 _TOWNS_NAMED = 3
 
 
-class Timetable(TypedDict):
+class FeedSummary(TypedDict):
     name: str
     agencies: tuple[str, ...]
     firstDay: date | None
@@ -30,7 +36,7 @@ class Timetable(TypedDict):
     error: str | None
 
 
-class Listed(TypedDict):
+class RegionSummary(TypedDict):
     """It holds no URL or path, as those may carry keys."""
 
     name: str
@@ -43,16 +49,17 @@ class Listed(TypedDict):
     dataAgeDays: NotRequired[int | None]
     builtAt: NotRequired[datetime]
     bytes: NotRequired[int]
-    timetables: NotRequired[list[Timetable]]
+    timetables: NotRequired[list[FeedSummary]]
 
 
-def list_regions(settings: Settings, clock: Clock) -> list[Listed]:
+def list_regions(settings: Settings, clock: Clock) -> list[RegionSummary]:
     """Newest first, after those that a server is adding."""
     storage = Storage.of(settings)
     storage.tidy()
-    editions, gazetteer = storage.editions(), Gazetteer()
-    adding = [Listed(name=s.name, problem=s.report) for s in builds_under_way(settings.home) if s.name not in editions]
-    return adding + [_listed(name, edition, gazetteer, clock.now().date()) for name, edition in editions.items()]
+    editions, gazetteer, today = storage.editions(), Gazetteer(), clock.now().date()
+    being_added = (status for status in builds_under_way(settings.home) if status.name not in editions)
+    adding = [RegionSummary(name=status.name, problem=status.notice.words(Audience.PERSON)) for status in being_added]
+    return adding + [_summary(edition, settings, gazetteer, today) for edition in editions.values()]
 
 
 def area_km2(manifest: Manifest) -> float:
@@ -61,8 +68,8 @@ def area_km2(manifest: Manifest) -> float:
     return float(round(square_metres / 1000**2, 1))
 
 
-def timetable_of(feed: Feed) -> Timetable:
-    return Timetable(
+def summary_of_feed(feed: Feed) -> FeedSummary:
+    return FeedSummary(
         name=feed.name,
         agencies=feed.agencies,
         firstDay=feed.first_day,
@@ -73,16 +80,21 @@ def timetable_of(feed: Feed) -> Timetable:
     )
 
 
-def _listed(name: str, edition: Path, gazetteer: Gazetteer, today: date) -> Listed:
+def _summary(edition: Path, settings: Settings, gazetteer: Gazetteer, today: date) -> RegionSummary:
+    name = edition.parent.name
     try:
-        manifest = sound_manifest(edition, contents=True)
-    except FailedPrecondition as error:
-        return Listed(name=name, problem=str(error))
+        manifest = verified_manifest(Storage.of(settings), edition)
+        with suppress(FailedPrecondition):  # Another user's live feeds are not counted.
+            manifest = with_origins(edition, manifest)
+    except (FailedPrecondition, OSError) as error:
+        problem = cause_of(error)
+        problem = problem if isinstance(error, FailedPrecondition) else notices.RegionNotOpened(name, "files", problem)
+        return RegionSummary(name=name, problem=problem.words(Audience.PERSON))
     box, towns = box_of(manifest.shape), towns_within(manifest.shape, gazetteer)
     nearest = gazetteer.nearest_town(box.centre)
-    return Listed(
+    return RegionSummary(
         name=name,
-        problem=f"It was built by another release. Run `thataway update {name}`." if manifest.is_outdated else None,
+        problem=outdated(name, manifest, settings).words(Audience.PERSON) if manifest.is_outdated else None,
         sources=[source.label for source in manifest.sources],
         bounds=box._asdict(),
         areaKm2=area_km2(manifest),
@@ -91,5 +103,5 @@ def _listed(name: str, edition: Path, gazetteer: Gazetteer, today: date) -> List
         dataAgeDays=(today - manifest.data_date).days if manifest.data_date else None,
         builtAt=manifest.built_at,
         bytes=manifest.size,
-        timetables=[timetable_of(feed) for feed in manifest.feeds],
+        timetables=[summary_of_feed(feed) for feed in manifest.feeds],
     )

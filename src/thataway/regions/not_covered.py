@@ -12,11 +12,14 @@ from thataway.core.commands import quoted
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
 from thataway.core.imports import import_lock
+from thataway.core.notices import Notice
 from thataway.core.once import once
 from thataway.core.place import Kind, Place
 from thataway.core.settings import Settings
-from thataway.regions.derived import SAMPLE_NAME
+from thataway.regions import notices
 from thataway.regions.region import Region
+from thataway.regions.sample import SAMPLE_NAME
+from thataway.regions.store.commands import Command, folder_options
 from thataway.regions.store.names import INSTALLED_PREFIX, MAX_NAME_LENGTH
 
 if TYPE_CHECKING:
@@ -31,10 +34,10 @@ SUSPECT_GAP_M = 2_000_000
 _MAX_NAMED = 3
 
 
-class Obstacle(NamedTuple):
-    """A region that would serve, were it not damaged or unfinished."""
+class UnavailableRegion(NamedTuple):
+    """A region that is damaged, unopened or unfinished."""
 
-    report: str
+    notice: Notice
     area: BaseGeometry | None
 
     def holds_any(self, places: Sequence[Place]) -> bool:
@@ -43,10 +46,8 @@ class Obstacle(NamedTuple):
 
 class NotCoveredMessages:
     def __init__(self, settings: Settings) -> None:
-        self._elsewhere = (
-            f"Or answer from other servers: start Thataway {going_online(settings)} (public servers, for personal use),"
-            " or set --photon-url, --valhalla-url and --motis-url."
-        )
+        self._other_servers = notices.OtherServers(going_online(settings))
+        self._folder_options = folder_options(settings)
 
     @once
     def _gazetteer(self) -> Gazetteer:
@@ -55,27 +56,23 @@ class NotCoveredMessages:
 
         return Gazetteer()
 
-    def explain(self, places: Sequence[Place], regions: Sequence[Region], obstacles: Sequence[Obstacle]) -> str:
+    def explain(
+        self, places: Sequence[Place], regions: Sequence[Region], unavailable: Sequence[UnavailableRegion]
+    ) -> Notice:
         homes = [next((region for region in regions if region.coverage.holds(p.point)), None) for p in places]
         outside = [place for place, home in zip(places, homes, strict=True) if not home]
-        if blocking := [obstacle.report for obstacle in obstacles if obstacle.holds_any(outside or places)]:
-            return " ".join([f"{_listed(outside or places)} cannot be answered for now.", *blocking])
+        named = outside or places
+        if causes := [region.notice for region in unavailable if region.holds_any(named)]:
+            return notices.UnavailableForNow(_listed(named), causes)
         names = list(dict.fromkeys(home.name for home in homes if home))
-        slips = [*_swapped(outside, regions), *_far_apart(places)]
+        hints = [*_swapped(outside, regions), *_far_apart(places)]
         if not outside and len(names) > 1:
             sources = " ".join(INSTALLED_PREFIX + name for name in names)
-            command = f"thataway add {sources} --name {'-'.join(names)[:MAX_NAME_LENGTH]}"
-            apart = f"These places lie in separate regions ({', '.join(names)}), and a route cannot cross between them."
-            return " ".join([apart, *slips, f"Join them with `{command}`.", self._elsewhere])
-        verb = "are" if len(outside or places) > 1 else "is"
-        return " ".join(
-            [
-                f"{_listed(outside or places)} {verb} not covered by {_installed(regions)}.",
-                *slips,
-                *(obstacle.report for obstacle in obstacles if obstacle.area is None),
-                f"Add map data with `thataway add {self._sources_for(places)}`. {self._elsewhere}",
-            ]
-        )
+            join = Command(f"add {sources} --name {'-'.join(names)[:MAX_NAME_LENGTH]}", self._folder_options)
+            return notices.InSeparateRegions(names, hints, join, self._other_servers)
+        hints += [region.notice for region in unavailable if region.area is None]
+        add = Command(f"add {self._sources_for(places)}", self._folder_options)
+        return notices.OutsideRegions(_listed(named), len(named), _installed(regions), hints, add, self._other_servers)
 
     def _sources_for(self, places: Sequence[Place]) -> str:
         """Arguments that give one region with all the places, and the roads between them."""
@@ -102,27 +99,27 @@ def going_online(settings: Settings) -> str:
     return "with --online"
 
 
-def _swapped(outside: Sequence[Place], regions: Sequence[Region]) -> list[str]:
+def _swapped(outside: Sequence[Place], regions: Sequence[Region]) -> list[Notice]:
     """GeoJSON puts the longitude first, and callers copy from it."""
     mirrored = [Point(place.point.lng, place.point.lat) for place in outside if place.kind is Kind.POSITION]
     if any(region.coverage.holds(point) for point in mirrored for region in regions):
-        return ["Latitude and longitude may be swapped: the other way round, the position is covered."]
+        return [notices.CoordinatesMaybeSwapped()]
     return []
 
 
-def _far_apart(places: Sequence[Place]) -> list[str]:
-    """A name that was taken for a namesake needs another name, not a download."""
+def _far_apart(places: Sequence[Place]) -> list[Notice]:
+    """A great distance suggests that a name matched the wrong place, which no download would mend."""
     for place in places[1:]:
         if (gap_m := places[0].point.distance_to(place.point)) > SUSPECT_GAP_M:
-            ends = f'"{places[0].label}" and "{place.label}"'
-            return [f"{ends} are {gap_m / 1000:,.0f} km apart: check that they are the places meant."]
+            return [notices.PlacesFarApart(places[0].label, place.label, gap_m / 1000)]
     return []
 
 
-def _installed(regions: Sequence[Region]) -> str:
-    if [region.name for region in regions] == [SAMPLE_NAME]:
-        return "the sample region (central Helsinki), and no other is installed"
-    return f"the installed regions ({_few([region.name for region in regions])})" if regions else "any usable region"
+def _installed(regions: Sequence[Region]) -> Notice:
+    names = [region.name for region in regions]
+    if names == [SAMPLE_NAME]:
+        return notices.OnlyTheSample()
+    return notices.InstalledRegions(_few(names)) if names else notices.NoUsableRegion()
 
 
 def _listed(places: Sequence[Place]) -> str:

@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from thataway.core.cancellation import wait_for
 from thataway.core.clock import Clock
-from thataway.core.errors import FailedPrecondition, NotCovered, ThatawayError
+from thataway.core.errors import FailedPrecondition, NotCovered, Unavailable
 from thataway.core.geo import Point
 from thataway.core.http import Http
+from thataway.core.notices import Notice
 from thataway.core.once import once
 from thataway.core.place import Place
 from thataway.core.settings import Settings
+from thataway.regions import notices
 from thataway.regions.background.status import builds_under_way
-from thataway.regions.derived import SAMPLE_NAME, Conversion, sample_edition
-from thataway.regions.not_covered import NotCoveredMessages, Obstacle
+from thataway.regions.failures import cause_of
+from thataway.regions.loader import RegionLoader
+from thataway.regions.not_covered import NotCoveredMessages, UnavailableRegion
 from thataway.regions.region import Region
-from thataway.regions.store.manifest import Manifest
-from thataway.regions.store.storage import Storage, damage_report, read_manifest
+from thataway.regions.store.migration import move_origins
+from thataway.regions.store.storage import Storage
 
 if TYPE_CHECKING:
     from thataway.places.index.reader import PlaceIndex
@@ -31,52 +35,34 @@ if TYPE_CHECKING:
 POLL_S = 0.5
 GRACE_S = 2.0
 """A replaced region stays open this long for calls that hold one of its engines; longer if they hold the region."""
-RETRY_DAMAGED_S = 30.0
-VERIFIED_UP_TO_BYTES = 200 * 10**6
-"""Of a larger region only the sizes of its files are checked, so that a server still starts at once."""
-CONVERSION_WAIT_S = 15.0
-"""The first call waits this long for regions of another release to be rebuilt."""
+_SHARE_OF_CALL_SPENT_WAITING = 0.8
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass
-class _Entry:
-    """An installed edition, and whether it can be served."""
-
-    edition: Path
-    manifest: Manifest | None = None
-    region: Region | None = None
-    conversion: Conversion | None = None
-    refusal: str | None = None
-    retry_at: float | None = None
-
-    @property
-    def problem(self) -> str | None:
-        if self.region:
-            return self.region.damage
-        return self.refusal or (self.conversion.report if self.conversion else None)
 
 
 class RegionRegistry:
     def __init__(self, settings: Settings, clock: Clock, http: Http) -> None:
         self._settings, self._clock, self._http = settings, clock, http
         self._storage = Storage.of(settings)
-        self._entries: dict[str, _Entry] = {}
-        self._retired: list[tuple[float, Region]] = []
+        self._sample = RegionLoader(None, settings, clock, http)
+        self._by_edition: dict[Path, RegionLoader] = {}
+        self._by_name: dict[str, RegionLoader] = {}
+        """A region's earlier edition stays here until the live one has loaded."""
+        self._retired: list[tuple[float, RegionLoader]] = []
+        self._wait_until = math.inf
+        """A server's calls stop waiting for conversions at this time. Other callers have no deadline."""
         self._refreshing = threading.Lock()
         self._closed = threading.Event()
         self._not_covered = NotCoveredMessages(settings)
 
     def regions(self) -> Sequence[Region]:
         """Those that can be served, newest first; the sample while none is installed."""
-        entries = self._current().values() or [self._sample]
-        return [entry.region for entry in entries if entry.region and not entry.region.damage]
+        return [region for loader in self._loaders() if (region := loader.region)]
 
     def place_indexes(self) -> Sequence[PlaceIndex]:
         indexes = []
         for region in self.regions():
-            with suppress(FailedPrecondition):  # The region has noted its damage, and the others still serve.
+            with suppress(FailedPrecondition, Unavailable):  # The region notes the cause, and the others still serve.
                 indexes.append(region.places)
         return indexes
 
@@ -86,117 +72,115 @@ class RegionRegistry:
 
     def not_covered(self, places: Sequence[Place]) -> NotCovered:
         """Why no region answers for these places together, and what to do about it."""
-        return NotCovered(self._not_covered.explain(places, self.regions(), self._obstacles()))
+        return NotCovered(self._not_covered.explain(places, self.regions(), self._unavailable()))
 
-    def obstacles(self) -> list[str]:
-        """A sentence for each region that is damaged or still being added, for a miss whose position is unknown."""
-        return [obstacle.report for obstacle in self._obstacles()]
+    def unavailable(self) -> list[Notice]:
+        """A notice for each region that is damaged, unopened or still being built."""
+        return [region.notice for region in self._unavailable()]
 
-    def problems(self) -> list[str]:
-        """A sentence for each installed region that cannot be served."""
-        return [problem for entry in self._current().values() or [self._sample] if (problem := entry.problem)]
+    def problems(self) -> list[Notice]:
+        """A notice for each installed region that cannot be served."""
+        return [problem for loader in self._loaders() if (problem := loader.problem)]
 
     def warm_up(self) -> None:
+        """For a server. It opens every engine now, and converts even large regions, in the background."""
+        self._wait_until = time.monotonic() + _SHARE_OF_CALL_SPENT_WAITING * self._settings.call_timeout
         for region in self.regions():
-            with suppress(FailedPrecondition):
-                region.warm_up()
+            region.warm_up()
 
     def refresh(self) -> None:
-        """Pick up changes now, instead of within the next second."""
-        self._current()
+        """Picks up changes now, instead of within the next second."""
+        _ = self._watcher
         self._refresh(warm=True)
 
     def close(self) -> None:
         self._closed.set()
         with self._refreshing:
-            entries = [*self._entries.values(), *([self._sample] if "_sample" in vars(self) else [])]
-            for region in [entry.region for entry in entries] + [region for _, region in self._retired]:
-                if region:
-                    region.close()
+            retired = (loader for _, loader in self._retired)
+            for loader in (self._sample, *self._by_edition.values(), *self._by_name.values(), *retired):
+                loader.close()
 
-    def _current(self) -> dict[str, _Entry]:
+    @property
+    def _is_server(self) -> bool:
+        return self._wait_until < math.inf
+
+    def _loaders(self) -> list[RegionLoader]:
         _ = self._watcher
-        return self._entries
+        loaders = list(self._by_name.values()) or [self._sample]
+        for loader in loaders:
+            if not loader.region and not self._closed.is_set():
+                self._try_to_load(loader)
+        return loaders
 
-    def _obstacles(self) -> list[Obstacle]:
-        entries = self._current() or {SAMPLE_NAME: self._sample}
-        unfit = [Obstacle(e.problem, e.manifest.shape if e.manifest else None) for e in entries.values() if e.problem]
-        building = [status for status in builds_under_way(self._settings.home) if status.name not in entries]
-        return unfit + [Obstacle(status.report, status.shape) for status in building]
+    def _try_to_load(self, loader: RegionLoader) -> None:
+        """Starts a build that the region needs, and waits if that is quick."""
+        if not (derived := loader.derived):
+            return
+        loader.load(warm=False)
+        if loader.region or not (derived.is_quick or self._is_server):
+            return
+        is_sample, is_retry = loader is self._sample, bool(derived.failure)
+        loader.start_build()
+        while is_sample or (derived.is_quick and not is_retry and time.monotonic() < self._wait_until):
+            if wait_for(derived.idle, POLL_S):
+                loader.load(warm=False)
+                return
 
-    @once
-    def _sample(self) -> _Entry:
-        try:
-            edition = sample_edition(self._settings.home, self._clock)
-        except ThatawayError as error:
-            _log.warning("The sample region could not be built. %s", error)
-            return _Entry(self._settings.home, refusal=f"The sample region could not be built. {error}")
-        return self._open(SAMPLE_NAME, _Entry(edition), warm=False)
+    def _unavailable(self) -> list[UnavailableRegion]:
+        loaders = self._loaders()
+        installed = [UnavailableRegion(problem, loader.area) for loader in loaders if (problem := loader.problem)]
+        being_added = [status for status in builds_under_way(self._settings.home) if status.name not in self._by_name]
+        return installed + [UnavailableRegion(status.notice, status.shape) for status in being_added]
 
     @once
     def _watcher(self) -> threading.Thread:
-        self._refresh(warm=False)
-        deadline = time.monotonic() + CONVERSION_WAIT_S
-        for entry in self._entries.values():
-            if entry.conversion:
-                entry.conversion.wait(deadline - time.monotonic())
-                self._refresh(warm=False)
+        if not self._settings.regions_folder:  # A server promises not to write to that.
+            move_origins(self._storage)
+        try:
+            self._refresh(warm=False)
+        except OSError as error:
+            raise Unavailable(notices.RegionsFolderUnreadable(cause_of(error))) from None
         watcher = threading.Thread(target=self._watch, name="regions", daemon=True)
         watcher.start()
         return watcher
 
     def _watch(self) -> None:
+        has_failed = False
         while not self._closed.wait(POLL_S):
             try:
                 self._refresh(warm=True)
+                has_failed = False
             except Exception:
-                _log.exception("The regions folder could not be read")
-                self._closed.wait(RETRY_DAMAGED_S)
+                if not has_failed:
+                    _log.exception("The regions folder could not be read")
+                has_failed = True
 
     def _refresh(self, *, warm: bool) -> None:
-        """With `warm`, a new region's engines are opened before it takes over, so that no call waits or fails."""
+        """With `warm`, a new edition's engines are opened before it takes over, so that no call waits or fails."""
         with self._refreshing:
             if self._closed.is_set():
                 return
-            before = self._entries
-            after = {name: self._follow(name, edition, warm) for name, edition in self._storage.editions().items()}
-            self._entries = after
+            editions, before = self._storage.editions(), self._by_name
+            known, self._by_edition = self._by_edition, {e: self._loader_of(e) for e in editions.values()}
+            self._by_name = {name: self._follow(e, before.get(name), warm) for name, e in editions.items()}
+            if self._sample.region:
+                self._sample.poll(warm=warm)
+            in_use = {*self._by_name.values(), *self._by_edition.values()}
             now = time.monotonic()
-            gone = [entry.region for name, entry in before.items() if after.get(name) is not entry]
-            self._retired = [kept for kept in self._retired if kept[0] > now]
-            self._retired += [(now + GRACE_S, region) for region in gone if region]
+            self._retired = [(until, loader) for until, loader in self._retired if until > now]
+            for loader in {*before.values(), *known.values()} - in_use:
+                loader.stop_build()
+                self._retired.append((now + GRACE_S, loader))
 
-    def _follow(self, name: str, edition: Path, warm: bool) -> _Entry:
-        known = self._entries.get(name)
-        if not known or known.edition != edition:
-            entry = self._open(name, _Entry(edition), warm)
-            if known and entry.problem and self._storage.editions().get(name) != edition:
-                return known  # It was replaced again while it was being opened.
-            return entry
-        if known.conversion and not (known.region or known.refusal):
-            return self._open(name, known, warm) if known.conversion.result else known
-        if known.problem and known.retry_at is None:
-            _log.warning("%s", known.problem)
-            known.retry_at = time.monotonic() + RETRY_DAMAGED_S
-        if known.retry_at and time.monotonic() > known.retry_at:
-            return self._open(name, _Entry(edition), warm=True)
-        return known
+    def _loader_of(self, edition: Path) -> RegionLoader:
+        return self._by_edition.get(edition) or RegionLoader(edition, self._settings, self._clock, self._http)
 
-    def _open(self, name: str, entry: _Entry, warm: bool) -> _Entry:
-        folder = entry.conversion.result if entry.conversion and entry.conversion.result else entry.edition
-        try:
-            entry.manifest = manifest = read_manifest(folder)
-            if manifest.is_outdated:
-                entry.conversion = Conversion(name, folder, manifest, self._settings.home)
-                return entry
-            region = Region(name, folder, manifest, self._clock, self._http)
-            manifest.check(folder, contents=manifest.size <= VERIFIED_UP_TO_BYTES)
-        except (FailedPrecondition, OSError) as error:
-            entry.refusal, entry.retry_at = damage_report(name, str(error)), time.monotonic() + RETRY_DAMAGED_S
-            _log.warning("%s", entry.refusal)
-            return entry
-        if warm:
-            with suppress(FailedPrecondition):
-                region.warm_up()
-        entry.region = region
-        return entry
+    def _follow(self, edition: Path, serving: RegionLoader | None, warm: bool) -> RegionLoader:
+        live = self._by_edition[edition]
+        live.poll(warm=warm)
+        if live.region or not serving or serving is live:
+            return live
+        serving.poll(warm=warm)
+        if serving.region and not (live.derived and live.derived.failure):
+            live.start_build()
+        return serving if serving.region else live

@@ -6,7 +6,6 @@ import signal
 from collections.abc import Sequence
 
 from thataway.core.clock import Clock
-from thataway.core.http import Http
 from thataway.core.imports import import_lock
 from thataway.core.logs import start_logging
 from thataway.core.settings import Settings
@@ -45,4 +44,4 @@ def _prepare(settings: Settings, regions: Sequence[str]) -> None:
         with import_lock():
             from thataway.regions.background.start import add_if_missing
 
-        add_if_missing(regions, settings, Clock(settings.now), Http(settings))
+        add_if_missing(regions, settings, Clock(settings.now))

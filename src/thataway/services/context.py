@@ -74,7 +74,7 @@ class Services:
             self.store,
             self.registry.place_indexes,
             self.registry.not_covered,
-            self.registry.obstacles,
+            self.registry.unavailable,
             open_photon(self.settings, self.http, self.store),
         )
 

@@ -27,7 +27,7 @@ def fetch(site, tmp_path):
     def fetch_one(checksum_of=None, progress=no_progress):
         md5 = checksum_of and hashlib.md5(checksum_of).hexdigest()
         download = Download(Service("The site", user_set=True), f"{site.server.url}/map.pbf", md5)
-        return DownloadCache(tmp_path / "downloads", http).fetch(download, "Downloading", progress).read_bytes()
+        return DownloadCache(tmp_path / "downloads", http).fetch(download, "Downloading", progress).path.read_bytes()
 
     with closing(Http(Settings.load())) as http:
         yield fetch_one
@@ -86,6 +86,12 @@ def test_a_file_without_a_checksum_is_revalidated(site, fetch):
     assert site.server.asked[-1].headers["If-None-Match"]
     site.files["/map.pbf"] = NEW
     assert fetch() == NEW
+
+
+def test_a_damaged_copy_is_fetched_again_although_the_server_would_call_it_current(site, fetch, tmp_path):
+    assert fetch() == OLD
+    next(tmp_path.rglob("whole")).write_bytes(b"rot")
+    assert fetch() == OLD
 
 
 def test_a_missing_file_gives_the_status(site, fetch):

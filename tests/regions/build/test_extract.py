@@ -16,12 +16,17 @@ from tests.support.shared import shared
 from tests.support.toy_map import ToyMap
 from thataway.core.errors import InvalidArgument
 from thataway.core.ids import FIRST_UNPUBLISHED_NUMBER
+from thataway.core.progress import no_progress
 from thataway.regions.build import extract
+from thataway.regions.build.assembly import assemble
+from thataway.regions.build.inputs import MapData
 from thataway.regions.build.osm_files import OsmFile, examine
-from thataway.regions.derived import SAMPLE_EXTRACT
+from thataway.regions.sample import SAMPLE_EXTRACT
+from thataway.regions.store.manifest import MapSource
 
 NODES = '<node id="1" lat="50" lon="6"><tag k="name" v="Café"/></node>\n<node id="2" lat="50" lon="6.01"/>\n'
 WAY = '<way id="1" timestamp="2020-02-03T00:00:00Z"><nd ref="1"/><nd ref="2"/><tag k="highway" v="path"/></way>\n'
+DELETED_WAY = '<way id="2" action="delete"><nd ref="1"/><nd ref="3"/><tag k="highway" v="path"/></way>'
 
 
 def xml(body):
@@ -33,10 +38,10 @@ def saved(folder, content, name="map"):
     return OsmFile(folder / name, name)
 
 
-def tidied(folder, content, position=0):
+def normalised(folder, content, position=0):
     (scratch := folder / str(position)).mkdir()
     source = saved(scratch, content)
-    return extract.tidy(source, examine(source), position, scratch)
+    return extract.normalise(source, examine(source), position, scratch)
 
 
 def contents(source):
@@ -60,11 +65,28 @@ CLEAN = [("n", 1, {"name": "Café"}, None), ("n", 2, {}, None), ("w", 1, {"highw
         bz2.compress(xml(NODES + WAY)),
         xml(NODES + WAY + '<node id="1" lat="50" lon="6"/>'),
         xml('<node id="1" lat="50" lon="6"/>' + NODES + WAY),
+        xml(NODES + '<node id="3" action="delete" lat="50" lon="6"/>' + WAY + DELETED_WAY),
+        gzip.compress(xml(NODES + '<node id="-3" action=\'delete\' lat="50" lon="6"/>' + WAY), mtime=0),
+        xml(NODES + '<node id="3" visible="false" lat="50" lon="6"/>' + WAY),
+        xml(NODES + WAY + "<remark> runtime remark: Timeout is 25 and maxsize is 536870912. </remark>"),
     ],
-    ids=["plain", "unsorted", "windows", "utf-16", "gzip", "bzip2", "overpass skeleton last", "skeleton first"],
+    ids=[
+        "plain",
+        "unsorted",
+        "windows",
+        "utf-16",
+        "gzip",
+        "bzip2",
+        "overpass skeleton last",
+        "skeleton first",
+        "josm",
+        "josm zipped",
+        "invisible",
+        "harmless remark",
+    ],
 )
 def test_xml_as_people_save_it_gives_the_same_clean_extract(tmp_path, content):
-    clean = tidied(tmp_path, content)
+    clean = normalised(tmp_path, content)
     assert (clean.format, contents(clean)) == ("pbf", CLEAN)
 
 
@@ -74,7 +96,7 @@ def test_the_date_is_the_newest_edit_where_the_header_has_none(tmp_path):
 
 def test_unpublished_objects_of_two_sources_get_separate_positive_ids(tmp_path):
     drawn = xml((NODES + WAY).replace('id="', 'id="-').replace('ref="', 'ref="-'))
-    extract.merge([tidied(tmp_path, drawn, 0), tidied(tmp_path, drawn, 1)], tmp_path / "both.osm.pbf")
+    extract.merge([normalised(tmp_path, drawn, 0), normalised(tmp_path, drawn, 1)], tmp_path / "both.osm.pbf")
     merged = contents(OsmFile(tmp_path / "both.osm.pbf", ""))
     nodes = [number for kind, number, *_ in merged if kind == "n"]
     assert len(set(nodes)) == 4
@@ -86,7 +108,7 @@ def test_unpublished_objects_of_two_sources_get_separate_positive_ids(tmp_path):
 def test_real_untidy_extracts_come_out_sorted_and_whole(tmp_path, name):
     source = OsmFile(shared(f"osm/{name}.osm.pbf"), name)
     state = examine(source)
-    clean = extract.tidy(source, state, 0, tmp_path)
+    clean = extract.normalise(source, state, 0, tmp_path)
     assert not state.is_sorted
     assert examine(clean)[:2] == (True, False)
     assert sum(1 for _ in clean.objects()) == len({(one.type_str(), one.id) for one in source.objects()})
@@ -122,6 +144,10 @@ def test_clipping_keeps_crossing_ways_and_areas_whole_but_not_far_parts_of_route
         (b"<!DOCTYPE html><html><body>Not found</body></html>", "not an OpenStreetMap file"),
         (b"lat,lng\n1,2\n", "not an OpenStreetMap file"),
         (xml(NODES + WAY)[:-20], "cut short"),
+        (xml(NODES + WAY + '<remark> runtime error: Query timed out in "print". </remark>'), "cut short.*timed out"),
+        (xml("<remark> runtime error: Query run out of memory. </remark>"), "cut short.*out of memory"),
+        (gzip.compress(xml(NODES + WAY + "<error>Too many nodes</error>"), mtime=0), "cut short"),
+        (codecs.BOM_UTF8 + b'\n{"version": 0.6, "elements": []}', "is JSON.*out meta"),
         (xml(""), "holds no map data"),
         (b'<osmChange version="0.6"><create>' + NODES.encode() + b"</create></osmChange>", "history or changes"),
     ],
@@ -129,6 +155,24 @@ def test_clipping_keeps_crossing_ways_and_areas_whole_but_not_far_parts_of_route
 def test_a_wrong_file_is_refused_by_name_with_its_cause(tmp_path, content, complaint):
     with pytest.raises(InvalidArgument, match=f"^map .*{complaint}"):
         examine(saved(tmp_path, content))
+
+
+@pytest.mark.parametrize(
+    "ways",
+    [
+        '<way id="5"><nd ref="8" lat="50" lon="6"/><nd ref="9" lat="50" lon="6.1"/></way>',
+        '<way id="5"><nd ref="8"/><nd ref="9"/></way>',
+        '<way id="5"><tag k="highway" v="path"/></way>',
+        WAY
+        + WAY.replace('id="1"', 'id="2"')
+        + '<way id="5"><center lat="50" lon="6"/><nd ref="8"/><nd ref="9"/></way>',
+    ],
+    ids=["out geom", "out body", "out tags", "out center for a few"],
+)
+def test_ways_without_their_nodes_are_refused_with_how_to_export(tmp_path, ways):
+    source = saved(tmp_path, xml(NODES + ways))
+    with pytest.raises(InvalidArgument, match=r"without their nodes.*out meta"):
+        assemble([MapData(source.path, (MapSource(kind="file", location="", label="map"),))], tmp_path, no_progress)
 
 
 def test_a_pbf_file_cut_inside_a_block_is_refused(tmp_path):
@@ -147,9 +191,9 @@ def test_a_pbf_file_cut_cleanly_before_its_ways_is_refused(tmp_path):
 def test_a_garbled_file_is_refused_or_comes_out_clean(as_pbf, at, noise, dropped):
     with tempfile.TemporaryDirectory() as name:
         whole = xml(NODES + WAY)
-        whole = tidied(Path(name), whole, 1).path.read_bytes() if as_pbf else whole
+        whole = normalised(Path(name), whole, 1).path.read_bytes() if as_pbf else whole
         try:
-            clean = tidied(Path(name), whole[:at] + noise + whole[at + dropped :])
+            clean = normalised(Path(name), whole[:at] + noise + whole[at + dropped :])
         except InvalidArgument:
             return
         assert examine(clean)[:2] == (True, False)

@@ -35,13 +35,15 @@ def test_an_exported_region_is_installed_elsewhere_as_it_was(exported, installed
     before = manifest_of(installed, "aachen")
     installed.rename(tmp_path / "other-machine")
     run("add", exported)
-    assert manifest_of(installed, "aachen") == before
+    assert manifest_of(installed, "aachen") == before.public()
     region = open_registry().covering([toy_town()["d"]])
     region.warm_up()
     assert region.places.knows("zimt")
 
 
-@pytest.mark.parametrize("name", ["../../../escaped", "places/../../escaped", "..\\escaped", "C:/escaped", "/escaped"])
+@pytest.mark.parametrize(
+    "name", ["../../../escaped", "places/../../escaped", "..\\escaped", "C:/escaped", "/escaped", "origins.json"]
+)
 def test_a_path_that_leads_out_of_the_region_is_refused(exported, name):
     with_file(exported, name, b"x")
     with pytest.raises(InvalidArgument, match="cannot be used"):
@@ -83,6 +85,30 @@ def test_a_cut_archive_is_refused(exported, run):
 def test_a_timetable_given_as_a_source_points_to_the_right_flag(run, tmp_path):
     (tmp_path / "buses.zip").write_bytes(zipped(toy_tables()))
     assert "--gtfs" in run("add", tmp_path / "buses.zip", fails=True).stderr
+
+
+def test_export_overwrites_only_an_archive_of_the_same_region(exported, installed, run, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    (beside := tmp_path / "aachen.thataway.zip.part").write_text("mine too")
+    before = exported.read_bytes()
+    assert "--force" in run("export", "aachen", notes, fails=True).stderr
+    run("export", "bonn", exported, fails=True)
+    assert (notes.read_text(), exported.read_bytes()) == ("mine", before)
+    run("export", "aachen", exported)
+    run("export", "aachen", notes, "--force")
+    assert (archive.inspect(notes)[0], beside.read_text()) == ("aachen", "mine too")
+
+
+def test_names_in_an_archive_are_cleaned(exported, run, tmp_path):
+    with zipfile.ZipFile(exported) as packed:
+        files = {entry.replace("aachen/", "Aa\x1b[2Jchen/"): packed.read(entry) for entry in packed.namelist()}
+    name = next(name for name in files if name.endswith("manifest.json"))
+    manifest = json.loads(files[name])
+    manifest["sources"][0]["label"] = "to\u202ewn\x1b\U000e0041.pbf"
+    exported.write_bytes(zipped(files | {name: json.dumps(manifest)}))
+    run("add", exported, home=tmp_path / "other")
+    [region] = json.loads(run("regions", "--json", home=tmp_path / "other").stdout)["regions"]
+    assert (region["name"], region["sources"]) == ("aa-2jchen", ["town.pbf"])
 
 
 def test_a_failed_export_names_the_cause(installed, run, tmp_path):

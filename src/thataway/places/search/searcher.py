@@ -67,7 +67,7 @@ class Searcher:
     settler: Settler
     pipeline: Pipeline
     not_covered: Callable[[Sequence[Place]], NotCovered]
-    obstacles: Callable[[], Sequence[str]]
+    obstacles: Callable[[], Sequence[object]]
 
     def search(self, query: Query, trace: Trace, *, whole: bool = True) -> Result:
         """Only the `whole` of a query is cut down and tried again, or the tries would multiply."""
@@ -293,7 +293,7 @@ class Searcher:
         listed = ", ".join(names[:_MOST_REGIONS_NAMED]) + (" and others" if len(names) > _MOST_REGIONS_NAMED else "")
         return [
             f"Only the installed regions were searched ({listed or 'none'}); if it is elsewhere, name its town.",
-            *self.obstacles(),
+            *map(str, self.obstacles()),
         ]
 
 

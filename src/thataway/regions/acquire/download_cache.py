@@ -1,4 +1,4 @@
-"""Downloads that resume where they stopped, are checked, and are kept so that no server is asked twice for one file."""
+"""Resumable, checked downloads, kept so that an unchanged file is not fetched twice."""
 
 import hashlib
 import re
@@ -13,8 +13,9 @@ import httpx2
 from thataway.core.errors import Unavailable
 from thataway.core.http import Http, Service
 from thataway.core.progress import Progress
+from thataway.regions.acquire import notices
 from thataway.regions.acquire.estimates import require_space
-from thataway.regions.acquire.local_files import fingerprint
+from thataway.regions.acquire.local_files import md5_of
 
 TIMEOUT_S = 60.0
 
@@ -27,10 +28,17 @@ class Download(NamedTuple):
     service: Service
     url: str
     md5: str | None = None
+    cache_key: str = ""
+    """Set where the URL changes from day to day, so that each file replaces the one before."""
+
+
+class Downloaded(NamedTuple):
+    path: Path
+    md5: str
 
 
 class DownloadCache:
-    """A folder with, for each URL, the `whole` file or the `part` that has come, and the server's tag for it."""
+    """A folder with, for each URL, the `whole` file or the `part` received so far, and its ETag or MD5 sum."""
 
     def __init__(self, root: Path, http: Http) -> None:
         self._root, self._http = root, http
@@ -41,36 +49,40 @@ class DownloadCache:
             return _length(reply.headers)
         return None
 
-    def bytes_at_hand(self, download: Download) -> int:
+    def cached_bytes(self, download: Download) -> int:
         """How much of a download with a checksum need not be fetched again."""
         for file in self._files(download):
             if download.md5 and _tag(file) == download.md5:
                 return file.stat().st_size
         return 0
 
-    def fetch(self, download: Download, stage: str, progress: Progress) -> Path:
+    def fetch(self, download: Download, stage: str, progress: Progress) -> Downloaded:
         whole, part = self._files(download)
-        if download.md5 and _tag(whole) == download.md5 == fingerprint(whole):
-            return whole
+        recorded = whole.with_suffix(".md5")
+        md5 = md5_of(whole) if whole.exists() else ""
+        if download.md5 and download.md5 == md5:
+            return Downloaded(whole, md5)
         whole.parent.mkdir(parents=True, exist_ok=True)
+        if not recorded.exists() or recorded.read_text("ascii", "replace") != md5:
+            whole.unlink(missing_ok=True)  # The server would call a copy current that has been damaged since.
         if download.md5 and _tag(part) != download.md5:
             part.unlink(missing_ok=True)
         progress(stage, 0)
         if self._receive(download, stage, progress):
-            if download.md5 and fingerprint(part) != download.md5:
+            md5 = md5_of(part)
+            if download.md5 and md5 != download.md5:
                 part.unlink()
-                raise Unavailable(
-                    f"The file from {download.service.name} does not match its checksum. It was damaged on the way,"
-                    " or replaced meanwhile. Run the command again."
-                )
+                raise Unavailable(notices.ChecksumMismatch(download.service.name))
             whole.with_suffix(".tag").unlink(missing_ok=True)
             part.replace(whole)
             part.with_suffix(".tag").replace(whole.with_suffix(".tag"))
+            recorded.write_text(md5, "ascii")
         progress(stage, 1)
-        return whole
+        return Downloaded(whole, md5)
 
-    def keep_only(self, urls: Collection[str]) -> None:
-        wanted = {_folder_name(url) for url in urls}
+    def keep_only(self, keys: Collection[str]) -> None:
+        """Deletes every download but those with these URLs or cache keys."""
+        wanted = {_folder_name(key) for key in keys}
         for folder in self._root.glob("*"):
             if folder.name not in wanted:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -78,11 +90,11 @@ class DownloadCache:
             self._root.rmdir()
 
     def _files(self, download: Download) -> tuple[Path, Path]:
-        folder = self._root / _folder_name(download.url)
+        folder = self._root / _folder_name(download.cache_key or download.url)
         return folder / "whole", folder / "part"
 
     def _receive(self, download: Download, stage: str, progress: Progress) -> bool:
-        """Complete the part. False if the server says that the whole file at hand is current."""
+        """Completes the part. False if the server says that the cached whole file is current."""
         whole, part = self._files(download)
         start = part.stat().st_size if _tag(part) else 0
         headers = dict(_AS_STORED)
@@ -98,7 +110,7 @@ class DownloadCache:
                 _store(response, download, part, 0 if status == httpx2.codes.OK else start, stage, progress)
                 return True
         if not start or status not in (httpx2.codes.PARTIAL_CONTENT, httpx2.codes.RANGE_NOT_SATISFIABLE):
-            raise Unavailable(f"{download.service.name} answered with HTTP status {status}.")
+            raise Unavailable(notices.DownloadRefused(download.service.name, status))
         part.unlink()
         return self._receive(download, stage, progress)
 
@@ -120,9 +132,7 @@ def _store(
                     require_space(part.parent, _UNKNOWN_SIZE_CHECK_BYTES)
                     checked_up_to += _UNKNOWN_SIZE_CHECK_BYTES
         except httpx2.HTTPError:
-            raise Unavailable(
-                f"The download from {download.service.name} broke off. Run the command again to resume it."
-            ) from None
+            raise Unavailable(notices.DownloadBrokeOff(download.service.name)) from None
 
 
 def _validator(headers: httpx2.Headers) -> str:

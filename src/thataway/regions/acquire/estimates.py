@@ -1,11 +1,12 @@
-"""What a build will cost, roughly, and whether the disk can take it."""
+"""Estimates the download size, disk space and time of a build."""
 
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from thataway.core.disk import free_bytes
 from thataway.core.errors import FailedPrecondition
+from thataway.regions.acquire import notices
 
 RESERVE_BYTES = 50 * 10**6
 """Left free for the rest of the machine."""
@@ -46,16 +47,17 @@ class Estimate(NamedTuple):
         return cls(*map(sum, zip(*filter(None, parts), strict=True)))
 
 
-def free_bytes(folder: Path) -> int:
-    return shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
-
-
 def require_space(folder: Path, needed: int) -> None:
     if (free := free_bytes(folder)) < needed + RESERVE_BYTES:
-        raise FailedPrecondition(
-            f"This needs about {size_in_words(needed + RESERVE_BYTES)} of disk in {folder}, and"
-            f" {size_in_words(free)} is free. Free some space, choose another disk with --home, or add a smaller area."
-        )
+        sizes = size_in_words(needed + RESERVE_BYTES), size_in_words(free)
+        raise FailedPrecondition(notices.TooLittleSpace(folder, *sizes))
+
+
+def duration_in_words(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes < 2:
+        return "about a minute" if minutes else "under a minute"
+    return f"about {minutes} minutes" if minutes < 120 else f"about {round(minutes / 60)} hours"
 
 
 def size_in_words(size: int) -> str:

@@ -10,10 +10,12 @@ from shapely.geometry.base import BaseGeometry
 from thataway.core.commands import quoted
 from thataway.core.errors import InvalidArgument, NotFound
 from thataway.core.geo import Box, Point
+from thataway.core.notices import Notice
 from thataway.core.plane import Plane
 from thataway.places.folding import fold
 from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.regions.acquire import notices
 from thataway.regions.acquire.geofabrik import Extract
 from thataway.regions.acquire.towns import lying_in, towns_within
 from thataway.regions.build.outline import as_text
@@ -24,7 +26,7 @@ RADII_OF_A_TOWN = 2
 """A town's surroundings reach this many times as far as its built-up area."""
 
 _CITY_POPULATION = 100_000
-"""A smaller town gives way to an extract of the same name: "Asia" is not the town in Peru."""
+"""An extract wins over a smaller town of the same name: "Asia" is not the town in Peru."""
 _TOWNS_TESTED = 500
 _TOWNS_HELD = 0.95
 _TOWNS_HELD_BY_NAMESAKE = 0.5
@@ -33,16 +35,16 @@ _WORTH_A_DOWNLOAD = 0.03
 _MAX_CHOICES = 8
 
 
-class Choice(NamedTuple):
+class ExtractChoice(NamedTuple):
     title: str
     """The short name of the place."""
     sources: tuple[MapSource, ...]
-    note: str = ""
+    note: Notice | None = None
 
 
 class ExtractChooser:
-    def __init__(self, extracts: Sequence[Extract], gazetteer: Gazetteer) -> None:
-        self._extracts, self._gazetteer = extracts, gazetteer
+    def __init__(self, extracts: Sequence[Extract], gazetteer: Gazetteer, folder_options: str = "") -> None:
+        self._extracts, self._gazetteer, self._folder_options = extracts, gazetteer, folder_options
 
     def regroup(self, names: Sequence[str]) -> Sequence[str]:
         """`add San Francisco`, typed without quotes, means one place, although Mali has a town called San."""
@@ -51,29 +53,33 @@ class ExtractChooser:
         is_one = len(names) > 1 and not are_extracts and (self._extracts_named(whole) or self._gazetteer.find(whole))
         return [whole] if is_one else names
 
-    def choose(self, name: str, radius_km: float | None) -> Choice:
-        meaning = self._meaning(name)
+    def choose(self, name: str, radius_km: float | None) -> ExtractChoice:
+        meaning = self._resolve(name)
         if isinstance(meaning, Extract):
             if radius_km:
-                raise InvalidArgument(f"--radius needs a town, and {name!r} is the whole extract {meaning.path}.")
-            return Choice(meaning.path.rpartition("/")[2], (_whole(meaning),))
+                raise InvalidArgument(notices.RadiusForExtract(name, meaning.path))
+            return ExtractChoice(meaning.name_in_path, (_whole(meaning),))
         if meaning.is_settlement or radius_km:
             return self._surroundings(meaning, radius_km)
-        return Choice(meaning.name, (_whole(self._covering(meaning)),))
+        return ExtractChoice(meaning.name, (_whole(self._covering(meaning)),))
 
     def _extracts_named(self, name: str) -> list[Extract]:
         path, folded = name.strip().lower(), fold(name)
-        by_path = [extract for extract in self._extracts if "/" in path and f"/{extract.path}".endswith(f"/{path}")]
+        by_path = [
+            extract
+            for extract in self._extracts
+            if "/" in path and (f"/{extract.path}".endswith(f"/{path}") or extract.file.startswith(f"{path}-latest"))
+        ]
         return by_path or [extract for extract in self._extracts if folded in extract.names]
 
-    def _meaning(self, name: str) -> Extract | Area:
+    def _resolve(self, name: str) -> Extract | Area:
         extracts, found = self._extracts_named(name), self._gazetteer.find(name)
         if len(extracts) > 1:
             raise self._ambiguous(name, extracts, [])
         if extracts:
-            if not found or not found.area.is_settlement or found.area.population < _CITY_POPULATION:
+            if "/" in name or not found or not found.area.is_settlement or found.area.population < _CITY_POPULATION:
                 return extracts[0]
-            if not _holds(extracts[0].area, [found.area]):
+            if not _share_within(extracts[0].area, [found.area]):
                 raise self._ambiguous(name, extracts, [found.area, *found.rivals])
             return found.area
         if found and (found.certain or not found.rivals or found.area.level is Level.COUNTRY):
@@ -81,13 +87,12 @@ class ExtractChooser:
         if found:
             raise self._ambiguous(name, [], [found.area, *found.rivals])
         guess = self._gazetteer.find_misspelt(name)
-        hint = f"Did you mean {self._argument(guess.area)}?" if guess else "Name a town, a state or a country."
-        raise NotFound(f"{name!r} is neither a file nor a known place. {hint}")
+        raise NotFound(notices.MisspeltPlace(name, self._argument(guess.area)) if guess else notices.UnknownPlace(name))
 
     def _ambiguous(self, name: str, extracts: Sequence[Extract], areas: Sequence[Area]) -> InvalidArgument:
         choices = [extract.path for extract in extracts] + [self._argument(area) for area in areas]
-        lines = "".join(f"\n  thataway add {choice}" for choice in list(dict.fromkeys(choices))[:_MAX_CHOICES])
-        return InvalidArgument(f"{name!r} may mean several places. Choose one:{lines}")
+        commands = [notices.CommandLine(f"add {choice}", self._folder_options) for choice in dict.fromkeys(choices)]
+        return InvalidArgument(notices.SeveralPlaces(name, commands[:_MAX_CHOICES]))
 
     def _argument(self, area: Area) -> str:
         return quoted(self._gazetteer.place(area).label) if area.is_settlement else self._covering(area).path
@@ -100,25 +105,27 @@ class ExtractChooser:
         for extract in self._extracts:
             is_namesake = fold(area.name) in extract.names
             is_namesake |= area.level is Level.COUNTRY and area.country_code in extract.country_codes
-            if _holds(extract.area, towns) >= (_TOWNS_HELD_BY_NAMESAKE if is_namesake else _TOWNS_HELD):
+            if _share_within(extract.area, towns) >= (_TOWNS_HELD_BY_NAMESAKE if is_namesake else _TOWNS_HELD):
                 return extract
-        raise NotFound(f"No extract of Geofabrik's covers {area.name}. Add it from a file instead.")
+        raise NotFound(notices.NoExtract(area.name))
 
-    def _surroundings(self, town: Area, radius_km: float | None) -> Choice:
+    def _surroundings(self, town: Area, radius_km: float | None) -> ExtractChoice:
         least, most = DEFAULT_RADIUS_RANGE_KM
         reach_km = radius_km or min(max(least, math.ceil(RADII_OF_A_TOWN * town.radius_m / 1000)), most)
         circle = _circle(town.point, reach_km * 1000)
-        home = next((extract for extract in self._extracts if _holds(extract.area, [town])), None)
+        home = next((extract for extract in self._extracts if _share_within(extract.area, [town])), None)
         if not home:
-            raise NotFound(f"No extract of Geofabrik's covers {town.name}. Add it from a file instead.")
-        around, extracts = f"{reach_km:g} km around {self._gazetteer.place(town).label}", self._filling(circle, home)
+            raise NotFound(notices.NoExtract(town.name))
+        around, extracts = (
+            f"{reach_km:g} km around {self._gazetteer.place(town).label}",
+            self._extracts_covering(circle, home),
+        )
         if radius_km or extracts == [home]:
-            return Choice(town.name, tuple(_clipped(extract, circle, around) for extract in extracts))
-        others = ", ".join(extract.name for extract in extracts if extract != home)
-        note = f"It ends at the edge of {home.name}. With --radius {reach_km}, it also takes from {others}."
-        return Choice(town.name, (_clipped(home, circle, around),), note)
+            return ExtractChoice(town.name, tuple(_clipped(extract, circle, around) for extract in extracts))
+        note = notices.EndsAtExtractEdge(home.name, reach_km, [extract.name for extract in extracts if extract != home])
+        return ExtractChoice(town.name, (_clipped(home, circle, around),), note)
 
-    def _filling(self, circle: BaseGeometry, home: Extract) -> list[Extract]:
+    def _extracts_covering(self, circle: BaseGeometry, home: Extract) -> list[Extract]:
         """The smallest extracts that together cover the inhabited parts of a circle."""
         rest, chosen = circle.difference(home.area), [home]
         towns = towns_within(circle, self._gazetteer)
@@ -126,7 +133,7 @@ class ExtractChooser:
             if not rest.intersects(extract.area):
                 continue
             gain = rest.intersection(extract.area)
-            if gain.area >= _WORTH_A_DOWNLOAD * circle.area and _holds(gain, towns):
+            if gain.area >= _WORTH_A_DOWNLOAD * circle.area and _share_within(gain, towns):
                 chosen = [*(kept for kept in chosen if not _is_part_of(kept, extract)), extract]
             rest = rest.difference(extract.area)
         return chosen
@@ -151,7 +158,7 @@ def _whole(extract: Extract) -> MapSource:
     return MapSource(kind="geofabrik", location=extract.path, label=extract.name, boundary=as_text(extract.area))
 
 
-def _holds(shape: BaseGeometry, areas: Sequence[Area]) -> float:
+def _share_within(shape: BaseGeometry, areas: Sequence[Area]) -> float:
     """The share of the areas whose centres lie in a shape."""
     return len(lying_in(shape, areas)) / max(1, len(areas))
 

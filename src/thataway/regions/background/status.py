@@ -8,7 +8,10 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 from shapely.geometry.base import BaseGeometry
 
-from thataway.regions.store.manifest import FrozenModel, Polygons
+from thataway.core.notices import Notice, Verbatim
+from thataway.regions import notices
+from thataway.regions.store.files import FrozenModel
+from thataway.regions.store.manifest import Polygons
 
 
 class BuildStatus(FrozenModel):
@@ -22,10 +25,10 @@ class BuildStatus(FrozenModel):
         return shapely.from_wkt(self.area) if self.area else None
 
     @property
-    def report(self) -> str:
+    def notice(self) -> Notice:
         if self.failure:
-            return f"The region '{self.name}' could not be added. {self.failure}"
-        return f"The region '{self.name}' is still being added ({self.stages}). Try again when it is ready."
+            return notices.RegionNotAdded(self.name, Verbatim(self.failure))
+        return notices.RegionBeingAdded(self.name, self.stages)
 
     def post(self, home: Path) -> None:
         path = status_path(home, self.name)
@@ -39,7 +42,7 @@ def status_path(home: Path, name: str) -> Path:
     return home / "adding" / f"{name}.json"
 
 
-def claim(home: Path, name: str) -> FileLock:
+def status_lock(home: Path, name: str) -> FileLock:
     """A status counts only while a server holds this, so that a killed server leaves no false report."""
     return FileLock(status_path(home, name).with_suffix(".lock"), thread_local=False)
 
@@ -49,7 +52,7 @@ def builds_under_way(home: Path) -> list[BuildStatus]:
     for path in sorted(status_path(home, "any").parent.glob("*.json")):
         with suppress(OSError, ValidationError):
             try:
-                with claim(home, path.stem).acquire(blocking=False):
+                with status_lock(home, path.stem).acquire(blocking=False):
                     path.unlink()
             except Timeout:
                 found.append(BuildStatus.model_validate_json(path.read_bytes()))

@@ -1,51 +1,49 @@
-"""A server's side of its background builds: which regions are missing, and what became of each."""
+"""Finds out which regions of `serve --region` are missing, and builds each in a worker process."""
 
 import logging
-import pickle
-import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
 from filelock import Timeout
 
+from thataway.core.child import Child
 from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
-from thataway.core.errors import FailedPrecondition, ThatawayError
-from thataway.core.http import Http
+from thataway.core.errors import FailedPrecondition
 from thataway.core.imports import import_lock
 from thataway.core.settings import Settings
-from thataway.regions.background.status import BuildStatus, claim, status_path
-from thataway.regions.store.names import name_from, title_of
-from thataway.regions.store.storage import Storage, read_manifest
+from thataway.regions.background.status import BuildStatus, status_lock, status_path
+from thataway.regions.failures import cause_of
+from thataway.regions.store.editions import read_manifest
+from thataway.regions.store.names import map_label, name_from, without_ending
+from thataway.regions.store.storage import Storage
 
-_CLAIM_WAIT_S = 1
+_LOCK_WAIT_S = 1
 _OPENING_S = 5
 """Workers may take this long to pick a finished region up."""
 
 _log = logging.getLogger(__name__)
-_claims = ExitStack()
-"""Those of failed builds last as long as the server, so that calls keep hearing why."""
+_held_locks = ExitStack()
+"""The lock of a failed build is held until the server stops, so that calls go on being told the cause."""
 
 
-def add_all(arguments: Sequence[str], settings: Settings, clock: Clock, http: Http) -> None:
+def add_all(arguments: Sequence[str], settings: Settings, clock: Clock) -> None:
     claimed = {}
-    for name, argument in {name_from(title_of(argument)): argument for argument in arguments}.items():
+    for name, argument in {name_from(without_ending(map_label(argument))): argument for argument in arguments}.items():
         if not _is_installed(name, argument, Storage.of(settings)):
             with suppress(Timeout):  # Another server is adding it.
-                _claims.enter_context((lock := claim(settings.home, name)).acquire(_CLAIM_WAIT_S))
+                _held_locks.enter_context((lock := status_lock(settings.home, name)).acquire(_LOCK_WAIT_S))
                 BuildStatus(name=name).post(settings.home)
                 claimed[name] = argument, lock
     for name, (argument, lock) in claimed.items():
         _log.info("Adding the region '%s' in the background", name)
         try:
-            _add(name, argument, settings, clock, http)
+            _add(name, argument, settings, clock)
         except Exception as error:
-            is_explained = isinstance(error, ThatawayError)
-            status = BuildStatus(name=name, failure=str(error) if is_explained else "The server's log has the cause.")
+            status = BuildStatus(name=name, failure=str(cause_of(error, Storage.of(settings).root)))
             status.post(settings.home)
-            _log.error("%s", status.report, exc_info=not is_explained)
+            _log.error("%s", status.notice)
         else:
             _log.info("The region '%s' is ready", name)
             time.sleep(_OPENING_S)
@@ -68,19 +66,8 @@ def _is_installed(name: str, argument: str, storage: Storage) -> bool:
     return False
 
 
-def _add(name: str, argument: str, settings: Settings, clock: Clock, http: Http) -> None:
-    with import_lock():
-        from thataway.regions.acquire.downloader import Downloader
-        from thataway.regions.acquire.proposal import AddRequest, propose
-
-    proposal = propose(AddRequest([argument], name), Downloader(settings, http))
-    # In a process of its own, a build neither slows the calls nor leaves its memory with the server.
-    command = [sys.executable, "-P", "-m", "thataway.regions.background.worker"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
-        assert worker.stdin
-        assert worker.stdout
-        worker.stdin.write(pickle.dumps((proposal, dict(settings), clock)))
-        worker.stdin.flush()
-        failure = worker.stdout.read().decode(errors="replace").strip()
-        if status := worker.wait():
-            raise FailedPrecondition(failure or f"Its build stopped with status {status}. Memory may have run out.")
+def _add(name: str, argument: str, settings: Settings, clock: Clock) -> None:
+    child = Child("thataway.regions.background.worker:add_region", name, argument, dict(settings), clock)
+    child.ended.wait()
+    if child.error:
+        raise child.error

@@ -64,7 +64,7 @@ class BaseMap:
         self._points = np.memmap(folder / _POINTS, "<f4", "r").reshape(-1, 2) if len(self._lines) else np.empty((0, 2))
 
     def lines_in(self, box: Box) -> Iterator[tuple[int, list[Point]]]:
-        """Each street with its rank. Where there are too many, the least rank that does not fit whole is left out."""
+        """Each street with its rank. Where there are too many, the minor ranks are left out."""
         west, south, east, north = self._lines["box"].T
         seen = self._lines[(west <= box.east) & (east >= box.west) & (south <= box.north) & (north >= box.south)]
         if len(seen) > MAX_LINES_SHOWN:

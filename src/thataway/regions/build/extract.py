@@ -1,8 +1,8 @@
-"""Turns sources as they come into the one clean extract that the builders read: sorted PBF with positive IDs."""
+"""Normalises, clips and merges map files. A normal file is sorted PBF, with positive IDs and no deleted objects."""
 
 import heapq
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
@@ -23,19 +23,21 @@ _NODES_IN_A_BATCH = 200_000
 _AREA_RELATIONS = osmium.filter.TagFilter(("type", "multipolygon"), ("type", "boundary"))
 
 
-def tidy(source: OsmFile, state: FileState, position: int, folder: Path) -> OsmFile:
-    """The source itself, if it is clean, else a clean copy in the folder."""
+def normalise(source: OsmFile, state: FileState, position: int, folder: Path) -> OsmFile:
+    """The source itself, if it is normal already, else a copy in the folder."""
+    if state.marks.deleted:
+        source = _without(source, state.marks.deleted, folder)
     if state.has_negative_ids:
         source = _renumber(source, FIRST_UNPUBLISHED_NUMBER + position * _UNPUBLISHED_PER_SOURCE, folder)
     if state.is_sorted and source.format == "pbf":
         return source
-    tidied = source._replace(path=folder / "tidy.osm.pbf")
-    with _writer(tidied.path) as writer:
+    normal = source._replace(path=folder / "normal.osm.pbf")
+    with _writer(normal.path) as writer:
         if state.is_sorted:
             osmium.apply(source.file, writer)
         else:
             _write_once_each(_sort(source, folder), writer)
-    return tidied
+    return normal
 
 
 def clip(source: OsmFile, boundary: BaseGeometry, folder: Path) -> OsmFile:
@@ -60,13 +62,22 @@ def clip(source: OsmFile, boundary: BaseGeometry, folder: Path) -> OsmFile:
 
 
 def merge(sources: Sequence[OsmFile], target: Path) -> None:
-    """Join clean sources. Of an object that several hold, the newest version is kept."""
+    """Joins normal files. Of an object that several hold, the newest version is kept."""
     previous = None
     with _writer(target) as writer:
         for order, _, _, entity in heapq.merge(*(_keyed(source, place) for place, source in enumerate(sources))):
             if order != previous:
                 writer.add(entity)
             previous = order
+
+
+def _without(source: OsmFile, deleted: Container[tuple[str, int]], folder: Path) -> OsmFile:
+    remaining = source._replace(path=folder / "remaining.osm.pbf")
+    with _writer(remaining.path) as writer:
+        for entity in source.objects():
+            if (entity.type_str(), entity.id) not in deleted:
+                writer.add(entity)
+    return remaining
 
 
 def _sort(source: OsmFile, folder: Path) -> OsmFile:
@@ -118,7 +129,7 @@ def _nodes_within(source: OsmFile, boundary: BaseGeometry) -> Iterator[int]:
     shapely.prepare(boundary)
     batch = array("d")
 
-    def sift() -> list[int]:
+    def flush_batch() -> list[int]:
         numbers, lngs, lats = np.array(batch).reshape(-1, 3).T
         del batch[:]
         kept: list[int] = numbers[shapely.intersects_xy(boundary, lngs, lats)].astype(np.int64).tolist()
@@ -130,12 +141,12 @@ def _nodes_within(source: OsmFile, boundary: BaseGeometry) -> Iterator[int]:
         if south <= (lat := location.lat_without_check()) <= north:
             batch.extend((node.id, location.lon_without_check(), lat))
             if len(batch) >= 3 * _NODES_IN_A_BATCH:
-                yield from sift()
-    yield from sift()
+                yield from flush_batch()
+    yield from flush_batch()
 
 
 @contextmanager
 def _writer(path: Path) -> Iterator[osmium.SimpleWriter]:
-    # Who mapped an object is personal data, and nothing here needs it.
+    # The names of mappers are personal data, and nothing here needs them.
     with osmium.SimpleWriter(osmium.io.File(path, "pbf,add_metadata=version+timestamp")) as writer:
         yield writer

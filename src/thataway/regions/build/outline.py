@@ -15,6 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import METRES_PER_DEGREE
 from thataway.core.ways import WayLines
+from thataway.regions.build import notices
 from thataway.regions.build.osm_files import OsmFile
 
 MARGIN_M = 200
@@ -27,7 +28,7 @@ FILLED_HOLE_KM2 = 500
 MAIN_PATCH_SHARE = 0.2
 """A patch with this much of the largest one's data always counts."""
 OUTLIER_SHARE = 0.02
-"""A separate patch with less of the data than this must show local life to count."""
+"""A separate patch with less of the data than this counts only if it has local streets or places."""
 LOCAL_CELLS_OF_A_SETTLEMENT = 4
 RIBBON_ELONGATION = 100
 """A separate patch whose perimeter squared is this many times its area is a route that leaves the extract."""
@@ -79,7 +80,7 @@ def outline(source: OsmFile, stated_box: BaseGeometry | None, scratch: Path) -> 
         shapes, are_local = zip(*batch, strict=True)
         cells.add(shapely.from_wkb(shapes), np.array(are_local))
     if not len(cells.used):
-        raise InvalidArgument(f"{source.label} holds no streets and no places. Use an unfiltered extract.")
+        raise InvalidArgument(notices.MapHasNoStreetsOrPlaces(source.label))
     used = cells.centres(cells.used)
     # Degrees of longitude are scaled so that distances are about the same in all directions.
     scale = np.array([max(0.1, math.cos(math.radians(np.median(used[:, 1])))), 1]) * METRES_PER_DEGREE
@@ -97,7 +98,7 @@ def as_text(shape: BaseGeometry) -> str:
 
 
 def _streets_and_places(source: OsmFile, scratch: Path) -> Iterator[tuple[bytes, bool]]:
-    """Each as well-known binary, and whether it is a sign of local life rather than of a route passing through."""
+    """Each as well-known binary, and whether it is local: a place or minor street, not a through road."""
     places, streets = osmium.filter.KeyFilter(*_PLACE_KEYS), osmium.filter.KeyFilter("highway")
     places.enable_for(osmium.osm.NODE)
     streets.enable_for(osmium.osm.WAY)
@@ -113,11 +114,11 @@ def _streets_and_places(source: OsmFile, scratch: Path) -> Iterator[tuple[bytes,
 
 
 def _fill(centres: NDArray[np.float64], cell_m: float) -> list[BaseGeometry]:
-    """The points grown together and shrunk again, without small holes."""
+    """The morphological closing of the points (a buffer out, then in), without small holes."""
     spread = float(np.hypot(*np.subtract(*np.percentile(centres, [75, 25], axis=0))))
     narrowest, widest = BRIDGED_GAP_RANGE_M
     reach = max(min(max(narrowest, BRIDGED_SHARE_OF_SPREAD * spread), widest) / 2, 2 * cell_m)
-    # Only the rim of each block of cells matters, and its hull stands for all of it.
+    # Buffering one hull for each block of cells is much quicker than buffering every cell.
     blocks = np.unique(np.floor(centres / reach).view(complex).ravel(), return_inverse=True)[1]
     order = np.argsort(blocks, kind="stable")
     hulls = shapely.convex_hull(shapely.multipoints(centres[order], indices=blocks[order]))
@@ -141,9 +142,9 @@ def _without_outliers(
         return np.bincount(owners, minlength=len(patches))
 
     sizes = counts(used)
-    are_lively = (sizes >= OUTLIER_SHARE * len(used)) | (counts(local) >= LOCAL_CELLS_OF_A_SETTLEMENT)
+    are_settled = (sizes >= OUTLIER_SHARE * len(used)) | (counts(local) >= LOCAL_CELLS_OF_A_SETTLEMENT)
     are_ribbons = shapely.length(patches) ** 2 > RIBBON_ELONGATION * shapely.area(patches)
-    are_kept = (sizes >= MAIN_PATCH_SHARE * sizes.max()) | (are_lively & ~are_ribbons)
+    are_kept = (sizes >= MAIN_PATCH_SHARE * sizes.max()) | (are_settled & ~are_ribbons)
     return [patch for patch, is_kept in zip(patches, are_kept, strict=True) if is_kept]
 
 

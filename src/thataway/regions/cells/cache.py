@@ -12,7 +12,7 @@ import orjson
 from filelock import FileLock, Timeout
 
 from thataway.core.settings import Settings
-from thataway.regions.store.manifest import Checksum
+from thataway.regions.store.files import Checksum
 
 FRESH_FOR_S = 90 * 86_400
 IN_USE_FOR_S = 600

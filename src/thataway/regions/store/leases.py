@@ -12,7 +12,7 @@ if sys.platform != "win32":
 
 
 def lease(folder: Path) -> BinaryIO:
-    """The region's manifest. The folder stays whole until it is closed, or its process ends."""
+    """Opens the edition's manifest. The edition is not deleted until the file is closed, or its process ends."""
     file = (folder / MANIFEST).open("rb")
     if sys.platform != "win32":
         with suppress(OSError):  # Some network volumes have no locks.
@@ -21,14 +21,14 @@ def lease(folder: Path) -> BinaryIO:
 
 
 def revoke(folder: Path) -> bool:
-    """Make the folder no region any more, unless it is leased."""
+    """Deletes the edition's manifest, so that no new lease can be taken. False if a lease is held."""
     manifest = folder / MANIFEST
     try:
         if sys.platform == "win32":
             manifest.unlink()  # Windows refuses while the file is open.
         else:
             with manifest.open("rb") as file:
-                _lock_alone(file)
+                _lock_exclusively(file)
                 manifest.unlink()
     except FileNotFoundError:
         return True
@@ -37,7 +37,7 @@ def revoke(folder: Path) -> bool:
     return True
 
 
-def _lock_alone(file: BinaryIO) -> None:
+def _lock_exclusively(file: BinaryIO) -> None:
     if sys.platform != "win32":
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,27 +1,35 @@
-"""What a region says of itself. Every release must read every older manifest, so fields are only ever added."""
+"""A region's manifest. Every release must read every older one, so fields are only ever added.
 
-import os
-import zlib
+Fields that say where a source or feed is fetched from may hold keys. They are stored apart: see `origins`.
+"""
+
+from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import shapely
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, AwareDatetime, Field, ValidationError
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.errors import FailedPrecondition
+from thataway.core.text import clean
+from thataway.regions.store import notices
+from thataway.regions.store.files import Checksum, FrozenModel, is_damage
 from thataway.regions.store.formats import FORMATS
 
 MANIFEST = "manifest.json"
 MANIFEST_FORMAT = 1
 
-EXTRACT = "source/extract.osm.pbf"
-FEEDS = "source/feeds"
+SOURCE = "source"
+EXTRACT = f"{SOURCE}/extract.osm.pbf"
+FEEDS = f"{SOURCE}/feeds"
 PLACES, STREETS, BASE_MAP, TIMETABLES = "places", "streets", "sketch", "timetables"
 
-_CHUNK_BYTES = 2**20
+
+class Damaged(FailedPrecondition):
+    """Stored bytes are missing, or differ from those that were written."""
 
 
 def _polygons(text: str) -> str:
@@ -33,70 +41,80 @@ def _polygons(text: str) -> str:
 
 Polygons = Annotated[str, AfterValidator(_polygons)]
 """Well-known text, with x as longitude."""
-InnerPath = Annotated[str, Field(pattern=r"^([\w+@=-][\w.+@=-]*/)*\.?[\w+@=-][\w.+@=-]*$")]
-"""A path that cannot lead out of the region's folder on any system."""
-
-
-class FrozenModel(BaseModel):
-    model_config = ConfigDict(frozen=True)
+InnerPath = Annotated[str, Field(pattern=r"^([\w+@=-][\w.+@=-]*/)+\.?[\w+@=-][\w.+@=-]*$")]
+"""A path within one of the region's subfolders. It cannot lead out of it on any system."""
+CleanText = Annotated[str, AfterValidator(clean)]
 
 
 class MapSource(FrozenModel):
-    """Where map data comes from."""
-
     kind: Literal["file", "url", "geofabrik"]
     location: str
-    """A path, a URL, or a path on Geofabrik's server."""
-    label: str
+    """A path, a URL, or the path of a Geofabrik extract. Empty for a file or URL of an imported region."""
+    label: CleanText
     boundary: Polygons | None = None
     clipped: bool = False
     """Only what lies within the boundary is kept."""
     version: str = ""
-    """Differs once the source has changed."""
+    """The MD5 sum of the file."""
     data_date: date | None = None
+
+    def public(self) -> Self:
+        return self if self.kind == "geofabrik" else self.model_copy(update={"location": ""})
+
+
+def named_area(sources: Sequence[MapSource]) -> BaseGeometry:
+    """The part of a region that was added by name."""
+    return shapely.union_all([shapely.from_wkt(source.boundary) for source in sources if source.boundary])
 
 
 class Feed(FrozenModel):
-    """Where a GTFS timetable comes from, and what became of it."""
+    """A GTFS feed: where it comes from, and what its last build found."""
 
-    name: str
+    name: CleanText
     location: str
-    """A path or a URL."""
+    """A path or a URL, perhaps with `#member`. Empty in an imported region."""
+    member: CleanText = ""
+    """The feed's path inside the kept zip file, if that holds several."""
     mirror: str | None = None
     """A URL to try when the first fails."""
     live: tuple[str, ...] = ()
+    """The URLs or paths of its GTFS-Realtime feeds."""
+    has_own_live: bool = False
+    """The user attached those to a feed that may be the catalogue's."""
     catalogued: bool = False
     """It was found in the Mobility Database, not named by the user."""
     version: str = ""
+    """The MD5 sum of the zip file."""
     kept_as: InnerPath | None = None
-    agencies: tuple[str, ...] = ()
+    agencies: tuple[CleanText, ...] = ()
     first_day: date | None = None
     last_day: date | None = None
-    warnings: tuple[str, ...] = ()
-    error: str | None = None
+    warnings: tuple[CleanText, ...] = ()
+    error: CleanText | None = None
+    """Why it was left out."""
 
-    def as_wanted(self) -> "Feed":
-        """Without what a build has found out."""
-        return Feed(**self.model_dump(include={"name", "location", "mirror", "live", "catalogued"}))
+    @property
+    def catalogue_id(self) -> str | None:
+        """The name of a catalogued feed ends with this, in brackets."""
+        return self.name.rpartition("(")[2].removesuffix(")") if self.catalogued else None
 
+    @property
+    def content(self) -> tuple[str, str]:
+        """The same for two downloads with the same tables."""
+        return self.version, self.member
 
-class Checksum(FrozenModel):
-    size: int = Field(ge=0)
-    crc32: int
+    def unbuilt(self) -> "Feed":
+        """Without what a download or a build has found out."""
+        return Feed(**self.model_dump(include={"name", "location", "mirror", "live", "has_own_live", "catalogued"}))
 
-    @classmethod
-    def of(cls, path: Path) -> "Checksum":
-        size = crc32 = 0
-        with path.open("rb") as file:
-            while chunk := file.read(_CHUNK_BYTES):
-                size, crc32 = size + len(chunk), zlib.crc32(chunk, crc32)
-        return cls(size=size, crc32=crc32)
+    def public(self) -> Self:
+        return self.model_copy(update={"location": "", "mirror": None, "live": ()})
 
 
 class Manifest(FrozenModel):
     format: int = MANIFEST_FORMAT
-    part_formats: dict[str, int] = {}
-    release: str
+    part_formats: dict[str, int] = Field(default_factory=dict)
+    release: CleanText
     built_at: AwareDatetime
     coverage: Polygons
     sources: tuple[MapSource, ...] = Field(min_length=1)
@@ -106,19 +124,25 @@ class Manifest(FrozenModel):
     files: dict[InnerPath, Checksum]
 
     @classmethod
-    def parse(cls, content: bytes) -> "Manifest":
+    def parse(cls, content: bytes) -> Self:
         try:
             manifest = cls.model_validate_json(content)
         except ValidationError:
-            raise FailedPrecondition(f"its {MANIFEST} cannot be read") from None
+            raise Damaged(notices.FileUnreadable(MANIFEST)) from None
         if manifest.format > MANIFEST_FORMAT:
-            raise FailedPrecondition(f"it needs Thataway {manifest.release} or newer")
+            raise FailedPrecondition(notices.NeedsNewerRelease(manifest.release))
         if EXTRACT not in manifest.files or any(f.kept_as not in (None, *manifest.files) for f in manifest.feeds):
-            raise FailedPrecondition(f"its {MANIFEST} does not list its sources")
+            raise Damaged(notices.SourcesNotListed())
         return manifest
 
-    def write(self, folder: Path) -> None:
-        write_durably(folder / MANIFEST, self.model_dump_json(indent=1).encode())
+    def public(self) -> Self:
+        """Without the URLs and local paths."""
+        sources, feeds = (tuple(entry.public() for entry in entries) for entries in (self.sources, self.feeds))
+        return self.model_copy(update={"sources": sources, "feeds": feeds})
+
+    def to_json(self) -> bytes:
+        """It never holds a URL or a local path."""
+        return self.public().model_dump_json(indent=1).encode()
 
     @cached_property
     def shape(self) -> BaseGeometry:
@@ -134,6 +158,11 @@ class Manifest(FrozenModel):
         return min((source.data_date for source in self.sources if source.data_date), default=None)
 
     @property
+    def kept_feeds(self) -> list[Feed]:
+        """Those that were given to the timetable compiler, in its order."""
+        return [feed for feed in self.feeds if feed.kept_as]
+
+    @property
     def has_timetables(self) -> bool:
         return any(not feed.error for feed in self.feeds)
 
@@ -141,20 +170,24 @@ class Manifest(FrozenModel):
     def is_outdated(self) -> bool:
         return self.part_formats != FORMATS
 
-    def check(self, folder: Path, *, under: str = "", contents: bool = False) -> None:
-        """Raises if a file is missing or has another size or, with `contents`, other bytes."""
-        for name, expected in self.files.items():
-            path = folder / name
-            if not name.startswith(under):
-                continue
-            if not path.is_file():
-                raise FailedPrecondition(f"its file {name} is missing")
-            if path.stat().st_size != expected.size or (contents and Checksum.of(path) != expected):
-                raise FailedPrecondition(f"its file {name} has changed")
+    def files_in(self, part: str) -> list[str]:
+        return [name for name in self.files if name.startswith(f"{part}/")]
 
+    def check(self, folder: Path, names: list[str] | None = None, *, contents: bool = False) -> None:
+        """Raises Damaged if a file is missing or has another size or, with `contents`, other bytes."""
+        for name in self.files if names is None else names:
+            path, expected = folder / name, self.files[name]
+            try:
+                if path.stat().st_size != expected.size or (contents and Checksum.of(path) != expected):
+                    raise Damaged(notices.FileChanged(name))
+            except OSError as error:
+                if not is_damage(error):
+                    raise
+                raise Damaged(notices.FileUnreadable(name) if path.exists() else notices.FileMissing(name)) from None
 
-def write_durably(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+    def is_intact(self, folder: Path, names: list[str] | None = None) -> bool:
+        try:
+            self.check(folder, names, contents=True)
+        except Damaged:
+            return False
+        return True

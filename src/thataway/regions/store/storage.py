@@ -4,12 +4,12 @@
     NAME/edition-STAMP/   never changes once `current` names it
     .work/                scratch space of the one writer
     .downloads/
+    .lock                 held by the one writer, for a whole build
+    .swap-lock            held while a pointer is replaced or deleted, so that `remove` need not wait for a build
 
 No folder is ever renamed and nothing is linked to, so it works alike on Windows and on a copied volume.
 """
 
-import errno
-import os
 import re
 import secrets
 import shutil
@@ -20,95 +20,116 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from thataway.core.errors import FailedPrecondition, NotFound
+from thataway.core.disk import full_disk
+from thataway.core.errors import FailedPrecondition, NotFound, ThatawayError
 from thataway.core.progress import Progress, no_progress
 from thataway.core.settings import Settings
-from thataway.regions.store.leases import lease, revoke
-from thataway.regions.store.manifest import Manifest, write_durably
+from thataway.regions.store import notices
+from thataway.regions.store.commands import folder_options
+from thataway.regions.store.files import is_damage, write_durably
+from thataway.regions.store.leases import revoke
 from thataway.regions.store.names import NAME
 
+POINTER = "current"
 RELEASE_WAIT_S = 5.0
 """How long a writer waits for running servers to let go of an edition that it has replaced."""
 
 _EDITION = re.compile(r"edition-\d{20}-[0-9a-f]{8}")
-_POINTER = "current"
 _RETRY_S = 0.1
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_SQLITE_DISK_FULL = ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+_WAITING = "Waiting for another build"
 
 
 class Storage:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, folder_options: str = "") -> None:
         self.root = root
         self.work = root / ".work"
         self.downloads = root / ".downloads"
+        self.folder_options = folder_options
+        """What a suggested command needs in order to work on this folder."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Storage":
-        return cls(settings.regions_folder or settings.home / "regions")
+        return cls(settings.regions_folder or settings.home / "regions", folder_options(settings))
 
     def editions(self) -> dict[str, Path]:
-        """Each region's live edition, newest first. A damaged pointer gives a folder that does not exist."""
+        """Each region's live edition, newest first. For a pointer that cannot be read, the pointer itself."""
         found = {folder.name: edition for folder in self._named_folders() if (edition := _pointed_at(folder))}
         return dict(sorted(found.items(), key=lambda item: item[1].name, reverse=True))
 
     def edition(self, name: str) -> Path:
         editions = self.editions()
         if name.lower() not in editions:
-            raise NotFound(f"No region is named {name!r}. Installed: {', '.join(sorted(editions)) or 'none'}.")
+            raise NotFound(notices.NoSuchRegion(name, sorted(editions) or ["none"]))
         return editions[name.lower()]
 
     @contextmanager
     def writing(self, progress: Progress = no_progress) -> Iterator[None]:
-        """Be the only writer. What an earlier one left behind is cleared first, and this one's leavings after."""
+        """Waits to be the only writer. Unpublished and replaced editions are deleted before and after."""
         with self._explaining_failures():
             self.root.mkdir(parents=True, exist_ok=True)
             lock = self._lock()
             try:
                 lock.acquire(blocking=False)
             except Timeout:
-                progress("Waiting for another build", 0)
-                lock.acquire()
-                progress("Waiting for another build", 1)
+                progress(_WAITING, 0)
+                while not _acquired(lock):
+                    progress(_WAITING, 0)
+                progress(_WAITING, 1)
             try:
                 self._sweep(wait_s=0)
                 self.work.mkdir(exist_ok=True)
-                yield
+                # Before the sweep frees the space whose lack may be the cause.
+                with self._explaining_failures():
+                    yield
             finally:
                 self._sweep(RELEASE_WAIT_S)
                 lock.release()
 
+    @contextmanager
+    def writing_if_free(self) -> Iterator[None]:
+        """Like `writing`, but it waits for nobody. Raises Timeout if another writer is at work."""
+        with self._lock().acquire(blocking=False):
+            try:
+                self.work.mkdir(exist_ok=True)
+                yield
+            finally:
+                self._sweep(wait_s=0)
+
     def scratch_path(self) -> Path:
         return self.work / secrets.token_hex(8)
 
-    def new_edition(self, name: str) -> Path:
-        """An empty folder, which counts as litter until it is published."""
-        newest = max((edition.name for edition in self.editions().values() if edition.name != _POINTER), default="")
-        stamp = max(time.time_ns(), int(newest.split("-")[1]) + 1 if newest else 0)
+    def new_edition(self, name: str, *, dated_like: Path | None = None) -> Path:
+        """An empty folder, which the next sweep deletes unless it has been published."""
+        newest = max((_date_of(edition) for edition in self.editions().values() if edition.name != POINTER), default=0)
+        stamp = _date_of(dated_like) if dated_like else max(time.time_ns(), newest + 1)
         edition = self.root / name / f"edition-{stamp:020d}-{secrets.token_hex(4)}"
         edition.mkdir(parents=True)
         return edition
 
-    def publish(self, edition: Path) -> None:
-        pointer = self.work / _POINTER
+    def publish(self, edition: Path, *, replacing: Path | None = None) -> None:
+        """Makes an edition the live one, unless the one that it was to replace has been removed meanwhile."""
+        pointer = self.work / POINTER
         write_durably(pointer, edition.name.encode())
         deadline = time.monotonic() + RELEASE_WAIT_S
-        while True:
-            try:
-                pointer.replace(edition.parent / _POINTER)
-                return
-            except PermissionError:  # Windows refuses for the moment in which a server reads the old pointer.
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(_RETRY_S)
+        with self._swap_lock():
+            if replacing and not _pointed_at(edition.parent):
+                raise FailedPrecondition(notices.RemovedMeanwhile(edition.parent.name))
+            while True:
+                try:
+                    pointer.replace(edition.parent / POINTER)
+                    return
+                except PermissionError:  # Windows refuses for the moment in which a server reads the old pointer.
+                    if time.monotonic() > deadline:
+                        raise
+                    time.sleep(_RETRY_S)
 
     def remove(self, name: str) -> None:
-        """Take a region out of service. The next writer deletes its files."""
-        with self._explaining_failures():
-            (self.edition(name).parent / _POINTER).unlink(missing_ok=True)
+        """Takes a region out of service. The next sweep deletes its files."""
+        with self._explaining_failures(), self._swap_lock():
+            (self.edition(name).parent / POINTER).unlink(missing_ok=True)
 
     def tidy(self) -> None:
-        """Clear what a killed writer left, unless another is at work or the folder is read-only."""
+        """Deletes what a killed writer left, unless another is at work or the folder is read-only."""
         if self._named_folders() or self.work.exists():
             with suppress(OSError), self._lock().acquire(blocking=False):  # Timeout is an OSError.
                 self._sweep(wait_s=0)
@@ -117,6 +138,9 @@ class Storage:
         with suppress(Timeout), self._lock().acquire(blocking=False):
             return False
         return True
+
+    def _swap_lock(self) -> FileLock:
+        return FileLock(self.root / ".swap-lock")
 
     def _lock(self) -> FileLock:
         return FileLock(self.root / ".lock")
@@ -138,58 +162,40 @@ class Storage:
     def _explaining_failures(self) -> Iterator[None]:
         try:
             yield
+        except ThatawayError:
+            raise
         except Exception as error:
-            if _is_a_full_disk(error):
-                raise FailedPrecondition(
-                    f"The disk that holds {self.root} is full. Free some space, or choose another disk with --home."
-                    " Installed regions are unchanged."
-                ) from None
+            if full := full_disk(error, self.root):
+                raise FailedPrecondition(notices.RegionsUnchanged(full)) from None
             if isinstance(error, OSError):
-                raise FailedPrecondition(f"Regions in {self.root} could not be changed: {error}.") from None
+                raise FailedPrecondition(notices.RegionsNotWritable(self.root, str(error))) from None
             raise
 
 
-def _is_a_full_disk(error: Exception) -> bool:
-    if getattr(error, "errno", None) in _DISK_FULL or getattr(error, "sqlite_errorname", None) in _SQLITE_DISK_FULL:
-        return True
-    # The engines' native code passes on only the system's words.
-    return any(os.strerror(number) in str(error) for number in _DISK_FULL)
+def _acquired(lock: FileLock) -> bool:
+    with suppress(Timeout):
+        lock.acquire(timeout=1)
+    return lock.is_locked
 
 
-def read_manifest(edition: Path) -> Manifest:
-    try:
-        with lease(edition) as file:
-            return Manifest.parse(file.read())
-    except OSError as error:
-        raise FailedPrecondition(f"its manifest cannot be opened ({error.strerror})") from None
-
-
-def damage_report(name: str, cause: str) -> str:
-    return f"The region '{name}' is damaged: {cause}. Repair it with `thataway update {name}`, or add it again."
-
-
-def sound_manifest(edition: Path, *, contents: bool = False) -> Manifest:
-    """The manifest of an edition whose files are as it lists them."""
-    try:
-        manifest = read_manifest(edition)
-        manifest.check(edition, contents=contents)
-    except FailedPrecondition as error:
-        raise FailedPrecondition(damage_report(edition.parent.name, str(error))) from None
-    return manifest
+def _date_of(edition: Path) -> int:
+    return int(edition.name.split("-")[1])
 
 
 def _pointed_at(folder: Path) -> Path | None:
     try:
-        edition = (folder / _POINTER).read_text("ascii", "replace").strip()
+        edition = (folder / POINTER).read_text("ascii", "replace").strip()
     except FileNotFoundError:
         return None
-    except OSError:
+    except OSError as error:
+        if not (is_damage(error) or isinstance(error, PermissionError)):
+            raise
         edition = ""
-    return folder / (edition if _EDITION.fullmatch(edition) else _POINTER)
+    return folder / (edition if _EDITION.fullmatch(edition) else POINTER)
 
 
 def _sweep_region(folder: Path) -> bool:
-    """Delete every edition but the live one. False if one is still in use."""
+    """Deletes every edition but the live one. False if one is still in use."""
     live = _pointed_at(folder)
     if live and not live.is_dir():
         return True  # With a damaged pointer, any edition may be the one that the user wants back.

@@ -5,14 +5,14 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.regions.toys import CATALOGUE_COLUMNS
+from tests.regions.toys import EXTRACT_PATH, manifest_of
+from tests.support.loopback import Answer
 from tests.support.shared import shared
-from thataway.core.errors import InvalidArgument, NotFound, Unavailable
+from thataway.core.errors import InvalidArgument, NotFound
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.regions.acquire.extract_choice import ExtractChooser
-from thataway.regions.acquire.feed_catalogue import find_feeds
 from thataway.regions.acquire.geofabrik import read_index
-from thataway.regions.acquire.proposal import named_area
+from thataway.regions.store.manifest import named_area
 
 AROUND_AACHEN = shapely.box(6.0, 50.7, 6.2, 50.8)
 
@@ -28,18 +28,13 @@ def chooser(gazetteer):
     return ExtractChooser(read_index(index), gazetteer)
 
 
-@pytest.fixture
-def feeds_of(chooser, gazetteer):
-    catalogue = shared("services/catalogues/mobility-database-feeds_v2.csv").read_bytes()
-    return lambda name: find_feeds(catalogue, named_area(chooser.choose(name, None).sources), gazetteer)
-
-
 @pytest.mark.parametrize(
     ("name", "path", "is_clipped"),
     [
         ("Paris", "europe/france/ile-de-france", True),
         ("Paris, TX", "north-america/us/texas", True),
         ("New York", "north-america/us/new-york", True),
+        ("us/new-york", "north-america/us/new-york", False),
         ("東京", "asia/japan/kanto", True),
         ("Portugal", "europe/portugal", False),
         ("czechia", "europe/czech-republic", False),
@@ -70,7 +65,7 @@ def test_a_misspelt_name_is_not_downloaded_on_a_guess(chooser):
 def test_a_radius_reaches_across_borders_and_the_default_says_that_it_does_not(chooser):
     near, far = chooser.choose("Aachen", None), chooser.choose("Aachen", 40)
     maastricht, cologne = shapely.Point(5.69, 50.85), shapely.Point(6.96, 50.94)
-    assert "--radius" in near.note
+    assert "--radius" in str(near.note)
     assert [source.location.rpartition("/")[2] for source in far.sources] == ["koeln-regbez", "limburg", "belgium"]
     assert [named_area(far.sources).contains(town) for town in (maastricht, cologne)] == [True, False]
 
@@ -84,45 +79,39 @@ def test_a_name_typed_without_quotes_stays_one_place_and_two_countries_stay_two(
     assert chooser.regroup(["Luxembourg", "Belgium"]) == ["Luxembourg", "Belgium"]
 
 
-def test_a_city_gets_its_own_timetable_once_and_no_foreign_one_with_a_stretched_box(feeds_of):
-    names = [feed.name for feed in feeds_of("Paris")]
-    assert sum(name.startswith("Île-de-France Mobilités") for name in names) == 1
-    assert any(name.startswith("SNCF") for name in names)
-    assert not [name for name in names if "Heilbronn" in name or "Koleje" in name or "Arras" in name]
+def test_paths_name_extracts_where_each_has_a_folder_of_its_own(gazetteer):
+    index = json.loads(shared("services/catalogues/geofabrik-index-v1.json").read_bytes())
+    for feature in index["features"]:
+        facts = feature["properties"]
+        stem = facts["urls"]["pbf"].removesuffix("-latest.osm.pbf")
+        facts["urls"]["pbf"] = f"{stem}/{stem.rpartition('/')[2]}-latest.osm.pbf"
+    chooser = ExtractChooser(read_index(index), gazetteer)
+    for name, path in {"us/new-york": "north-america/us/new-york", "europe/portugal": "europe/portugal"}.items():
+        assert [(source.location, source.clipped) for source in chooser.choose(name, None).sources] == [(path, False)]
 
 
-def test_a_national_timetable_filed_under_a_foreign_town_is_found_with_its_live_feeds(feeds_of):
-    [national] = [feed for feed in feeds_of("Amsterdam") if "OVapi" in feed.name]
-    assert national.live
-    assert not any("vehicle" in url.lower() for url in national.live)
+@pytest.mark.parametrize("has_own_checksum", [True, False])
+def test_a_download_that_redirects_is_checked_against_the_file_that_it_ends_at(mirror, run, has_own_checksum):
+    dated = "/mirror/koeln-270101.osm.pbf"
+    mirror.files[dated] = mirror.files[EXTRACT_PATH]
+    if has_own_checksum:
+        mirror.files[f"{dated}.md5"] = mirror.files[f"{EXTRACT_PATH}.md5"]
+        mirror.files[f"{EXTRACT_PATH}.md5"] = b"0" * 32
+    moved = Answer(status=302, headers={"Location": dated})
+    mirror.server.respond = lambda asked: moved if asked.path == EXTRACT_PATH else mirror.respond(asked)
+    run("add", "Aachen", "--no-transit")
+    assert "up to date" in run("update").stdout
+    assert len(mirror.downloads_of(dated)) == 1
 
 
-def test_only_active_keyless_web_addresses_are_taken_from_the_catalogue(gazetteer):
-    rows = [
-        "good,gtfs,,A,,active,,https://example.org/a,0,",
-        "keyed,gtfs,,B,,active,,https://example.org/b,1,",
-        "old,gtfs,,C,,deprecated,,https://example.org/c,0,",
-        "local,gtfs,,D,,active,,feed.zip,0,",
-        "delays,gtfs_rt,tu|vp,A,,active,other|good,https://example.org/delays,0,",
-        "keyed-delays,gtfs_rt,tu,A,,active,good,https://example.org/keyed,2,",
-        "local-alerts,gtfs_rt,sa,A,,active,good,alerts.pb,0,",
-    ]
-    catalogue = "\r\n".join([CATALOGUE_COLUMNS, *(f"{row},50.7,50.8,6.0,6.2" for row in rows), ""]).encode("utf-8-sig")
-    [feed] = find_feeds(catalogue, AROUND_AACHEN, gazetteer)
-    assert (feed.location, feed.live) == ("https://example.org/a", ("https://example.org/delays",))
-
-
-CELLS = st.sampled_from(["gtfs", "", "active", "0", "nan", "50.7", "1e999", "-200", "6", "http://[", '"', "\0"])
-
-
-@given(st.lists(st.lists(CELLS, max_size=16).map(",".join), max_size=4), st.lists(CELLS, min_size=4, max_size=4))
-def test_a_garbled_catalogue_gives_feeds_or_a_clear_error(gazetteer, rows, box):
-    rows.append(f"a,gtfs,,A,,active,,https://example.org/a,0,,{','.join(box)}")
-    try:
-        feeds = find_feeds("\n".join([CATALOGUE_COLUMNS, *rows]).encode(), AROUND_AACHEN, gazetteer)
-    except Unavailable:
-        return
-    assert all(feed.location.startswith("http") for feed in feeds)
+def test_an_update_finds_an_extract_that_has_moved_on_the_server(mirror, run, home):
+    run("add", "Aachen", "--no-transit")
+    before, moved = manifest_of(home, "aachen"), "/europe/deutschland/koeln/koeln-latest.osm.pbf"
+    mirror.publish(cafe="Café Ingwer")
+    mirror.files["/index-v1.json"] = mirror.files["/index-v1.json"].replace(EXTRACT_PATH.encode(), moved.encode())
+    mirror.files |= {moved + end: mirror.files.pop(EXTRACT_PATH + end) for end in ("", ".md5")}
+    run("update")
+    assert manifest_of(home, "aachen").sources[0].version != before.sources[0].version
 
 
 KEYS = st.sampled_from(["features", "properties", "geometry", "urls", "pbf", "name", "type", "coordinates"])
