@@ -17,11 +17,11 @@ def feed_flaw(old: FeedReport, new: FeedReport, today: date) -> Notice | None:
     """Both were read without an error."""
     assert old.first_day and old.last_day and new.first_day and new.last_day  # noqa: PT018
     if new.last_day < min(today, old.last_day):
-        return notices.FeedExpired(new.last_day)
+        return notices.NewFeedExpired(new.last_day)
     if old.last_day < today <= new.last_day:
         return None  # Any timetable for today or later is better than none.
     if old.first_day <= today < new.first_day:
-        return notices.FeedNotBegun(new.first_day)
+        return notices.NewFeedNotBegun(new.first_day)
     if _faulty_share(new) > _faulty_share(old) + MAX_NEW_FAULTS:
         return notices.FeedHasFaults(new.faulty_trips, next(iter(new.warnings), None))
     if new.stops < MIN_STOPS_KEPT * old.stops:

@@ -75,7 +75,7 @@ class FeedSet:
             return FeedData(new.feed.model_copy(update=_origin(new.feed, old.feed)), new.path) if old else new
         if old and self.is_usable(old):
             # Publishers often post the next period's timetable early, which is nobody's fault.
-            is_early = isinstance(flaw, notices.FeedNotBegun)
+            is_early = isinstance(flaw, notices.NewFeedNotBegun)
             report.note(notices.FeedKept(old.feed.name, flaw), is_failure=not (new.feed.catalogued or is_early))
             return old
         report.note(notices.FeedLeftOut(new.feed.name, flaw), is_failure=not new.feed.catalogued)
@@ -89,7 +89,7 @@ class FeedSet:
             return found.error
         if old and self.is_usable(old):
             flaw = feed_flaw(self._check(old), found, self._today)
-            return flaw if not flaw or isinstance(flaw, notices.FeedNotBegun) else notices.ForceTakesIt(flaw)
+            return flaw if not flaw or isinstance(flaw, notices.NewFeedNotBegun) else notices.ForceTakesIt(flaw)
         if new.feed.catalogued and found.last_day and found.last_day < self._today:
             return notices.CatalogueFeedExpired(found.last_day)
         return None

@@ -23,12 +23,12 @@ class MapIsOlder(Notice):
     for_model = "The new map's data is of {new}, and the installed one's of {old}."
 
 
-class FeedExpired(Notice):
+class NewFeedExpired(Notice):
     last_day: date
     for_model = "The new one ended on {last_day}."
 
 
-class FeedNotBegun(Notice):
+class NewFeedNotBegun(Notice):
     first_day: date
     for_model = "The new one begins only on {first_day}, so update again then."
 

@@ -79,7 +79,7 @@ def unpack(path: Path, folder: Path, progress: Progress) -> Manifest:
 def _contents(archive: zipfile.ZipFile, path: Path) -> tuple[str, Manifest]:
     entries = [entry for entry in archive.infolist() if entry.filename.partition("/")[2] == MANIFEST]
     if len(entries) != 1:
-        raise InvalidArgument(notices.NotAnArchive(clean(path.name)))
+        raise InvalidArgument(notices.NotAnExportedRegion(clean(path.name)))
     if not all(map(is_bounded, archive.infolist())):
         raise FailedPrecondition(notices.UnknownCompression())
     with archive.open(entries[0]) as file:

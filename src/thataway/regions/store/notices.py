@@ -93,7 +93,7 @@ class BadUrl(Notice):
     for_model = "One of the addresses is not a valid URL."
 
 
-class NotAnArchive(Notice):
+class NotAnExportedRegion(Notice):
     file: str
     for_model = "{file} is a zip file, but not an exported region. Give a GTFS timetable with --gtfs."
 
