@@ -5,6 +5,7 @@ import re
 import threading
 import time
 import uuid
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -89,7 +90,7 @@ def segment(town, marks, road_class="residential", name=None, **fields):
 
 
 class OvertureMirror:
-    """Rows are given by type. `latency_s` delays each answer, and `bytes_per_s` is shared by all of them."""
+    """Each type is given as rows, a table or a Parquet file. `latency_s` delays each answer, and `bytes_per_s` is shared by all of them."""
 
     def __init__(self, release="2026-09-23.1", rows_per_group=1000, latency_s=0, bytes_per_s=None, **rows):
         self.latency_s, self._bytes_per_s, self._rows_per_group = latency_s, bytes_per_s, rows_per_group
@@ -103,11 +104,9 @@ class OvertureMirror:
         """Replaces the release, as Overture deletes an old one."""
         files, listed = {}, []
         for type, theme in THEMES.items():
-            table = rows.get(type, [])
-            table = table_of(type, table) if isinstance(table, list) else table
             path = f"release/{release}/theme={theme}/type={type}/part-00000-c000.zstd.parquet"
-            groups = self._rows_per_group[type] if isinstance(self._rows_per_group, dict) else self._rows_per_group
-            files[f"/{path}"] = _parquet(table, row_group_size=groups, compression="zstd")
+            files[f"/{path}"] = self._file(type, rows.get(type, []))
+            table = pq.read_table(pa.BufferReader(files[f"/{path}"]), columns=["bbox"])
             edges = {"xmin": pc.min, "ymin": pc.min, "xmax": pc.max, "ymax": pc.max}
             box = {edge: pick(pc.struct_field(table["bbox"], edge)).as_py() or 0.0 for edge, pick in edges.items()}
             aws = {"href": f"https://{BUCKET}.s3.us-west-2.amazonaws.com/{path}"}
@@ -116,6 +115,12 @@ class OvertureMirror:
         files[f"/{release}/collections.parquet"] = _parquet(pa.Table.from_pylist(listed))
         files["/catalog.json"] = b'{"type": "Catalog", "latest": "%b"}' % release.encode()
         self.files = files
+
+    def _file(self, type, rows):
+        if isinstance(rows, Path):
+            return rows.read_bytes()
+        table = table_of(type, rows) if isinstance(rows, list) else rows
+        return _parquet(table, row_group_size=self._rows_per_group, compression="zstd")
 
     def respond(self, asked):
         time.sleep(self.latency_s)
