@@ -90,7 +90,7 @@ def segment(town, marks, road_class="residential", name=None, **fields):
 
 
 class OvertureMirror:
-    """Each type is given as rows, a table or a Parquet file. `latency_s` delays each answer, and `bytes_per_s` is shared by all of them."""
+    """Each type is given as rows, a table or a Parquet file. `bytes_per_s` is shared by all answers."""
 
     def __init__(self, release="2026-09-23.1", rows_per_group=1000, latency_s=0, bytes_per_s=None, **rows):
         self.latency_s, self._bytes_per_s, self._rows_per_group = latency_s, bytes_per_s, rows_per_group

@@ -17,6 +17,8 @@ from thataway.core.errors import FailedPrecondition, ThatawayError
 from thataway.core.logs import start_logging
 from thataway.core.notices import Audience, Notice, Worded
 
+_NICENESS = 10
+
 _log = logging.getLogger(__name__)
 
 
@@ -61,6 +63,12 @@ class Child:
             self.error = message
         else:
             self.stage, self.share = message
+
+
+def lower_priority() -> None:
+    """For a child whose remaining work no call is waiting for."""
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
 
 
 def _end_with_parent() -> None:

@@ -7,46 +7,52 @@ from itertools import combinations
 from typing import NamedTuple
 
 import orjson
+import shapely
 from cachetools import LRUCache
 
 from thataway.core.allowance import current_allowance
 from thataway.core.coverage import Coverage
 from thataway.core.errors import NotCovered
-from thataway.core.geo import Point
+from thataway.core.geo import Box, Point
 from thataway.core.place import Place
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.fetcher import CellFetcher
-from thataway.regions.cells.grid import Cell, cells_along, shape_of
+from thataway.regions.cells.grid import Cell, cells_along, cells_around, shape_of
 from thataway.regions.cells.jobs import CELLS_FILE, GRAPH_PREFIX, GraphJob
 from thataway.regions.cells.notices import AreaNotKept, TripTooLong
 from thataway.routes.streets.local.engine import LocalStreets
+from thataway.routes.trip import Mode
 
 MAX_TRIP_M = 150_000
 MAX_CELLS = 160
 EDGE_M = 400
 """A route that comes this near to the edge may have a better one beyond it."""
 
-_LEAST_MARGIN_M = 1_500
+_LEAST_MARGIN_M = 1_000
 _MARGIN_SHARE = 0.12
 """Of a trip's straight length."""
-_WIDENINGS_M = (0, 6_000, 20_000)
+_WIDENINGS_M = (0, 3_000, 10_000, 25_000)
 _MAX_OPEN = 16
 
 
 class Corridor(NamedTuple):
     streets: LocalStreets
     cells: frozenset[Cell]
+    preview_of: GraphJob | None
+    """A preview has only that job's mode and box."""
     coverage: Coverage
 
-    def holds_well(self, line: Sequence[Point]) -> bool:
-        """Whether a line keeps away from the edge."""
-        last = line[0]
+    def serves(self, job: GraphJob) -> bool:
+        part = self.preview_of
+        return self.cells.issuperset(job.cells) and (not part or (part.mode is job.mode and _holds(part.box, job.box)))
+
+    def is_near_edge(self, line: Sequence[Point]) -> bool:
+        spaced = [line[0]]
         for point in line:
-            if point is line[0] or point.distance_to(last) >= EDGE_M / 2:
-                last = point
-                if not self.cells.issuperset(cells_along([point], EDGE_M)):
-                    return False
-        return True
+            if point.distance_to(spaced[-1]) >= EDGE_M / 2:
+                spaced.append(point)
+        is_in_box = not self.preview_of or _holds(self.preview_of.box, _box_around(line, EDGE_M))
+        return not (is_in_box and all(self.cells.issuperset(cells_around(point, EDGE_M)) for point in spaced))
 
 
 class Corridors:
@@ -55,41 +61,48 @@ class Corridors:
         self._open: LRUCache[str, Corridor] = LRUCache(_MAX_OPEN)
         self._lock = threading.Lock()
 
-    def widening(self, places: Sequence[Place], reach_m: float = 0) -> Iterator[Corridor]:
+    def widening(self, places: Sequence[Place], mode: Mode, reach_m: float = 0) -> Iterator[Corridor]:
         """Wider and wider corridors along the places, and at least `reach_m` around them. There is at least one."""
         points = [place.point for place in places]
         span_m = max((one.distance_to(other) for one, other in combinations(points, 2)), default=0)
-        margin_m, given = max(_LEAST_MARGIN_M, _MARGIN_SHARE * span_m, reach_m), frozenset[Cell]()
-        for extra_m in _WIDENINGS_M if span_m <= MAX_TRIP_M else ():
-            cells = cells_along(points, margin_m + extra_m)
-            if len(cells) <= MAX_CELLS and not cells <= given:
-                corridor = self._known(cells) or self._fetched(cells, places[0])
-                given = corridor.cells
-                yield corridor
-        if not given:
+        least_m, corridor = max(_LEAST_MARGIN_M, _MARGIN_SHARE * span_m, reach_m), None
+        for margin_m in (least_m + extra_m for extra_m in _WIDENINGS_M if span_m <= MAX_TRIP_M):
+            job = GraphJob(tuple(sorted(cells_along(points, margin_m))), mode, _box_around(points, margin_m))
+            if len(job.cells) <= MAX_CELLS and not (corridor and corridor.serves(job)):
+                yield (corridor := self._open_one(job) or self._kept_one(job) or self._fetched(job, places[0]))
+        if not corridor:
             raise NotCovered(TripTooLong(MAX_TRIP_M // 1000))
 
-    def _known(self, cells: frozenset[Cell]) -> Corridor | None:
-        """The smallest graph at hand that has all the cells."""
+    def _open_one(self, job: GraphJob) -> Corridor | None:
+        """The widest that serves, so that a trip gets the same route as long as no new area is fetched."""
         with self._lock:
-            holding = [(len(one.cells), name) for name, one in self._open.items() if cells <= one.cells]
-            if holding:
-                self._cache.touch(name := min(holding)[1])
-                return self._open[name]
-        kept = {name: self._cells_of(name) for name in self._cache.names(GRAPH_PREFIX) if self._cache.is_fresh(name)}
-        names = sorted((name for name in kept if cells <= kept[name]), key=lambda name: len(kept[name]))
-        return next(filter(None, map(self._opened, names)), None)
+            for name, one in list(self._open.items()):
+                if one.preview_of and self._cache.is_fresh(one.preview_of.entry):
+                    del self._open[name]
+                    self._cache.discard(name)
+            serving = [
+                (not one.preview_of, len(one.cells), name) for name, one in self._open.items() if one.serves(job)
+            ]
+            if not serving:
+                return None
+            self._cache.touch(name := max(serving)[-1])
+            return self._open[name]
 
-    def _fetched(self, cells: frozenset[Cell], place: Place) -> Corridor:
-        job, allowance = GraphJob(tuple(sorted(cells))), current_allowance()
+    def _kept_one(self, job: GraphJob) -> Corridor | None:
+        names = filter(self._cache.is_fresh, self._cache.names(GRAPH_PREFIX))
+        return next(
+            filter(None, (self._opened(name) for name in names if self._cells_of(name).issuperset(job.cells))), None
+        )
+
+    def _fetched(self, job: GraphJob, place: Place) -> Corridor:
         try:
-            if allowance:
-                self._fetcher.fetch(job, place, allowance, lambda: self._cache.is_fresh(job.entry))
+            if allowance := current_allowance():
+                self._fetcher.fetch(job, place, allowance, lambda: self._cache.is_fresh(job.preview))
         except NotCovered:
-            if old := self._opened(job.entry):
+            if old := self._opened(job.entry):  # Old data is better than none.
                 return old
             raise
-        if corridor := self._opened(job.entry):
+        if corridor := self._opened(job.entry) or self._opened(job.preview, job):
             return corridor
         raise NotCovered(AreaNotKept(place.label))
 
@@ -98,11 +111,25 @@ class Corridors:
             return frozenset(map(Cell._make, orjson.loads((self._cache.root / name / CELLS_FILE).read_bytes())))
         return frozenset()
 
-    def _opened(self, name: str) -> Corridor | None:
+    def _opened(self, name: str, preview_of: GraphJob | None = None) -> Corridor | None:
         if not (folder := self._cache.verified(name)):
             return None
         cells = self._cells_of(name)
-        corridor = Corridor(LocalStreets(folder), cells, Coverage(shape_of(cells)))
+        shape = shape_of(cells)
+        if preview_of:
+            south, west, north, east = preview_of.box
+            shape = shapely.clip_by_rect(shape, west, south, east, north)
+        corridor = Corridor(LocalStreets(folder), cells, preview_of, Coverage(shape))
         with self._lock:
             self._open[name] = corridor
         return corridor
+
+
+def _box_around(points: Sequence[Point], margin_m: float) -> Box:
+    lats, lngs = [point.lat for point in points], [point.lng for point in points]
+    low, high = Box.around(Point(min(lats), min(lngs)), margin_m), Box.around(Point(max(lats), max(lngs)), margin_m)
+    return Box(low.south, low.west, high.north, high.east)
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return outer.holds(Point(inner.south, inner.west)) and outer.holds(Point(inner.north, inner.east))

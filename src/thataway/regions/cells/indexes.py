@@ -22,7 +22,7 @@ from thataway.regions.cells.jobs import IndexJob, Layer
 from thataway.regions.cells.notices import StillIndexing
 
 NAME = "areas fetched on demand"
-NEAR_M = 1_500
+NEAR_M = 1_000
 MAX_CELLS = 9
 """A name is sought in at most this many cells of a town, the nearest to its centre."""
 MAX_OPEN = 64

@@ -7,6 +7,7 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from thataway.core.child import lower_priority
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
 from thataway.core.progress import Progress, no_progress
@@ -48,6 +49,7 @@ def run(settings: Settings, job: IndexJob, progress: Progress) -> None:
             whole = {type: joined(list(by_cell.values())) for type, by_cell in tables.items() if by_cell}
             likely = {type: likely_rows(rows, _labels(type, rows), job.point, job.text) for type, rows in whole.items()}
             _index(cache, job.preview, job.cells, chain(*(_features(layer, likely) for layer in job.layers)))
+            lower_priority()
         steps = [(layer, cell) for layer in job.layers for cell in job.cells]
         for done, (layer, cell) in enumerate(steps):
             progress("Indexing places", done / len(steps))

@@ -4,9 +4,10 @@ import hashlib
 from enum import StrEnum
 from typing import NamedTuple
 
-from thataway.core.geo import Point
+from thataway.core.geo import Box, Point
 from thataway.regions.cells.grid import Cell
 from thataway.regions.store.formats import FORMATS
+from thataway.routes.trip import Mode
 
 CELLS_FILE = "cells.json"
 GRAPH_PREFIX = f"streets{FORMATS['streets']}-"
@@ -42,13 +43,19 @@ class IndexJob(NamedTuple):
 
 
 class GraphJob(NamedTuple):
-    """Builds one street graph over cells."""
+    """Builds one street graph over cells. Where that would take long, a preview comes first: one mode, in one box."""
 
     cells: tuple[Cell, ...]
+    mode: Mode
+    box: Box
 
     @property
     def entry(self) -> str:
         return GRAPH_PREFIX + _digest(self.cells)
+
+    @property
+    def preview(self) -> str:
+        return PREVIEW_PREFIX + _digest((GRAPH_PREFIX, *self))
 
 
 def _digest(value: object) -> str:
