@@ -50,6 +50,10 @@ class Box(NamedTuple):
     def centre(self) -> Point:
         return Point((self.south + self.north) / 2, wrap_longitude(self.west + self.width_degrees / 2))
 
+    @property
+    def corners(self) -> list[Point]:
+        return [Point(lat, lng) for lat in (self.south, self.north) for lng in (self.west, self.east)]
+
     def holds(self, point: Point) -> bool:
         return self.south <= point.lat <= self.north and (point.lng - self.west) % 360 <= self.width_degrees
 

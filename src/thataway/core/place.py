@@ -27,6 +27,9 @@ class Credit(NamedTuple):
     url: str
 
 
+OVERTURE_CREDIT = Credit(OVERTURE, "https://overturemaps.org")
+
+
 class Kind(StrEnum):
     POINT_OF_INTEREST = "point_of_interest"
     ADDRESS = "address"

@@ -67,7 +67,7 @@ class Corridors:
         span_m = max((one.distance_to(other) for one, other in combinations(points, 2)), default=0)
         least_m, corridor = max(_LEAST_MARGIN_M, _MARGIN_SHARE * span_m, reach_m), None
         for margin_m in (least_m + extra_m for extra_m in _WIDENINGS_M if span_m <= MAX_TRIP_M):
-            job = GraphJob(tuple(sorted(cells_along(points, margin_m))), mode, _box_around(points, margin_m))
+            job = GraphJob(_cells_for(points, margin_m), mode, _box_around(points, margin_m))
             if len(job.cells) <= MAX_CELLS and not (corridor and corridor.serves(job)):
                 yield (corridor := self._open_one(job) or self._kept_one(job) or self._fetched(job, places[0]))
         if not corridor:
@@ -125,6 +125,13 @@ class Corridors:
         return corridor
 
 
+def _cells_for(points: Sequence[Point], margin_m: float) -> tuple[Cell, ...]:
+    """Along the line between every two points, since a matrix or a new order of stops may join any two."""
+    distinct = list({Cell.at(point): point for point in points}.values())
+    lines = [*([point] for point in points), *combinations(distinct, 2)]
+    return tuple(sorted(frozenset().union(*(cells_along(line, margin_m) for line in lines))))
+
+
 def _box_around(points: Sequence[Point], margin_m: float) -> Box:
     lats, lngs = [point.lat for point in points], [point.lng for point in points]
     low, high = Box.around(Point(min(lats), min(lngs)), margin_m), Box.around(Point(max(lats), max(lngs)), margin_m)
@@ -132,4 +139,4 @@ def _box_around(points: Sequence[Point], margin_m: float) -> Box:
 
 
 def _holds(outer: Box, inner: Box) -> bool:
-    return outer.holds(Point(inner.south, inner.west)) and outer.holds(Point(inner.north, inner.east))
+    return all(map(outer.holds, inner.corners))
