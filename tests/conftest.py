@@ -8,8 +8,10 @@ from tests.support.homes import install
 from tests.support.loopback import Loopback
 from tests.support.serving import Served
 from tests.support.shared import shared
+from tests.support.toy_map import ToyMap
 from tests.support.weather_service import WeatherService
 from thataway import Thataway
+from thataway.core.geo import Point
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -84,6 +86,13 @@ def open_thataway(tmp_path):
     yield open_one
     for thataway in opened:
         thataway.close()
+
+
+@pytest.fixture(scope="session")
+def toy_home(built_once):
+    """A data folder with one tiny region, far from everything, so that the sample is not built."""
+    town = ToyMap("a--b", corner=Point(-45.03, 168.66)).way("ab", highway="residential", name="Far Street")
+    return built_once("toy-home", lambda home: install(home, "toy", town.write(home / "toy.osm.pbf")))
 
 
 @pytest.fixture(scope="session")

@@ -83,7 +83,14 @@ class Services:
         with import_lock():
             from thataway.services.planner import Planner
 
-        planner = Planner(self.settings, self.clock, self.http, self.store, self.registry)
+        planner = Planner(
+            self.settings,
+            self.clock,
+            self.http,
+            self.store,
+            self.registry,
+            self.areas.corridors if self.areas else None,
+        )
         return self._opened.enter_context(closing(planner))
 
     @once

@@ -1,13 +1,13 @@
 """Street searches in fetched areas. Where the edge of what was fetched may have spoilt an answer, more is fetched."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.errors import NotCovered, NotFound
-from thataway.core.notices import Notice
+from thataway.core.notices import Notice, Several
 from thataway.core.place import OVERTURE_CREDIT, Credit, Place
 from thataway.places.shapes import box_of
 from thataway.regions.cells.corridors import Corridor, Corridors
@@ -27,6 +27,8 @@ class FetchedStreets:
 
     corridors: Corridors
     trip: Trip
+    not_covered: Callable[[], NotCovered]
+    """Says how else to get the map."""
     find: Callable[[LocalStreets, Trip], Findings] = LocalStreets.routes
     corridor: Corridor | None = None
     """The widest so far."""
@@ -64,8 +66,14 @@ class FetchedStreets:
         return self._widened(lambda streets: streets.reach(trip, seconds), is_settled, reach_m)[0]
 
     def _current(self) -> Corridor:
-        self.corridor = self.corridor or next(self.corridors.widening(self.trip.waypoints, self.trip.mode))
+        self.corridor = self.corridor or next(self._widening(0))
         return self.corridor
+
+    def _widening(self, reach_m: float) -> Iterator[Corridor]:
+        try:
+            yield from self.corridors.widening(self.trip.waypoints, self.trip.mode, reach_m)
+        except NotCovered as error:
+            raise NotCovered(Several((error.notice, self.not_covered().notice))) from None
 
     def _widened[Result](
         self,
@@ -75,7 +83,7 @@ class FetchedStreets:
     ) -> tuple[Result, bool]:
         """The first settled result, else the last one. A waypoint's nearest road may lie in the next cell too."""
         last: Result | NotFound = NotFound(notices.NoRouteInFetchedArea(()))
-        for corridor in self.corridors.widening(self.trip.waypoints, self.trip.mode, reach_m):
+        for corridor in self._widening(reach_m):
             self.corridor = corridor
             try:
                 last = search(corridor.streets)

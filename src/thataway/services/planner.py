@@ -1,17 +1,19 @@
-"""Dispatches a trip to the region that covers it, else to a remote server."""
+"""Dispatches a trip to the region that covers it, else to a remote server, else to areas fetched on demand."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from thataway.core.clock import Clock
+from thataway.core.coverage import Coverage
 from thataway.core.errors import NotCovered
 from thataway.core.http import Http
 from thataway.core.place import Place
 from thataway.core.remote import open_remote
 from thataway.core.settings import Settings
 from thataway.core.state import Store
+from thataway.regions.cells.corridors import Corridors
 from thataway.regions.not_covered import going_online
 from thataway.regions.registry import RegionRegistry
+from thataway.routes.streets.interface import Streets
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.streets.remote.client import PUBLIC_VALHALLA
 from thataway.routes.streets.remote.engine import RemoteStreets
@@ -20,10 +22,20 @@ from thataway.routes.traffic.live import Traffic
 from thataway.routes.transit.motis import TRANSITOUS, Motis
 from thataway.routes.trip import Mode, Plan, Trip
 from thataway.services import notices
+from thataway.services.fetched_streets import FetchedStreets
 
 
 class Planner:
-    def __init__(self, settings: Settings, clock: Clock, http: Http, store: Store, registry: RegionRegistry) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        clock: Clock,
+        http: Http,
+        store: Store,
+        registry: RegionRegistry,
+        corridors: Corridors | None,
+    ) -> None:
+        self._corridors = corridors
         self._registry, self._going_online = registry, going_online(settings)
         self._traffic = Traffic(settings, clock, http)
         valhalla = open_remote("Valhalla", settings.valhalla_url, PUBLIC_VALHALLA, settings, http, store)
@@ -34,17 +46,26 @@ class Planner:
     def plan(self, trip: Trip) -> Plan:
         if trip.mode is Mode.TRANSIT:
             return self._by_transit(trip)
-        streets = self.streets_for(trip.waypoints)
+        streets = self.streets_for(trip)
         if trip.live and isinstance(streets, LocalStreets):
             return plan_streets(trip, streets, partial(self._traffic.find, streets))
         return plan_streets(trip, streets)
 
-    def streets_for(self, places: Sequence[Place]) -> LocalStreets | RemoteStreets:
+    def streets_for(self, trip: Trip) -> LocalStreets | RemoteStreets | FetchedStreets:
+        places = trip.waypoints
         if region := self._registry.covering([place.point for place in places]):
             return region.streets
         if self._valhalla:
             return self._valhalla
+        if self._corridors:
+            find = self._traffic.find if trip.live else LocalStreets.routes
+            return FetchedStreets(self._corridors, trip, partial(self._registry.not_covered, places), find)
         raise self._registry.not_covered(places)
+
+    def coverage_of(self, streets: Streets, place: Place) -> Coverage | None:
+        """Where the map ends, for streets that were chosen for a place. None for a server's."""
+        source = streets.corridor if isinstance(streets, FetchedStreets) else self._registry.covering([place.point])
+        return source.coverage if source else None
 
     def warm_up(self) -> None:
         for region in self._registry.regions():

@@ -21,6 +21,7 @@ from thataway.regions.cells.grid import Cell, cells_along, cells_around, shape_o
 from thataway.regions.cells.jobs import CELLS_FILE, GRAPH_PREFIX, GraphJob
 from thataway.regions.cells.notices import AreaNotKept, TripTooLong
 from thataway.routes.streets.local.engine import LocalStreets
+from thataway.routes.streets.network.layout import MODES
 from thataway.routes.trip import Mode
 
 MAX_TRIP_M = 150_000
@@ -119,7 +120,9 @@ class Corridors:
         if preview_of:
             south, west, north, east = preview_of.box
             shape = shapely.clip_by_rect(shape, west, south, east, north)
-        corridor = Corridor(LocalStreets(folder), cells, preview_of, Coverage(shape))
+        corridor = Corridor(
+            LocalStreets(folder, (preview_of.mode,) if preview_of else MODES), cells, preview_of, Coverage(shape)
+        )
         with self._lock:
             self._open[name] = corridor
         return corridor

@@ -36,11 +36,10 @@ def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> Co
     found = locate(request.origin, context, language=language)
     origin = found.place
     trip = Trip([origin], request.mode, services.clock.now(), modifiers=request.route_modifiers.modifiers)
-    streets = services.planner.streets_for([origin])
+    streets = services.planner.streets_for(trip)
     tables = MatrixBuilder(streets, trip)
     reach = Reach(streets, trip, request.minutes)
     tables.note(reach.snap)
-    region = services.registry.covering([origin.point])
     sources = [OPENSTREETMAP, origin.credit.name, *(credit.name for credit in streets.credits)]
     response = ComputeReachableAreaResponse(
         returned_location=origin.label,
@@ -49,7 +48,7 @@ def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> Co
         notices=context.sentences(
             [
                 *waypoint_notices([request.origin], [found]),
-                *[AreaMeetsMapEdge()] * reach.meets_the_edge(region.coverage if region else None),
+                *[AreaMeetsMapEdge()] * reach.meets_the_edge(services.planner.coverage_of(streets, origin)),
             ]
         ),
     )

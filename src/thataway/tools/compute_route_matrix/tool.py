@@ -32,7 +32,7 @@ def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -
     origins = places[: len(request.origins)]
     destinations = places[len(origins) :] or origins
     trip = Trip(places, request.mode, context.services.clock.now(), modifiers=request.route_modifiers.modifiers)
-    streets = context.services.planner.streets_for(places)
+    streets = context.services.planner.streets_for(trip)
     tables = MatrixBuilder(streets, trip)
     matrix = tables.matrix(origins, destinations)
     sources = [OPENSTREETMAP, *(place.credit.name for place in places), *(credit.name for credit in streets.credits)]

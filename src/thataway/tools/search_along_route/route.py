@@ -69,7 +69,7 @@ def _from_polyline(text: str, request: SearchAlongRouteRequest, context: Context
         raise InvalidArgument(PolylineTooShort())
     start, end = Place.at(points[0]), Place.at(points[-1])
     trip = Trip([start, end], request.mode, context.services.clock.now(), live=request.live)
-    streets = context.services.planner.streets_for(trip.waypoints)
+    streets = context.services.planner.streets_for(trip)
     return SearchedRoute(trip, follow(streets, trip, [(start, end, points)]))
 
 
@@ -87,5 +87,5 @@ def _routes(trip: Trip, context: Context) -> Sequence[Route]:
 def _course(trip: Trip, route: Route, context: Context, *, is_best: bool) -> Course:
     if is_best and not trip.live:
         return Course(legs_of(route))
-    streets = context.services.planner.streets_for(trip.waypoints)
+    streets = context.services.planner.streets_for(trip)
     return follow(streets, trip, legs_of(route))

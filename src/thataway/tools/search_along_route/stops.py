@@ -28,7 +28,7 @@ def stops_along(request: SearchAlongRouteRequest, context: Context) -> SearchAlo
     journey = trip, course, _ = searched_route(request, context)
     services, language = context.services, request.language_code
     widest_m, *narrower_m = CORRIDORS_M[trip.mode]
-    streets = services.planner.streets_for(trip.waypoints)
+    streets = services.planner.streets_for(trip)
     tables = MatrixBuilder(streets, trip)
     chooser = Chooser(course, tables, request.page_size or DEFAULT_PAGE_SIZE)
     query = Query(request.text_query, language=language, region_code=request.region_code or "")

@@ -43,14 +43,14 @@ class LocalStreets:
     credits: Sequence[Credit] = ()
     is_remote = False
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: Folder, modes: Sequence[Mode] = MODES) -> None:
         self.graph = graph = Graph.open(folder)
         calendar = ScheduleCalendar(orjson.loads((folder / SCHEDULES).read_bytes()))
         self._searchers = {
             mode: PathFinder(
                 graph, mode, Network(graph.edges, **map_arrays(folder / mode.lower(), Network._fields[1:])), calendar
             )
-            for mode in (MODES if len(graph.edges) else ())
+            for mode in (modes if len(graph.edges) else ())
         }
 
     def snap(self, trip: Trip, place: Place) -> Snap:

@@ -33,7 +33,11 @@ _FRAGMENT_HANDICAP_M = 40
 
 
 def build_network(
-    table: WayTable, folder: Path, progress: Progress, heights: Callable[[Graph], Array] | None = None
+    table: WayTable,
+    folder: Path,
+    progress: Progress,
+    heights: Callable[[Graph], Array] | None = None,
+    modes: Sequence[Mode] = MODES,
 ) -> None:
     book = ScheduleBook()
     graph, junction_ids = cut_ways(table, book)
@@ -42,8 +46,8 @@ def build_network(
     if heights:
         graph = replace(graph, heights=frozen(heights(graph).astype(np.float32)))
     graph.save(folder)
-    for number, mode in enumerate(MODES):
-        progress(STAGE, _READ_SHARE + (1 - _READ_SHARE) * number / len(MODES))
+    for number, mode in enumerate(modes):
+        progress(STAGE, _READ_SHARE + (1 - _READ_SHARE) * number / len(modes))
         checkpoint()
         if len(graph.edges):
             arrays = _network(mode, graph, restrictions, book)._asdict()

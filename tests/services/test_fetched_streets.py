@@ -1,0 +1,92 @@
+import shutil
+
+import pytest
+
+from tests.support.loopback import Answer
+from tests.support.overture_mirror import OvertureMirror, segment
+from tests.support.toy_map import ToyMap
+from thataway import Thataway, ThatawayError
+from thataway.core.geo import Point
+from thataway.regions.cells.grid import Cell
+
+# A river parts a from b, and the only bridge, at cd, lies in the next row of cells. i is on an island.
+CORNER = Cell.at(Point(47.05, 2.35)).box
+TOWN = ToyMap(
+    "c--d" + "\n." * 7 + "\na..b-e...i-j",
+    corner=Point(CORNER.north + 0.02, CORNER.west + 0.03),
+    cell_m=500,
+)
+SEGMENTS = [segment(TOWN, marks, "secondary", f"Rue {marks}") for marks in ("ac", "cd", "db", "be", "ij")]
+
+
+@pytest.fixture(scope="module")
+def mirror():
+    mirror = OvertureMirror(segment=SEGMENTS)
+    yield mirror
+    mirror.close()
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory, toy_home):
+    return shutil.copytree(toy_home, tmp_path_factory.mktemp("fetched"), dirs_exist_ok=True)
+
+
+@pytest.fixture
+def thataway(mirror, home):
+    mirror.server.respond = mirror.respond
+    with Thataway(home=home, overture_url=mirror.url) as thataway:
+        thataway.context = thataway.context._replace(patience_s=300)
+        yield thataway
+
+
+def at(mark):
+    return {"latLng": {"latitude": TOWN[mark].lat, "longitude": TOWN[mark].lng}}
+
+
+def route(thataway, marks, **more):
+    return thataway.call("compute_routes", {"origin": at(marks[0]), "destination": at(marks[1]), **more})
+
+
+def test_a_route_is_fetched_once_and_credits_overture(thataway, mirror):
+    answer = route(thataway, "be", includeDirections=True)
+    assert answer["routes"][0]["distanceMeters"] == pytest.approx(1000, abs=10)
+    assert answer["routes"][0]["attribution"]["title"].endswith("OpenStreetMap, Overture Maps Foundation")
+    assert "Rue be" in str(answer)
+    mirror.server.asked.clear()
+    assert route(thataway, "eb", travelMode="WALK")["routes"]
+    assert mirror.server.asked == []
+
+
+def test_a_bridge_in_another_cell_is_found_by_routes_and_matrices(thataway):
+    answer = route(thataway, "ae")
+    assert (answer["routes"][0]["distanceMeters"], answer.get("notices")) == (pytest.approx(10_500, abs=50), None)
+    (row,) = thataway.call("compute_route_matrix", {"origins": [at("a")], "destinations": [at("e")]})["rows"]
+    assert row["distanceMeters"] == [answer["routes"][0]["distanceMeters"]]
+
+
+def test_a_reachable_area_crosses_into_the_next_cell(thataway):
+    area = thataway.call("compute_reachable_area", {"origin": at("a"), "minutes": 10})["area"]
+    assert area["furthestMeters"]["north"] >= 3900
+
+
+def test_no_route_in_what_was_fetched_is_not_passed_off_as_no_route(thataway):
+    with pytest.raises(ThatawayError, match="within the area that was fetched"):
+        route(thataway, "ej")
+
+
+def test_tolls_are_said_to_be_unknown(thataway):
+    assert "does not record tolls" in route(thataway, "be", routeModifiers={"avoidTolls": True})["notices"][0]
+
+
+def test_a_drive_across_a_continent_starts_no_download(thataway, mirror):
+    mirror.server.asked.clear()
+    with pytest.raises(ThatawayError, match=r"within 150 km.*thataway add"):
+        thataway.call("compute_routes", {"origin": {"address": "Lisbon"}, "destination": {"address": "Warsaw"}})
+    assert mirror.server.asked == []
+
+
+def test_a_failed_download_is_named_with_the_other_ways_to_get_the_map(open_thataway, toy_home, mirror):
+    thataway = open_thataway(toy_home, overture_url=mirror.url)
+    mirror.server.respond = lambda asked: Answer(status=503)
+    with pytest.raises(ThatawayError, match=r"could not be fetched.*503.*thataway add"):
+        route(thataway, "be")
