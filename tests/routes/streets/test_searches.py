@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -21,7 +22,9 @@ from thataway.routes.streets import times
 from thataway.routes.streets.hierarchy.astar import Limits
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
 from thataway.routes.streets.interface import LiveSpeeds
+from thataway.routes.streets.local import tailoring
 from thataway.routes.streets.local.path_finder import NOWHERE
+from thataway.routes.streets.local.tables import table
 from thataway.routes.streets.network.layout import COST_PER_S, DEGREE, MODES, TRESPASS_COST
 from thataway.routes.streets.network.spatial import HIT
 from thataway.routes.trip import Mode, Modifiers
@@ -158,8 +161,8 @@ def test_costs_on_a_real_map_are_those_of_a_search_over_its_turns(built_once, ex
             [(arcs["cost"][one] / 2, int(arcs["state"][one])) for one in directions(start)], outgoing.__getitem__
         )
         ends = [end for end in chance.sample(free, 30) if end >> 1 != start >> 1]
-        seconds, metres = searcher.table(
-            hits_at(start, 0.5)[None], np.array([hits_at(end, 0.5) for end in ends]), request
+        seconds, metres = table(
+            searcher, hits_at(start, 0.5)[None], np.array([hits_at(end, 0.5) for end in ends]), request
         )
         for end, cell in zip(ends, zip(seconds[0], metres[0], strict=True), strict=True):
             ways_in = (
@@ -238,7 +241,7 @@ def test_threads_share_an_engine(built_once):
     for thread in threads:
         thread.join()
     alone = streets.matrix(trip, places, places).durations_s
-    assert [np.allclose(table.durations_s, alone, rtol=1e-3) for table in tables] == [True] * 4
+    assert [np.allclose(one.durations_s, alone, rtol=1e-3) for one in tables] == [True] * 4
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -268,3 +271,31 @@ def test_one_route_does_not_load_numba(built_once):
         assert "numba" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", program], check=True, cwd=Path(__file__).parents[3])
+
+
+@pytest.mark.parametrize(
+    ("mode", "modifiers", "time"),
+    [
+        (Mode.DRIVE, Modifiers(), "2027-01-05T10:00:00Z"),
+        (Mode.DRIVE, Modifiers(avoid_tolls=True), "2027-01-05T12:59:00Z"),
+        (Mode.BICYCLE, Modifiers(), "2027-01-05T08:58:30Z"),
+        (Mode.WALK, Modifiers(wheelchair=True), "2027-01-05T22:00:00Z"),
+    ],
+)
+@pytest.mark.parametrize("is_toy", [True, False])
+def test_a_tailored_hierarchy_gives_what_a_star_gives(built_once, tmp_path, monkeypatch, is_toy, mode, modifiers, time):
+    chance = random.Random(6)
+    streets = toy_streets(random_town(chance)[0], tmp_path) if is_toy else real_streets(built_once, "helsinki-centre")
+    corners = chance.choices(streets.graph.points.tolist(), k=20)
+    trip = trip_between(
+        [Point(lat / DEGREE + 1e-4, lng / DEGREE + 1e-4) for lat, lng in corners], mode, time, modifiers=modifiers
+    )
+    finder, places, found = streets.searcher(mode), trip.waypoints, []
+    for turns_per_search in (0, 10**9):
+        monkeypatch.setattr(tailoring, "TURNS_PER_SEARCH", turns_per_search)
+        assert finder.tailor.charge(finder.request(trip).conditions, 1) is bool(turns_per_search)
+        routes = (streets.routes(replace(trip, waypoints=pair)).itineraries for pair in pairwise(places))
+        found.append(
+            [*streets.matrix(trip, places, places).durations_s.flat, *(one[0].duration_s for one in routes if one)]
+        )
+    assert found[0] == pytest.approx(found[1], rel=1e-3)

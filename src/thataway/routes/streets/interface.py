@@ -1,14 +1,12 @@
 """What a street engine offers, whether it searches an installed region or asks a server."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.errors import NotFound
 from thataway.core.geo import Box, Point
 from thataway.core.ids import PlaceId
 from thataway.core.notices import Notice
@@ -68,8 +66,7 @@ class StreetLeg(Protocol):
         """Given the `destination`, the last step says on which side it lies."""
 
 
-@dataclass(frozen=True, slots=True)
-class StreetRoute:
+class StreetRoute(NamedTuple):
     """One way to make a whole trip."""
 
     snaps: Sequence[Snap]
@@ -148,13 +145,3 @@ class Streets(Protocol):
 
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         """The area, in degrees, that can be reached from the first waypoint."""
-
-
-def required[Found](results: Sequence[Found | Notice]) -> list[Found]:
-    """Raises the first of them that is a notice."""
-    found = []
-    for result in results:
-        if isinstance(result, Notice):
-            raise NotFound(result)
-        found.append(result)
-    return found

@@ -17,10 +17,8 @@ UP, DOWN = 0, 1
 _BEATEN = -2
 
 
-def customize(
-    edges: Array, turns: Array, states: Array, incoming: Array, costs: Array | None = None
-) -> tuple[Array, Array, Array]:
-    """The ranks, shortcuts and contents of a network. `costs` replace those of the turns, and may be UNREACHABLE."""
+def customize(edges: Array, turns: Array, states: Array, incoming: Array) -> tuple[Array, Array, Array]:
+    """The ranks, shortcuts and contents of a network. A turn may be UNREACHABLE."""
     edges, turns, states, incoming = (frozen(array.view()) for array in (edges, turns, states, incoming))
     count = len(states) - 1
     parents, marks, firsts = (
@@ -36,7 +34,7 @@ def customize(
 
     # A pair of neighbours has two slots, up and down, and each slot has a cost and two halves.
     weights, halves = np.full(2 * len(uppers), UNREACHABLE, np.int32), np.full((2 * len(uppers), 2), NONE, np.int32)
-    _weigh(turns, np.array(turns["cost"] if costs is None else costs, np.int32), firsts, uppers, weights, halves)
+    _weigh(turns, firsts, uppers, weights, halves)
     kept = np.count_nonzero(halves[:, 0] >= 0)
     ranks, shortcuts, contents = (
         records(RANK, count + 1, parent=parents),
@@ -78,7 +76,7 @@ def _contract(turns: Any, states: Any, incoming: Any, parents: Any, marks: Any, 
 
 
 @kernel
-def _weigh(turns: Any, costs: Any, firsts: Any, uppers: Any, weights: Any, halves: Any) -> None:  # noqa: C901
+def _weigh(turns: Any, firsts: Any, uppers: Any, weights: Any, halves: Any) -> None:  # noqa: C901
     for number in range(len(turns)):
         tail, head = turns[number]["tail"], turns[number]["head"]
         if tail != head:
@@ -86,8 +84,8 @@ def _weigh(turns: Any, costs: Any, firsts: Any, uppers: Any, weights: Any, halve
             while uppers[pair] != max(tail, head):
                 pair += 1
             slot = 2 * pair + (tail > head)
-            if costs[number] < weights[slot]:
-                weights[slot], halves[slot, 0] = costs[number], number
+            if turns[number]["cost"] < weights[slot]:
+                weights[slot], halves[slot, 0] = turns[number]["cost"], number
     count = len(firsts) - 1
     for step in range(2 * count):
         low = step if step < count else 2 * count - 1 - step

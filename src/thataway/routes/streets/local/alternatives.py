@@ -56,7 +56,7 @@ def alternatives(searcher: PathFinder, source: Array, target: Array, request: Re
                 int(states[examples[plateau]]),
                 0,
             )
-            path = searcher.traced(work, cell, best.conditions, is_packed=False)
+            path = searcher.traced(work, cell, best.conditions)
             if _differs(path, kept) and (searcher.levels_met(path, request) <= best.conditions.levels).all():
                 kept.append(path)
     return sorted(kept[1:], key=lambda path: path.cost)

@@ -19,13 +19,14 @@ from thataway.routes.kernel import stop_interpreting
 from thataway.routes.streets import directions, notices
 from thataway.routes.streets.approaches import Approach
 from thataway.routes.streets.hierarchy.workspace import NEVER
-from thataway.routes.streets.interface import Findings, LiveSpeeds, Matrix, Snap, StreetRoute, required
+from thataway.routes.streets.interface import Findings, LiveSpeeds, Matrix, Snap, StreetRoute
 from thataway.routes.streets.local.alternatives import alternatives
 from thataway.routes.streets.local.flooding import Targets, flood, reached_area
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.reconnecting import reconnect
 from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
+from thataway.routes.streets.local.tables import table
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import DEGREE, FERRY, MODES, SCHEDULES, STEPS, Network, map_arrays
 from thataway.routes.streets.rules.schedules import ScheduleCalendar
@@ -54,24 +55,22 @@ class LocalStreets:
         }
 
     def snap(self, trip: Trip, place: Place) -> Snap:
-        return required(self._snapper(trip).anchors([place]))[0].snap
+        return self._snapper(trip).anchors([place])[0].snap
 
     def routes(self, trip: Trip, live: LiveSpeeds | None = None) -> Findings:
         snapper = self._snapper(trip, live)
-        anchors = required(snapper.anchors(trip.waypoints))
-        failed: set[tuple[int, int]] = set()
+        found = snapper.anchors(trip.waypoints)
+        anchors = [found[index] for index in range(len(trip.waypoints))]
+        tried: set[tuple[int, int]] = set()
         while isinstance(paths := _legs(snapper, anchors), int):
             # A stop that is moved for one leg must then suit the other as well.
             source, target = anchors[paths : paths + 2]
-            moved = (
-                reconnect(snapper, ([source], [target]), [(0, 0)], failed)
-                if len(failed) < 2 * _MOVES_PER_WAYPOINT * len(anchors)
-                else {}
-            )
-            if not moved or (ends := {(side, int(moved[0, 0][side].hits["edge"][0])) for side in (0, 1)}) <= failed:  # type: ignore[union-attr]
+            moved = reconnect(snapper, ({0: source}, {0: target}), [(0, 0)], tried).get((0, 0))
+            ends = {(0, moved.source.edge), (1, moved.target.edge)} if moved else tried
+            if not moved or ends <= tried or len(tried) > 2 * _MOVES_PER_WAYPOINT * len(anchors):
                 return Findings([], [_reason(snapper, source, target)])
-            failed |= ends
-            anchors[paths : paths + 2] = moved[0, 0][:2]
+            tried |= ends
+            anchors[paths : paths + 2] = moved.source, moved.target
         snaps, options = [anchor.snap for anchor in anchors], [paths]
         if trip.alternatives and len(paths) == 1:
             others = alternatives(snapper.searcher, anchors[0].hits, anchors[1].hits, snapper.request, paths[0])
@@ -83,27 +82,26 @@ class LocalStreets:
         self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place], live: LiveSpeeds | None = None
     ) -> Matrix:
         snapper = self._snapper(trip, live)
-        found = snapper.anchors(origins if origins is destinations else [*origins, *destinations])
-        sides = [found[: len(origins)], found[len(found) - len(destinations) :]]
-        rows, columns = ([index for index, one in enumerate(side) if isinstance(one, Anchor)] for side in sides)
-        sources, targets = ([one for one in side if isinstance(one, Anchor)] for side in sides)
-        figures = np.full((2, len(origins), len(destinations)), np.inf)
-        told: list[Notice] = [one for one in found if isinstance(one, Notice)]
-        used = sources + targets
-        if sources and targets:
-            seconds, metres = snapper.searcher.table(_rows(sources), _rows(targets), snapper.request)
-            if pairs := [(row, column) for row, column in np.argwhere(np.isinf(seconds)).tolist()]:
-                for pair, connection in reconnect(snapper, (sources, targets), pairs).items():
-                    seconds[pair], metres[pair] = connection.seconds, connection.metres
-                    used += connection.source, connection.target
-                told += [notices.PairsWithoutRoute(trip.mode)] * bool(np.isinf(seconds).any())
-            figures[:, np.array(rows)[:, None], columns] = seconds, metres
-        return Matrix.of(figures, (anchor.snap for anchor in used if anchor.is_distant), told)
+        first_target = 0 if origins is destinations else len(origins)
+        found = snapper.anchors([*origins[:first_target], *destinations])
+        figures = table(snapper.searcher, found.hits[: len(origins)], found.hits[first_target:], snapper.request)
+        snaps = [one.snap for one in found.examined.values() if isinstance(one, Anchor)]
+        told = {index: one for index, one in found.examined.items() if isinstance(one, Notice)}
+        missing = np.argwhere(np.isinf(figures[0])).tolist()
+        pairs = [(row, column) for row, column in missing if row not in told and first_target + column not in told]
+        sources = {row: found[row] for row in {row for row, _ in pairs}}
+        targets = {column: found[first_target + column] for column in {column for _, column in pairs}}
+        connections = reconnect(snapper, (sources, targets), pairs) if pairs else {}
+        for (row, column), connection in connections.items():
+            figures[:, row, column] = connection.seconds, connection.metres
+            snaps += connection.source.snap, connection.target.snap
+        unjoined = [notices.PairsWithoutRoute(trip.mode)] if len(connections) < len(pairs) else []
+        return Matrix.of(figures, snaps, [*told.values(), *unjoined])
 
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         snapper = self._snapper(trip)
         searcher, request = snapper.searcher, snapper.request
-        (anchor,) = required(snapper.anchors(trip.waypoints[:1]))
+        anchor = snapper.anchors(trip.waypoints[:1])[0]
         if snapper.component(anchor):
             states, labels = flood(searcher, anchor.hits, request, seconds)
             if len(states) < _SHUT_IN_STATES and labels["seconds"].max(initial=0) < seconds / 2:
@@ -171,11 +169,6 @@ class LocalStreets:
         return bool((ends["edge"][:, 0] != NONE).all()) and searcher.path(ends[0], ends[1], request) is not None
 
 
-def _rows(anchors: Sequence[Anchor]) -> Array:
-    rows: Array = np.frombuffer(bytearray().join(anchor.hits.tobytes() for anchor in anchors), anchors[0].hits.dtype)
-    return rows.reshape(len(anchors), -1)
-
-
 def _legs(snapper: Snapper, anchors: Sequence[Anchor]) -> list[Path] | int:
     """The path of each leg, each at its own time; or the number of a leg that has none."""
     request = snapper.request
@@ -192,7 +185,7 @@ def _legs(snapper: Snapper, anchors: Sequence[Anchor]) -> list[Path] | int:
 
 
 def _reason(snapper: Snapper, source: Anchor, target: Anchor) -> Notice:
-    cell = snapper.searcher.usual_cells(source.hits[None], target.hits[None], 1.0)[0, 0]
+    cell = snapper.searcher.cells(snapper.searcher.network, source.hits[None], target.hits[None], 1.0)[0, 0]
     if cell["cost"] >= NEVER:
         return notices.NotJoined(snapper.searcher.mode, source.place, target.place)
     has_steps = cell["flags"] & snapper.request.conditions.barred & STEPS

@@ -10,11 +10,12 @@ from thataway.core.geo import METRES_PER_DEGREE, Point
 from thataway.routes.arrays import NONE, Array, grouped, offsets_of, spans
 from thataway.routes.streets.approaches import REACH_M, Approach
 from thataway.routes.streets.hierarchy.astar import Limits
-from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD, MOST_SEEDS, NEVER, SEED, sow
+from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD, MOST_SEEDS, SEED, sow
 from thataway.routes.streets.local.path_finder import NOWHERE, PathFinder, Request
 from thataway.routes.streets.local.snapping import nearest_hits
+from thataway.routes.streets.local.tables import table
+from thataway.routes.streets.local.tailoring import is_unhindered
 from thataway.routes.streets.network.layout import DEGREE, FERRY, TRESPASS_COST
-from thataway.routes.streets.rules.schedules import OPEN
 
 _CELLS_A_SIDE, _FINEST_CELL_M = 160, 25
 _MARGIN_M = 50
@@ -72,7 +73,7 @@ class Targets:
         if (highs > lows).any():
             near = self._by_edge[spans(lows, highs - lows)]
             ends = (hits[None], self._snaps[near])
-            near_s, near_m = searcher.table(ends[side], ends[1 - side], request)
+            near_s, near_m = table(searcher, ends[side], ends[1 - side], request)
             rest = ~np.isin(indexes, near)
             indexes, seconds, metres = (
                 np.append(old[rest], new) for old, new in ((indexes, near), (seconds, near_s), (metres, near_m))
@@ -86,7 +87,7 @@ class Targets:
         sown = [room[: sow(network, snap, side, conditions.congestion, room)].tobytes() for snap in self._snaps]
         seeds = np.frombuffer(b"".join(sown), SEED)
         owners = np.repeat(np.arange(len(sown)), [len(one) // SEED.itemsize for one in sown])
-        usable = np.flatnonzero(_is_usable(seeds, self._request))
+        usable = np.flatnonzero(is_unhindered(seeds, conditions))
         firsts, rows = grouped(seeds["state"][usable], usable, len(network.states))
         return firsts.astype(np.int32), owners[rows], seeds[rows]
 
@@ -99,7 +100,7 @@ def reached_area(searcher: PathFinder, hits: Array, request: Request, limit_s: f
     counts = network.states["first_out"][states + 1] - firsts
     turns, left_s = network.turns.take(spans(firsts, counts)), limit_s - np.repeat(labels["seconds"], counts)
     is_public = np.repeat(labels["cost"], counts) + turns["cost"] < labels["cost"].max(initial=0) + TRESPASS_COST // 2
-    is_usable = _is_usable(turns, request) & is_public & (turns["flags"] & FERRY == 0)
+    is_usable = is_unhindered(turns, request.conditions) & is_public & (turns["flags"] & FERRY == 0)
     ends = np.minimum(left_s / np.maximum(turns["seconds"] + congestion * turns["delay"], 1e-3), 1)[is_usable]
     seeds = room[: sow(network, hits, FORWARD, congestion, room)]
     seed_ends = seeds["start"] + (1 - seeds["start"]) * np.minimum(limit_s / np.maximum(seeds["seconds"], 1e-3), 1)
@@ -108,14 +109,6 @@ def reached_area(searcher: PathFinder, hits: Array, request: Request, limit_s: f
     scale = METRES_PER_DEGREE * np.array([math.cos(math.radians(origin.lat)), 1])
     samples, cell_m = _samples(searcher, arcs, starts, np.append(seed_ends, ends), origin, scale)
     return shapely.transform(_covering(samples, cell_m), lambda corners: corners / scale + origin[::-1])
-
-
-def _is_usable(rows: Array, request: Request) -> Array:
-    conditions = request.conditions
-    is_usable: Array = (rows["flags"] & (conditions.barred | conditions.avoided) == 0) & (
-        conditions.levels[rows["schedule"]] == OPEN
-    )
-    return is_usable & (rows["cost"] < NEVER)
 
 
 def _samples(

@@ -1,4 +1,4 @@
-"""Finds paths and tables between snapped points, in one mode, under the conditions of a request."""
+"""Finds paths between snapped points, in one mode, under the conditions of a request."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,10 +15,11 @@ from thataway.routes.streets.hierarchy.query import fill_table, lay_trail
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, SPARE, Workspace
 from thataway.routes.streets.interface import LiveSpeeds
 from thataway.routes.streets.local.path import Path
+from thataway.routes.streets.local.tailoring import Tailor
 from thataway.routes.streets.network.graph import Graph
-from thataway.routes.streets.network.layout import FERRY, HIGHWAY, STEPS, TOLL, TRESPASS_COST, Network
+from thataway.routes.streets.network.layout import FERRY, HIGHWAY, PRIVATE, STEPS, TOLL, TRESPASS_COST, Network
 from thataway.routes.streets.network.spatial import HIT
-from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, ScheduleCalendar
+from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, RESTRICTED, ScheduleCalendar
 from thataway.routes.trip import Mode, Trip
 
 NOWHERE = np.zeros(0, HIT)
@@ -27,8 +28,10 @@ NOWHERE = np.zeros(0, HIT)
 _NO_LIVE_SPEEDS = LiveSpeeds(frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, np.float32)))
 _FIRST_BUDGET, _BUDGET_GROWTH = 1_500, 4
 _BRIEF_CELLS = 4
-_LEEWAYS = {False: TRESPASS_COST // 2, True: 5 * TRESPASS_COST // 2}
+STRICT_LEEWAY, _LENIENT_LEEWAY = TRESPASS_COST // 2, 5 * TRESPASS_COST // 2
 """How much dearer than the usual way a way round may be. A lenient one may use access-only roads, not private ones."""
+
+type _Tools = tuple[Workspace, Frontier]
 
 
 class Request(NamedTuple):
@@ -46,7 +49,8 @@ class PathFinder:
 
     def __init__(self, graph: Graph, mode: Mode, network: Network, calendar: ScheduleCalendar) -> None:
         self.graph, self.mode, self.network, self.calendar = graph, mode, network, calendar
-        self._idle: list[tuple[Workspace, Frontier]] = []
+        self.tailor = Tailor(network)
+        self._idle: list[_Tools] = []
 
     def request(self, trip: Trip, live: LiveSpeeds | None = None) -> Request:
         wishes, time = trip.modifiers, trip.time.timestamp()
@@ -67,44 +71,31 @@ class PathFinder:
 
     def path(self, source: Array, target: Array, request: Request) -> Path | None:
         conditions = request.conditions
-        cells: Any = np.empty((1, 1), CELL)
-        work, frontier = tools = self._borrow()
+        tools = self._borrow()
         try:
-            briefly(fill_table)(self.network, work, source[None], target[None], conditions.congestion, cells)
-            cost, seconds, _, flags, _, _ = usual = cells.item(0)
+            if tailored := self.tailor.ready(conditions):
+                cost, seconds, _, flags, _, _ = cell = _cell(tailored, tools[0], source, target, conditions)
+                if is_lawful_as_it_is(cost, flags, conditions) and self.calendar.is_steady(*request.period(seconds)):
+                    return self.traced(tools[0], cell, conditions, tailored)
+            cost, seconds, _, flags, _, _ = cell = _cell(self.network, tools[0], source, target, conditions)
             if cost >= NEVER:
                 return None
-            if not (
-                flags & self._obstacles(request, seconds if flags >> FIRST_SCHEDULE_BIT else None)
-                or len(conditions.live_arcs)
-            ):
-                return self.traced(work, usual, conditions, is_packed=True)
-            return self._lawful(work, frontier, source, target, request, cost, seconds)
+            if not (len(conditions.live_arcs) or (flags and flags & self.obstacles(request, seconds))):
+                return self.traced(tools[0], cell, conditions, self.network)
+            self.tailor.charge(conditions, 1)
+            return self._lawful(tools, source, target, request, cost, seconds)
         finally:
             self._idle.append(tools)
 
-    def usual_cells(self, sources: Array, targets: Array, congestion: float) -> Array:
-        """By the hierarchy alone: with nothing avoided, and every timed rule at its most open."""
+    def cells(self, network: Network, sources: Array, targets: Array, congestion: float) -> Array:
+        """The best ways by one hierarchy alone."""
         cells = np.zeros((len(sources), len(targets)), CELL)
         with self.workspace() as (work, _):
-            briefly(fill_table, cells.size <= _BRIEF_CELLS)(self.network, work, sources, targets, congestion, cells)
+            briefly(fill_table, cells.size <= _BRIEF_CELLS)(network, work, sources, targets, congestion, cells)
         return cells
 
-    def table(self, sources: Array, targets: Array, request: Request) -> tuple[Array, Array]:
-        """Seconds and metres, infinite where there is no way."""
-        cells = self.usual_cells(sources, targets, request.conditions.congestion)
-        is_found = cells["cost"] < NEVER
-        is_doubtful = (cells["flags"] & self._obstacles(request, cells["seconds"].max(initial=0)) > 0) | bool(
-            len(request.conditions.live_arcs)
-        )
-        seconds, metres = np.where(is_found, cells["seconds"], np.inf), np.where(is_found, cells["metres"], np.inf)
-        for row, column in np.argwhere(is_found & is_doubtful).tolist():
-            path = self.path(sources[row], targets[column], request)
-            seconds[row, column], metres[row, column] = (path.duration_s, path.distance_m) if path else (np.inf, np.inf)
-        return seconds, metres
-
     @contextmanager
-    def workspace(self) -> Iterator[tuple[Workspace, Frontier]]:
+    def workspace(self) -> Iterator[_Tools]:
         tools = self._borrow()
         try:
             yield tools
@@ -113,7 +104,7 @@ class PathFinder:
 
     def explore(
         self,
-        tools: tuple[Workspace, Frontier],
+        tools: _Tools,
         conditions: Conditions,
         limits: Limits,
         side: int,
@@ -128,14 +119,18 @@ class PathFinder:
         checkpoint()
         return count, cells.item(0)
 
-    def traced(self, work: Workspace, cell: tuple[Any, ...], conditions: Conditions, *, is_packed: bool) -> Path:
-        """The path of the last search in a workspace."""
+    def traced(
+        self, work: Workspace, cell: tuple[Any, ...], conditions: Conditions, packed_by: Network | None = None
+    ) -> Path:
+        """The path of the last search in a workspace: an A* search, or a query on the hierarchy `packed_by`."""
         cost, seconds, metres, flags, meeting, seed = cell
         if meeting == NONE:
             _, arc, _, start, end, *_ = work.seeds[SPARE, seed].item()
             trail = np.array([[arc], [NONE]], np.int32)
         else:
-            count, start, end = briefly(lay_trail)(self.network.turns, self.network.contents, work, meeting, is_packed)
+            count, start, end = briefly(lay_trail)(
+                self.network.turns, (packed_by or self.network).contents, work, meeting, bool(packed_by)
+            )
             # An arc that is only touched at its end is left out.
             first = int(start == 1)
             last = count - (end == 0 and count - first > 1)
@@ -156,34 +151,27 @@ class PathFinder:
             conditions,
         )
 
-    def _borrow(self) -> tuple[Workspace, Frontier]:
+    def _borrow(self) -> _Tools:
         try:
             return self._idle.pop()
         except IndexError:
             return Workspace.fitting(self.network), Frontier.fitting(self.network)
 
-    def _obstacles(self, request: Request, duration_s: float | None) -> int:
-        """The flags that may stand in the way of a path. Its duration is needed if it meets any schedule."""
+    def obstacles(self, request: Request, duration_s: float) -> int:
+        """The flags that may stand in the way of a path of this duration."""
         flags = request.conditions.barred | request.conditions.avoided
-        for closures in () if duration_s is None else self.calendar.during(*request.period(duration_s)):
+        for closures in self.calendar.during(*request.period(duration_s)):
             flags |= closures.bits
         return flags
 
     def _lawful(
-        self,
-        work: Workspace,
-        frontier: Frontier,
-        source: Array,
-        target: Array,
-        request: Request,
-        usual_cost: int,
-        usual_s: float,
+        self, tools: _Tools, source: Array, target: Array, request: Request, usual_cost: int, usual_s: float
     ) -> Path | None:
         """Closes what is closed throughout the trip, and then whatever the path finds closed when it gets there."""
         levels = np.minimum.reduce([one.levels for one in self.calendar.during(*request.period(usual_s))])
         while True:
             conditions = request.conditions._replace(levels=frozen(levels))
-            path = self._best((work, frontier), source, target, conditions, usual_cost)
+            path = self._best(tools, source, target, conditions, usual_cost)
             if not path or np.array_equal(levels, levels := np.maximum(levels, self.levels_met(path, request))):
                 return path
 
@@ -198,14 +186,28 @@ class PathFinder:
         return levels
 
     def _best(
-        self, tools: tuple[Workspace, Frontier], source: Array, target: Array, conditions: Conditions, usual_cost: int
+        self, tools: _Tools, source: Array, target: Array, conditions: Conditions, usual_cost: int
     ) -> Path | None:
         """It searches from each end in turn with a growing budget, so it soon stops if either is shut in."""
-        for is_lenient, leeway in _LEEWAYS.items():
+        for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, _LENIENT_LEEWAY)):
             conditions = conditions._replace(is_lenient=is_lenient)
             side, limits = FORWARD, Limits(usual_cost + leeway, budget=_FIRST_BUDGET)
             while (found := self.explore(tools, conditions, limits, side, source, target))[0] == OVER_BUDGET:
                 side, limits = BACKWARD - side, limits._replace(budget=limits.budget * _BUDGET_GROWTH)
             if found[1][0] < NEVER:
-                return self.traced(tools[0], found[1], conditions, is_packed=False)
+                return self.traced(tools[0], found[1], conditions)
         return None
+
+
+def is_lawful_as_it_is(cost: Any, flags: Any, conditions: Conditions) -> Any:
+    """Whether a way through a tailored network is the answer, with no need to compare it with the usual way."""
+    if conditions.avoided or RESTRICTED in conditions.levels.data:
+        return cost < STRICT_LEEWAY
+    return (cost < _LENIENT_LEEWAY) & (flags & PRIVATE == 0)
+
+
+def _cell(network: Network, work: Workspace, source: Array, target: Array, conditions: Conditions) -> tuple[Any, ...]:
+    cells: Any = np.empty((1, 1), CELL)
+    briefly(fill_table)(network, work, source[None], target[None], conditions.congestion, cells)
+    cell: tuple[Any, ...] = cells.item(0)
+    return cell

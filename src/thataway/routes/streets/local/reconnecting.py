@@ -5,13 +5,14 @@ here, so they agree.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from thataway.core.cancellation import checkpoint
 from thataway.routes.streets.local.snapping import Anchor, Snapper
+from thataway.routes.streets.local.tables import table
 
 type Pair = tuple[int, int]
 
@@ -25,7 +26,7 @@ class Connection(NamedTuple):
 
 def reconnect(
     snapper: Snapper,
-    ends: tuple[Sequence[Anchor], Sequence[Anchor]],
+    ends: tuple[Mapping[int, Anchor], Mapping[int, Anchor]],
     pairs: Collection[Pair],
     failed: Collection[tuple[int, int]] = (),
 ) -> dict[Pair, Connection]:
@@ -33,14 +34,14 @@ def reconnect(
 
     `failed` holds the side and the edge of anchors that are not to be offered again.
     """
-    components = [list(map(snapper.component, anchors)) for anchors in ends]
+    components = [{index: snapper.component(one) for index, one in anchors.items()} for anchors in ends]
     others: dict[tuple[int, int], list[Anchor]] = {}
     found: dict[Pair, Connection] = {}
 
     def choices(side: int, index: int) -> list[Anchor]:
         if (side, index) not in others:
             around = snapper.others(ends[side][index])
-            others[side, index] = [one for one in around if (side, int(one.hits["edge"][0])) not in failed]
+            others[side, index] = [one for one in around if (side, one.edge) not in failed]
         return others[side, index]
 
     for attempt in range(2):
@@ -74,7 +75,7 @@ def _moved(
         if not waiting:
             break
         rows = [choice.hits[None], np.array([partner.hits for _, partner in waiting])]
-        seconds, metres = snapper.searcher.table(rows[side], rows[1 - side], snapper.request)
+        seconds, metres = table(snapper.searcher, rows[side], rows[1 - side], snapper.request)
         if np.isfinite(seconds).any() and snapper.serves(choice):
             for (pair, partner), duration_s, distance_m in zip(waiting, seconds.flat, metres.flat, strict=True):
                 if duration_s < np.inf:

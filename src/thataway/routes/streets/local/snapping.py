@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from thataway.core.errors import NotFound
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Place
@@ -36,13 +37,30 @@ class Anchor(NamedTuple):
     """The gap of the nearest road, where this is another."""
 
     @property
-    def is_distant(self) -> bool:
-        return bool(self.hits.item(0)[2] >= CHECKED_GAP_M)
+    def edge(self) -> int:
+        edge: int = self.hits.item(0)[0]
+        return edge
 
     @property
     def snap(self) -> Snap:
         _, _, gap_m, _, lat, lng = self.hits.item(0)
         return Snap(self.place, Point(lat, lng), gap_m, self.passed_over_m is None)
+
+
+class Anchors:
+    """The anchors of many places, made only when they are asked for. A place without one has an empty row of hits."""
+
+    def __init__(self, places: Sequence[Place], wanted: Sequence[Approach], hits: Array) -> None:
+        self._places, self._wanted, self.hits = places, wanted, hits
+        self.examined: dict[int, Anchor | Notice] = {}
+        """Those that are not simply on a road close by, and why any has no anchor."""
+
+    def __getitem__(self, index: int) -> Anchor:
+        """Raises NotFound for a place that has none."""
+        found = self.examined.get(index) or Anchor(self._places[index], self._wanted[index], self.hits[index])
+        if isinstance(found, Notice):
+            raise NotFound(found)
+        return found
 
 
 def nearest_hits(searcher: PathFinder, request: Request, wanted: Sequence[Approach]) -> Array:
@@ -64,15 +82,17 @@ class Snapper:
     def __init__(self, searcher: PathFinder, request: Request, is_walkable: Callable[[Point, Snap], bool]) -> None:
         self.searcher, self.request, self._is_walkable = searcher, request, is_walkable
 
-    def anchors(self, places: Sequence[Place]) -> list[Anchor | Notice]:
-        """For each place its best anchor, or why it has none."""
-        wanted = [approaches(place, self.searcher.mode)[0] for place in places]
-        hits = nearest_hits(self.searcher, self.request, wanted)
+    def anchors(self, places: Sequence[Place]) -> Anchors:
+        """The best anchor of each place."""
+        mode = self.searcher.mode
+        wanted = [approaches(place, mode)[0] for place in places]
+        found = Anchors(places, wanted, nearest_hits(self.searcher, self.request, wanted))
         is_live = len(self.request.conditions.live_arcs)
-        return [
-            anchor if edge != NONE and gap_m < CHECKED_GAP_M and not is_live else self._with_care(anchor.place)
-            for anchor, (edge, _, gap_m, *_) in zip(map(Anchor, places, wanted, hits), hits[:, 0].tolist(), strict=True)
-        ]
+        for index, (edge, _, gap_m, _, _, _) in enumerate(found.hits[:, 0].tolist()):
+            if edge == NONE or gap_m >= CHECKED_GAP_M or is_live:
+                found.examined[index] = examined = self._with_care(places[index])
+                found.hits[index] = examined.hits if isinstance(examined, Anchor) else _row(None)
+        return found
 
     def others(self, anchor: Anchor) -> list[Anchor]:
         """The nearest point of each network around a place, best first. Not all of them need serve it."""
@@ -148,7 +168,9 @@ class Snapper:
         return least
 
 
-def _row(hit: Array) -> Array:
+def _row(hit: Array | None) -> Array:
     row = np.zeros(TIES, HIT)
-    row[0], row["edge"][1] = hit, NONE
+    row["edge"] = NONE
+    if hit is not None:
+        row[0] = hit
     return row

@@ -14,13 +14,13 @@ from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
 from thataway.core.remote import Remote
 from thataway.routes.arrays import Array
-from thataway.routes.streets.interface import Findings, Matrix, Snap, required
+from thataway.routes.streets.interface import Findings, Matrix, Snap
 from thataway.routes.streets.notices import PairsWithoutRoute, ServerFoundNoWay
 from thataway.routes.streets.remote.answers import ValhallaContours, ValhallaTable
 from thataway.routes.streets.remote.client import NoPath, ValhallaClient, costing
 from thataway.routes.streets.remote.notices import NoRemoteTraffic, PairsUnchecked, PlacesNotJoined
 from thataway.routes.streets.remote.routing import itineraries
-from thataway.routes.streets.remote.snapping import RemoteAnchor, locate
+from thataway.routes.streets.remote.snapping import RemoteAnchor, locate, required
 from thataway.routes.trip import Trip
 
 _PUBLIC_CREDIT = Credit("FOSSGIS (openstreetmap.org/fixthemap)", "https://www.openstreetmap.org/fixthemap")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from thataway.core.errors import InvalidArgument, Unavailable
 from thataway.core.geo import Point
 from thataway.routes.streets.approaches import Approach, approaches
-from thataway.routes.streets.interface import MAX_ALTERNATIVES, Snap, StreetRoute, required
+from thataway.routes.streets.interface import MAX_ALTERNATIVES, Snap, StreetRoute
 from thataway.routes.streets.remote.answers import ValhallaRoutes, ValhallaTrip
 from thataway.routes.streets.remote.client import (
     Json,
@@ -21,7 +21,7 @@ from thataway.routes.streets.remote.client import (
     primary_language,
 )
 from thataway.routes.streets.remote.legs import RemoteLeg
-from thataway.routes.streets.remote.snapping import RemoteAnchor, locate, serves
+from thataway.routes.streets.remote.snapping import RemoteAnchor, locate, required, serves
 from thataway.routes.trip import Trip
 
 MAX_LOCATIONS = 10

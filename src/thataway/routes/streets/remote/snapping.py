@@ -84,3 +84,13 @@ def _is_walkable(client: ValhallaClient, anchor: RemoteAnchor) -> bool:
     except NoPath:
         return False
     return not walk.trip.summary.has_ferry
+
+
+def required(results: Sequence[RemoteAnchor | Notice]) -> list[RemoteAnchor]:
+    """Raises the first of them that is a notice."""
+    found = []
+    for result in results:
+        if isinstance(result, Notice):
+            raise NotFound(result)
+        found.append(result)
+    return found

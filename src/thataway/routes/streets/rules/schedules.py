@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from opening_hours import OpeningHours, State, UnknownCountryError  # type: ignore[attr-defined]
 
-from thataway.routes.arrays import Array, frozen
+from thataway.routes.arrays import Array
 from thataway.routes.streets.rules.access import Access, Rule
 from thataway.routes.streets.ways.table import Numbering
 
@@ -21,7 +21,7 @@ FIRST_SCHEDULE_BIT, SCHEDULE_BITS = 8, 24
 """A shortcut's flags have a bit for each schedule on it. Schedules share bits, so a match may be a false alarm."""
 
 _DAY_S = 86_400
-_DAYS_KEPT = 16
+_DAYS_KEPT, _STATES_KEPT = 16, 1024
 _MOST_SCHEDULES = 2**16
 
 
@@ -78,9 +78,10 @@ class Closures(NamedTuple):
     """The flags of the schedules that are not open."""
 
     @classmethod
-    def of(cls, levels: Array) -> "Closures":
+    def of(cls, packed: bytes) -> "Closures":
+        levels = np.frombuffer(packed, np.uint8)
         bits = np.bitwise_or.reduce(1 << FIRST_SCHEDULE_BIT + np.flatnonzero(levels) % SCHEDULE_BITS)
-        return cls(frozen(levels), int(bits))
+        return cls(levels, int(bits))
 
 
 class ScheduleCalendar:
@@ -89,6 +90,8 @@ class ScheduleCalendar:
     def __init__(self, plain: Sequence[Sequence[Sequence[object]]]) -> None:
         self._schedules = [[_read(*entry) for entry in schedule] for schedule in plain]  # type: ignore[arg-type]
         self._day = lru_cache(_DAYS_KEPT)(self._work_out)
+        # Equal states are one object, as long as they are kept.
+        self._closures = lru_cache(_STATES_KEPT)(Closures.of)
 
     def at(self, time: float) -> Closures:
         starts, closures = self._day(int(time // _DAY_S))
@@ -102,13 +105,17 @@ class ScheduleCalendar:
             found += closures[max(bisect_right(starts, first) - 1, 0) : bisect_right(starts, last)]
         return found
 
+    def is_steady(self, first: float, last: float) -> bool:
+        one, *others = self.during(first, last)
+        return all(other is one for other in others)
+
     def steady_s(self, time: float) -> float:
         """For how long from a time nothing changes, looking no further than the end of the next day."""
         day, now = int(time // _DAY_S), self.at(time)
         for starts, closures in map(self._day, (day, day + 1)):
-            for start, then in zip(starts, closures, strict=True):
-                if start > time and not np.array_equal(then.levels, now.levels):
-                    return start - time
+            for index in range(bisect_right(starts, time), len(starts)):
+                if closures[index] is not now:
+                    return starts[index] - time
         return (day + 2) * _DAY_S - time
 
     def _work_out(self, day: int) -> tuple[list[float], list[Closures]]:
@@ -126,7 +133,7 @@ class ScheduleCalendar:
                     for first, last in periods[hours, locale]:
                         own[(first <= starts) & (starts < last)] = _level(rule, access)
                 np.maximum(row, own, out=row)
-        return starts.tolist(), [Closures.of(column.copy()) for column in levels.T]
+        return starts.tolist(), [self._closures(column.tobytes()) for column in levels.T]
 
 
 def _read(usual: int, clauses: list[tuple[str, int]], locale: tuple[str, str, int, int]) -> tuple[Rule, Locale]:
