@@ -102,7 +102,7 @@ class MotisLeg(_Model):
     def step(self, goal: str, language: str) -> Step:
         metres = self.distance or sum(here.distance_to(there) for here, there in pairwise(self.shape()))
         if not self.is_ride:
-            return walk_step(goal, metres, (self.end_time - self.start_time).total_seconds(), language)
+            return walk_step(goal, metres, max(0, (self.end_time - self.start_time).total_seconds()), language)
         alerts = (
             alert_text(a.header_text, a.description_text) for a in self.alerts + self.start.alerts + self.end.alerts
         )
