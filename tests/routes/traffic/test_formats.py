@@ -106,6 +106,10 @@ def test_a_closure_of_one_point_keeps_its_direction(geometry):
         ]
 
 
+def test_an_open511_closure_of_unknown_status_is_reported():
+    assert "'planned' is missing or unknown" in str(read({"events": [OPEN511_EVENT | {"status": "PLANNED"}]}).faults[0])
+
+
 def test_an_open511_line_across_its_signed_direction_is_closed_both_ways():
     there, back = read({"events": [OPEN511_EVENT | {"roads": [{"state": "CLOSED", "direction": "N"}]}]}).conditions
     assert there.line == back.line[::-1]

@@ -17,6 +17,7 @@ from thataway.core.remote import Remote
 from thataway.core.settings import Settings
 from thataway.core.state import open_store
 from thataway.routes.transit.motis import TRANSITOUS, Motis
+from thataway.routes.transit.motis_answer import MotisLeg
 from thataway.routes.trip import Mode, Modifiers, Trip
 
 AIRPORT, STATION = Place.at(Point(49.0041, 2.5711), "CDG"), Place.at(Point(48.8439, 2.37708), "Gare de Lyon")
@@ -42,6 +43,14 @@ def motis(server, tmp_path):
     own = Settings(home=tmp_path)
     with closing(Http(own)) as http, closing(open_store(own)) as store:
         yield lambda public=None: Motis(Remote(Service("MOTIS", user_set=True), server.url, public, http, store))
+
+
+def test_text_is_cleaned_and_no_walk_takes_negative_time():
+    stop = {"name": "Gare\x1b\u202e\U000e0041\nNord", "lat": 48.9, "lon": 2.4}
+    times = dict.fromkeys(("startTime", "scheduledStartTime", "scheduledEndTime"), "2024-11-06T17:00:00Z")
+    leg = MotisLeg.model_validate({"mode": "WALK", "from": stop, "to": stop, "endTime": "2024-11-06T16:59:00Z"} | times)
+    step = leg.step(leg.end.name, "en")
+    assert (step.instruction, step.duration_s) == ("Walk to Gare Nord.", 0)
 
 
 def test_a_recorded_journey_becomes_a_route_in_local_time(motis):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime, time, timedelta, tzinfo
@@ -52,7 +53,7 @@ def label(text: object) -> str:
 
 def keyword(text: object) -> str:
     """A value of an enumeration, in lower case."""
-    return "" if text is None else str(text).strip().lower()
+    return "" if text is None else unicodedata.normalize("NFKC", str(text)).strip().lower()
 
 
 def read_moment(text: str | None, default: datetime, zone: tzinfo | None) -> datetime:

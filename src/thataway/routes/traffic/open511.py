@@ -31,6 +31,7 @@ _STATE_SENTENCES = {
     _ALTERNATING: re.compile(r"(?:^|\.\s+)single lane alternating traffic\.", re.I),
 }
 """DriveBC often gives no state, and says it in a sentence of its own."""
+_IS_IN_FORCE = {"active": True, "archived": False}
 _UNNAMED_ROAD = "Other Roads"
 
 
@@ -63,7 +64,7 @@ def _conditions(event: dict[str, Any]) -> list[RoadCondition]:
     )
     states = ((road, keyword(road.get("state")) or said) for road in event.get("roads") or [{}])
     affected = [(road, state) for road, state in states if state in _STATE_SENTENCES]
-    if not affected or keyword(event["status"]) != "active":
+    if not affected or not _IS_IN_FORCE[keyword(event["status"])]:
         return []
     lines = lines_of(event["geography"])
     zone = ZoneInfo(event["timezone"]) if event.get("timezone") else zone_at(lines[0][0])

@@ -65,6 +65,7 @@ def dates(spelling):
         lambda text: text.replace("\n", "\r").rstrip(),
         lambda text: "\n" + text.replace("\n", "\n\n") + ",,,\n  \n",
         lambda text: separated(text, ", "),
+        lambda text: f"```csv\n{text}```\n",
         lambda text: re.sub(r'"[^"]*"|([^,\n]+)', lambda cell: f' "{cell[1]}"' if cell[1] else cell[0], text),
         lambda text: "\n".join([text.split("\n")[0].upper(), *(row + ",," for row in text.split("\n")[:0:-1])]),
         lambda text: text + text.partition("\n")[2],
@@ -115,6 +116,29 @@ def test_a_file_that_may_be_a_table_is_not_passed_over_in_silence(tmp_path, name
 def test_dates_that_could_be_read_two_ways_are_refused(tmp_path, last, holiday):
     error = read(feed(last, holiday).write(tmp_path)).report.error
     assert error == notices.CellFault("calendar.txt", 2, "end_date", last, notices.AmbiguousDate())
+
+
+@pytest.mark.parametrize(("weekly", "dated"), [("1", "01"), ("wk", "WK"), ("7.0", "7")])
+def test_a_service_id_that_one_file_respells_is_reported(tmp_path, weekly, dated):
+    toy = ToyFeed().trip("1", "A 8:00, D 8:30", service_id=dated)
+    toy.add("calendar_dates", service_id=dated, date="20270306", exception_type=1).files["calendar"][0][
+        "service_id"
+    ] = weekly
+    assert [warning.fault for warning in read(toy.write(tmp_path)).report.warnings] == [notices.IdRespelt()]
+
+
+@pytest.mark.parametrize(
+    ("cell", "seconds"), [("1,200", 1200), ("1\xa0200", 1200), ("６００", 600), ("6E2", 600), ("1,000", None)]
+)
+def test_a_whole_number_is_read_unless_it_has_two_meanings(tmp_path, cell, seconds):
+    toy = (
+        ToyFeed()
+        .trip("1", "A 8:00, D 8:30")
+        .add("frequencies", trip_id="1", start_time="8:00", end_time="9:00", headway_secs=cell)
+    )
+    assert [one.schedule.frequencies[0]["headway"] for one in read(toy.write(tmp_path)).feeds] == [seconds] * bool(
+        seconds
+    )
 
 
 def test_a_night_trip_in_am_and_pm_is_questioned(tmp_path):

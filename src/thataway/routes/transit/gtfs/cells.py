@@ -18,6 +18,8 @@ from thataway.routes.transit.phrases import name_text
 
 MAX_NUMBER = 2**32 - 1
 
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'\s]\d{3})+")
+
 
 class Texts:
     """Numbers each distinct text. The empty one is 0."""
@@ -49,9 +51,10 @@ def _zones() -> dict[str, str]:
 
 
 def _read_number(lowest: int, highest: int, cell: str) -> int:
-    value = read_decimal(cell)
-    # "1,000" and "1.000" may be one or a thousand.
-    if not (lowest <= value <= highest and value.is_integer()) or (value and re.search(r"^\d{1,3}[.,]000$", cell)):
+    is_grouped = bool(_THOUSANDS.fullmatch(cell))
+    value = read_decimal(re.sub(r"\D", "", cell) if is_grouped else cell)
+    is_ambiguous = is_grouped and read_decimal(cell).is_integer()  # "1,000" may be one or a thousand.
+    if is_ambiguous or not (lowest <= value <= highest and value.is_integer()):
         raise InvalidArgument(notices.NotAWholeNumber(lowest, highest))
     return int(value)
 

@@ -276,6 +276,10 @@ class NothingToRemove(Notice):
     for_model = "has no days from which to remove one (IDs must match in letter case and leading zeros)"
 
 
+class IdRespelt(Notice):
+    for_model = "is spelt differently in calendar.txt, so the two count as different services"
+
+
 class TooManyDepartures(Notice):
     limit: int
     for_model = "takes the feed past the limit of {limit:,} repeated stop times"

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -31,7 +32,7 @@ _GROUPED = re.compile(r"\d\d([,. \xa0\u202f']\d{3}){2}")
 
 def read_time(cell: str) -> int:
     """Seconds from the start of the service day."""
-    if parts := _TIME.fullmatch(cell):
+    if parts := _TIME.fullmatch(unicodedata.normalize("NFKC", cell)):
         hour, days = int(parts["hour"]), int(parts["iso_day"] or parts["days"] or parts.start("hour") > 0)
         if parts["half"]:
             hour = hour % 12 + 12 * (parts["half"] in "pP") if hour <= 12 else MAX_HOURS
@@ -43,7 +44,7 @@ def read_time(cell: str) -> int:
 def read_decimal(cell: str) -> float:
     """With a point, a comma or an exponent. NaN if it is no number."""
     try:
-        return float(cell.replace(",", ".").replace("\u2212", "-"))
+        return float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         return _TRUTH.get(cell.lower(), math.nan)
 

@@ -34,6 +34,8 @@ MAX_CACHED_CELLS = 2**17
 QUOTED_LENGTH = 60
 
 _NAMED_TABLES = ("stops.txt", "routes.txt", "agency.txt", "trips.txt")
+_FILLER = ' \t\xa0"`\x1a'
+"""A row of only these is blank. They include a code fence, and the mark that ends a DOS file."""
 _UNDECODABLE = "\ufffd"
 
 type Columns = dict[str, Array]
@@ -183,7 +185,7 @@ def _read_cell(read: Callable[[str], Any], cell: str) -> Any:
 
 
 def _blank(cells: pa.DictionaryArray) -> Array:
-    stripped = pa.compute.utf8_trim(cells.dictionary, ' \t\xa0"\x1a')
+    stripped = pa.compute.utf8_trim(cells.dictionary, _FILLER)
     blank: Array = (pa.compute.binary_length(stripped).to_numpy() == 0)[cells.indices.to_numpy()]
     return blank
 
