@@ -1,6 +1,7 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 from google.transit.gtfs_realtime_pb2 import FeedMessage
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from tests.routes.transit.toy import TOWN, ToyFeed, at, bulletin, no_turns, rides, told, trip, update
 from tests.support.loopback import Answer
 from tests.support.shared import shared
+from thataway.core.cancellation import Cancellation, Cancelled
 from thataway.core.clock import Clock
 from thataway.core.errors import Unavailable
 from thataway.core.geo import Point
@@ -19,7 +21,9 @@ from thataway.routes.transit.board import BoardQuery
 from thataway.routes.transit.days import ServiceCalendar
 from thataway.routes.transit.layout import TimetableArrays, key_of
 from thataway.routes.transit.notices import AgencyWarning, NoLiveTimes
+from thataway.routes.transit.raptor import ACCESS_WALK
 from thataway.routes.transit.realtime import Realtime
+from thataway.routes.transit.router import JourneyQuery, Router
 
 NOW = at("07:55")
 LATE = update("1", {"stop_sequence": 1, "departure": {"delay": 300}})
@@ -188,6 +192,21 @@ def test_the_board_lists_twins_once_and_added_trips_too(timetables, tmp_path):
         ("08:05", False),
         ("08:20", False),
     ]
+
+
+def test_a_rerouted_trip_is_cancelled_only_where_it_no_longer_calls(timetables, tmp_path):
+    rerouted = update("1", *calls("A 08:00, D 08:25"), schedule_relationship="REPLACEMENT")
+    (tmp_path / "live.pb").write_bytes(bulletin(NOW, rerouted))
+    opened = timetables(buses(), twin(), live=[tmp_path / "live.pb"])
+    boards = [opened.departures(BoardQuery(Place.at(TOWN[stop]), NOW, 2)).departures for stop in "AB"]
+    assert [[one.cancelled for one in board] for board in boards] == [[False, False], [True, False]]
+
+
+def test_a_cancelled_call_stops_searching(tables):
+    walk, signal = np.array([(0, 0, 0)], ACCESS_WALK), Cancellation()
+    signal.cancel()
+    with signal.applied(), pytest.raises(Cancelled):
+        Router(tables).search(JourneyQuery(walk, walk, int(NOW.timestamp())))
 
 
 def test_an_alert_reaches_a_twin_and_holds_no_hidden_text(plan):

@@ -42,7 +42,8 @@ def duplicated_run(index: FeedIndex, update: TripUpdate, trip: int) -> AddedRun 
     row = tables.trips[trip].copy()
     row["key"], row["shape"] = id_key(copy.trip_id or update.trip.trip_id), NONE
     headsign = _headsign(update) or tables.text(row["headsign"])
-    return AddedRun(row, day, headsign, *(one._replace(times=one.times + shift) for one in (planned, calls)))
+    planned, calls = (one._replace(times=one.times + shift) for one in (planned, calls))
+    return AddedRun(row, day, headsign, planned, calls)
 
 
 def listed_run(index: FeedIndex, update: TripUpdate, trip: int, day: int | None) -> AddedRun | None:
@@ -68,7 +69,8 @@ def listed_run(index: FeedIndex, update: TripUpdate, trip: int, day: int | None)
     (row,) = records(
         TRIP, 1, key=id_key(update.trip.trip_id), feed=index.feed, line=line, shape=NONE, direction=direction
     )
-    return AddedRun(row, day, _headsign(update), *(RunTimes(slots, one.astype(np.int32)) for one in (planned, times)))
+    planned_run, live_run = (RunTimes(slots, one.astype(np.int32)) for one in (planned, times))
+    return AddedRun(row, day, _headsign(update), planned_run, live_run)
 
 
 def _served_stop(index: FeedIndex, call: _Update) -> int:

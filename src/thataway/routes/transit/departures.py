@@ -1,6 +1,6 @@
 """Lists the next departures from the stops at a place."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from thataway.core.cancellation import checkpoint
 from thataway.core.errors import NotCovered, NotFound
 from thataway.core.notices import Notice
 from thataway.core.place import Kind, Place
-from thataway.routes.arrays import Array
+from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit import notices
 from thataway.routes.transit.board import Board, BoardQuery, Departure
 from thataway.routes.transit.days import HORIZON_S
@@ -59,17 +59,26 @@ def next_departures(router: Router, query: BoardQuery, live_data: LiveData) -> B
 
 
 def _soonest(
-    tables: TimetableArrays, listed: Iterable[_Candidate], limit: int, live_data: LiveData
+    tables: TimetableArrays, listed: Collection[_Candidate], limit: int, live_data: LiveData
 ) -> list[tuple[RideView, float]]:
     """With the metres to each one's stop. A trip that one feed holds twice, or two feeds hold, is listed once."""
     distinct: dict[tuple[object, ...], tuple[RideView, float]] = {}
-    twins: set[tuple[int, int]] = set()
+    hidden: set[tuple[int, int]] = set()
+
+    def hide(run: int, day: int) -> None:
+        hidden.update((one, day) for one in (run, *(live_data.twins.of(run, day) if live_data.twins else ())))
+
+    # A run is not cancelled where its replacement calls.
+    for added in (
+        live_data.added[one.segment.run - len(tables.runs)] for one in listed if one.segment.run >= len(tables.runs)
+    ):
+        if added.replaces != NONE:
+            hide(added.replaces, added.day)
     for leaves, distance_m, segment in sorted(listed):
-        if (segment.run, segment.day) not in twins and len(distinct) < limit:
+        if (segment.run, segment.day) not in hidden and len(distinct) < limit:
             view = RideView(tables, segment, live_data)
             distinct.setdefault((leaves, view.is_cancelled, view.line, *view.stops), (view, distance_m))
-            if live_data.twins:
-                twins.update((twin, segment.day) for twin in live_data.twins.of(segment.run, segment.day))
+            hide(segment.run, segment.day)
     return list(distinct.values())
 
 

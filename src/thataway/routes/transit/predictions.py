@@ -1,6 +1,7 @@
 """Turns GTFS-Realtime trip updates into changed, cancelled and added runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from google.transit.gtfs_realtime_pb2 import TripDescriptor, TripUpdate
@@ -23,31 +24,40 @@ class Predictions(NamedTuple):
     changed: dict[int, RunTimes | None]
     """By `live_key`. None is a cancellation."""
     added: list[AddedRun]
+    inherited: ChangedRuns
+    """What `changed` means for the twins of its runs."""
 
 
-def predict(index: FeedIndex, updates: Iterable[TripUpdate]) -> Predictions:
+def predict(indexes: Iterable[FeedIndex], updates: Sequence[TripUpdate], twins: Twins) -> Predictions:
     """An update that fits nothing in the timetable is passed over."""
     changed: dict[int, RunTimes | None] = {}
     added: list[AddedRun | None] = []
-    for update in updates:
+    for index, update in product(indexes, updates):
         relationship, matched = update.trip.schedule_relationship, index.match(update)
         if relationship in _EXTRA and not (matched and _is_the_planned_run(index, update, matched[0])):
             added.append(_extra_run(index, update))
         elif matched and relationship == TripDescriptor.REPLACEMENT and _is_rerouted(index, update, matched[0]):
             changed[live_key(*matched)] = None
-            added.append(listed_run(index, update, index.tables.runs[matched[0]]["trip"], matched[1]))
+            replacement = listed_run(index, update, index.tables.runs[matched[0]]["trip"], matched[1])
+            added.append(replacement and replacement._replace(replaces=matched[0]))
         elif matched:
             run, day = matched
             start = day_start(index.tables.feeds[index.feed], day)
             changed[live_key(run, day)] = (
                 None if relationship in _CANCELLED else delayed_calls(index, run, update, start)
             )
-    return Predictions(changed, [one for one in added if one])
+    return Predictions(changed, [one for one in added if one], _for_twins(changed, twins))
 
 
-def with_twins(changed: ChangedRuns, twins: Twins) -> ChangedRuns:
-    """A run's live data holds for its twins too, unless they have their own. A cancellation always does."""
-    shared = dict(changed)
+def merge_changes(predictions: Sequence[Predictions]) -> ChangedRuns:
+    """A run's own live data outranks its twin's, unless the twin is cancelled."""
+    inherited = [entry for one in predictions for entry in one.inherited.items()]
+    own = [entry for one in predictions for entry in one.changed.items()]
+    return dict([*inherited, *own, *((key, None) for key, calls in inherited if calls is None)])
+
+
+def _for_twins(changed: ChangedRuns, twins: Twins) -> ChangedRuns:
+    shared: dict[int, RunTimes | None] = {}
     for key, calls in changed.items():
         run, day = divmod(key, 2**DAY_BITS)
         for twin in twins.of(run, day):

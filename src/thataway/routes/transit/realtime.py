@@ -18,7 +18,7 @@ from thataway.routes.transit.descriptors import FeedIndex
 from thataway.routes.transit.feeds import LiveSource
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.notices import NotFullDataset, NotRealtime
-from thataway.routes.transit.predictions import Predictions, predict, with_twins
+from thataway.routes.transit.predictions import Predictions, merge_changes, predict
 from thataway.routes.transit.raptor import LiveRuns
 from thataway.routes.transit.runs import NO_LIVE, AddedRun, pack
 from thataway.routes.transit.twins import Twins
@@ -77,11 +77,10 @@ class Realtime:
         fresh = [message.predictions for message in messages if abs(now - message.issued) <= PREDICTIONS_STALE_S]
         merged_from, merged = self._merged
         if list(map(id, fresh)) != list(map(id, merged_from)):
-            changed = {key: calls for predictions in fresh for key, calls in predictions.changed.items()}
             # While they move from ADDED to its successors, publishers send a run as both.
             runs = (run for predictions in fresh for run in predictions.added)
             added = list({(run.day, run.trip["line"], run.calls.times.tobytes()): run for run in runs}.values())
-            merged = LiveData(pack(with_twins(changed, self._twins), added), added)
+            merged = LiveData(pack(merge_changes(fresh), added), added)
             self._merged = fresh, merged
         return merged._replace(alerts=alerts, twins=self._twins)
 
@@ -95,11 +94,8 @@ class Realtime:
         now = int(self._clock.now().timestamp())
         entities = [entity for entity in message.entity if not entity.is_deleted]
         updates = [entity.trip_update for entity in entities if entity.HasField("trip_update")]
-        predictions = Predictions({}, [])
-        for feed in feeds if updates else ():
-            changed, added = predict(FeedIndex(self._twins.tables, self._calendar, feed, now), updates)
-            predictions.changed.update(changed)
-            predictions.added.extend(added)
+        indexes = [FeedIndex(self._twins.tables, self._calendar, feed, now) for feed in feeds if updates]
+        predictions = predict(indexes, updates, self._twins)
         alerts = read_alerts(entity.alert for entity in entities if entity.HasField("alert"))
         return LiveMessage(feeds, message.header.timestamp or now, predictions, alerts)
 

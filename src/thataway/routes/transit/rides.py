@@ -32,7 +32,7 @@ class RideView:
             sign = tables.call_labels[self._trip["first_call"] + segment.board]["headsign"] or self._trip["headsign"]
             self._headsign, along = tables.text(sign), tables.along[self._trip["first_distance"] :]
         else:
-            self._trip, _, self._headsign, self._planned, calls = live_data.added[segment.run - len(tables.runs)]
+            self._trip, _, self._headsign, self._planned, calls, _ = live_data.added[segment.run - len(tables.runs)]
             stops = tables.stops[self._planned.slots["stop"]]
             along = np.append(0, np.cumsum(metres_between(stops[:-1], stops[1:])))
         self._calls, self._line = calls or self._planned, tables.lines[self._trip["line"]]

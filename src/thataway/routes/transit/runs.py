@@ -28,6 +28,8 @@ class AddedRun(NamedTuple):
     headsign: str
     planned: RunTimes
     calls: RunTimes
+    replaces: int = NONE
+    """The run of the timetable whose place it takes."""
 
 
 type ChangedRuns = Mapping[int, RunTimes | None]

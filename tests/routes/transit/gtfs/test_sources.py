@@ -8,7 +8,7 @@ import shapely
 from tests.routes.transit.toy import TOWN, ToyFeed, no_turns, read, told, trip, zipped
 from tests.support.shared import shared
 from thataway.core.coverage import Coverage
-from thataway.routes.transit.gtfs import notices
+from thataway.routes.transit.gtfs import archive, notices
 from thataway.routes.transit.layout import TimetableArrays
 
 AREA = shapely.Point(TOWN["A"][::-1]).buffer(1)
@@ -67,6 +67,16 @@ def test_a_broken_member_is_a_warning(bundle):
         outer.writestr("3/google_transit.zip", "<html>")
     (warning,) = read(bundle).report.warnings
     assert (warning.member, type(warning.notice)) == ("3/google_transit.zip", notices.NotAnArchive)
+
+
+def test_zips_in_a_zip_cannot_multiply_the_limit_on_expansion(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "SMALL_FILE_BYTES", 100_000)
+    monkeypatch.setattr(archive, "MAX_EXPANSION", 5)
+    (ToyFeed().trip("1", "A 8:00, D 8:30").write(tmp_path / "f") / "shapes.txt").write_bytes(b"\n" * 100_000)
+    with zipfile.ZipFile(tmp_path / "gtfs.zip", "w") as outer:
+        for number in range(12):
+            outer.write(zipped(tmp_path / "f", tmp_path / "inner.zip"), f"{number}.zip")
+    assert {type(one.notice) for one in read(tmp_path / "gtfs.zip").report.warnings} == {notices.SourceTooLarge}
 
 
 def test_only_trips_that_call_in_the_region_are_kept_and_those_whole(build):

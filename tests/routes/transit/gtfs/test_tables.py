@@ -159,6 +159,11 @@ def test_a_time_that_could_mean_something_else_is_refused(cell):
         read_time(cell)
 
 
+def test_times_that_all_have_a_date_are_refused(tmp_path):
+    dated = rewritten(tmp_path, lambda text: re.sub(r"\d+:\d\d:00", r"1900-01-01 \g<0>", text))
+    assert read(dated).report.error.fault == notices.AmbiguousTime()
+
+
 def test_an_open_quotation_mark_cannot_swallow_rows_unnoticed(tmp_path):
     path = ToyFeed().trip("1", "A 8:00, D 8:30").write(tmp_path) / "stops.txt"
     path.write_text('stop_id,stop_lat,stop_lon,stop_name\nA,50,6,"One\nB,50,6,Two\nD,50,6,"Three"\n')

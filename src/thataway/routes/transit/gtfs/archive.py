@@ -50,14 +50,30 @@ class FoundFeed(NamedTuple):
     open: Callable[[], AbstractContextManager[FeedFiles]]
 
 
+class _Budget:
+    """Bounds all that one source expands to. Zips in a zip would else multiply the limit for a single file."""
+
+    def __init__(self, source: Path) -> None:
+        self._limit = source.stat().st_size * MAX_EXPANSION + len(TABLES) * SMALL_FILE_BYTES if source.is_file() else 0
+        self._counted: set[zipfile.ZipInfo] = set()
+        self._spent = 0
+
+    def spend(self, member: zipfile.ZipInfo) -> None:
+        self._spent += 0 if member in self._counted else member.file_size
+        self._counted.add(member)
+        if self._limit and self._spent > self._limit:
+            raise InvalidArgument(notices.SourceTooLarge(self._limit))
+
+
 @contextmanager
 def find_feeds(source: FeedSource) -> Iterator[list[FoundFeed]]:
     """The outermost folders that have a stops table, or else the zip files inside."""
-    with _listed(source.path) as files:
+    budget = _Budget(source.path)
+    with _listed(source.path, budget) as files:
         if source.member and PurePosixPath() not in _feed_folders(files):
             files = _under(files, source.member)
         found = [FoundFeed(_shown(at), partial(_folder_feed, files, at)) for at in _feed_folders(files)] or [
-            FoundFeed(_shown(path), partial(_inner_feed, path, files[path])) for path in _zips(files)
+            FoundFeed(_shown(path), partial(_inner_feed, path, files[path], budget)) for path in _zips(files)
         ]
         if len(found) > MAX_FEEDS:
             raise InvalidArgument(notices.TooManyFeeds(MAX_FEEDS))
@@ -69,7 +85,7 @@ def problem_of(error: Exception) -> str:
 
 
 @contextmanager
-def _listed(source: Path | IO[bytes]) -> Iterator[_Files]:
+def _listed(source: Path | IO[bytes], budget: _Budget) -> Iterator[_Files]:
     with ExitStack() as opened:
         files: dict[str, Opener]
         try:
@@ -79,7 +95,7 @@ def _listed(source: Path | IO[bytes]) -> Iterator[_Files]:
             else:
                 bundle = opened.enter_context(zipfile.ZipFile(source))
                 members = (member for member in bundle.infolist() if not member.filename.endswith("/"))
-                files = {member.filename: partial(_open_member, bundle, member) for member in members}
+                files = {member.filename: partial(_open_member, bundle, member, budget) for member in members}
         except READ_ERRORS as error:
             raise InvalidArgument(notices.NotAnArchive(problem_of(error))) from None
         paths = {PurePosixPath(name.replace("\\", "/").lstrip("/")): opener for name, opener in sorted(files.items())}
@@ -90,11 +106,12 @@ def _open_file(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def _open_member(bundle: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+def _open_member(bundle: zipfile.ZipFile, member: zipfile.ZipInfo, budget: _Budget) -> IO[bytes]:
     # zipfile never gives more than the declared size.
     if member.file_size > min(MAX_FILE_BYTES, max(SMALL_FILE_BYTES, member.compress_size * MAX_EXPANSION)):
         sizes = member.compress_size, member.file_size, MAX_EXPANSION, MAX_FILE_BYTES // 2**30
         raise InvalidArgument(notices.TableTooLarge(_shown(member.filename), *sizes))
+    budget.spend(member)
     return zips.open_member(bundle, member)
 
 
@@ -142,11 +159,11 @@ def _folder_feed(files: _Files, folder: PurePosixPath) -> AbstractContextManager
 
 
 @contextmanager
-def _inner_feed(path: PurePosixPath, opener: Opener) -> Iterator[FeedFiles]:
+def _inner_feed(path: PurePosixPath, opener: Opener, budget: _Budget) -> Iterator[FeedFiles]:
     """A zip file is read by seeking, which is slow inside another, so it is copied out first."""
     with tempfile.TemporaryFile() as copy:
         copy.writelines(_pieces(path, opener))
-        with _listed(copy) as files:
+        with _listed(copy, budget) as files:
             folders = _feed_folders(files)
             if len(folders) > 1:
                 raise InvalidArgument(notices.TableTwice(tuple(_shown(at / "stops.txt") for at in folders[:2])))

@@ -118,6 +118,11 @@ class TableTooLarge(Notice):
     )
 
 
+class SourceTooLarge(Notice):
+    limit: int
+    for_model = "Its files together would expand to more than the limit for its size, {limit:,} bytes."
+
+
 class EncodingGuessed(Notice):
     file: str
     encoding: str
@@ -189,6 +194,10 @@ class NotADate(Notice):
 
 class AmbiguousDate(Notice):
     for_model = "may have the day or the month first, and the other dates do not settle it. Write them like 20261231"
+
+
+class AmbiguousTime(Notice):
+    for_model = "has a date, like all the times, so it may or may not be past midnight. Write them like 25:10:00"
 
 
 class AfterMidnightUnclear(Notice):

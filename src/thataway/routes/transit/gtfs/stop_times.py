@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from thataway.core.errors import InvalidArgument
 from thataway.routes.arrays import NONE, Array, find, offsets_of, records
 from thataway.routes.transit.gtfs import notices
 from thataway.routes.transit.gtfs.cells import ID, IS_GIVEN, OPTIONAL_ID, SEQUENCE, TIME_OR_BLANK, Texts, number
@@ -31,6 +32,12 @@ class StopTimes(NamedTuple):
     has_am_or_pm: bool
 
 
+class _TimeSpelling(NamedTuple):
+    has_am_or_pm: bool
+    is_in_1900: bool
+    """A spreadsheet gives that date to times past 24:00 only, but Python gives it to every time."""
+
+
 class TripCalls(NamedTuple):
     calls: Array
     """Trip after trip."""
@@ -40,10 +47,11 @@ class TripCalls(NamedTuple):
 
 
 def read_stop_times(tables: FeedTables, texts: Texts, clip: Clip) -> StopTimes:
-    last_characters = set()
+    spellings = set()
 
     def read_time(cell: str) -> int:
-        last_characters.add(cell[-1:])
+        if cell:
+            spellings.add(_TimeSpelling("m" in cell.lower(), "1900" in cell[:10]))
         return int(TIME_OR_BLANK.read(cell))
 
     limit, time = number(_ASK_DRIVER, empty=0), TIME_OR_BLANK._replace(read=read_time)
@@ -61,13 +69,16 @@ def read_stop_times(tables: FeedTables, texts: Texts, clip: Clip) -> StopTimes:
         drop_off_type=limit,
         **dict.fromkeys(_ON_DEMAND, IS_GIVEN),
     )
+    if spellings and all(spelling.is_in_1900 for spelling in spellings):
+        line = int(table[LINE_NUMBER][0])
+        raise InvalidArgument(tables.cite(FILE, line, "departure_time", notices.AmbiguousTime()))
     is_timed = (table["stop_id"] != 0) & ((table["arrival_time"] != NONE) | (table["departure_time"] != NONE))
     on_demand = np.any([table.pop(column) for column in _ON_DEMAND], axis=0) & ~is_timed
     tables.warn(FILE, table[LINE_NUMBER][on_demand], "trip_id", notices.OnDemandCall())
     flexible_trips = np.unique(table["trip_id"][on_demand])
     if len(flexible_trips):
         table = {name: values[~on_demand] for name, values in table.items()}
-    return StopTimes(table, flexible_trips, bool(last_characters.intersection("mM.")))
+    return StopTimes(table, flexible_trips, any(spelling.has_am_or_pm for spelling in spellings))
 
 
 def assemble_calls(
