@@ -112,4 +112,4 @@ class Plan:
     """The routes, best first. None means that the data covers the trip and holds no way to make it."""
 
     routes: Sequence[Route] = ()
-    notices: Sequence[Notice | str] = ()
+    notices: Sequence[Notice] = ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,8 +39,8 @@ def build_timetables(
     """One report a source. A broken feed is left out; if all are, nothing is written."""
     texts, area, sources = Texts(), surroundings(coverage), []
     for done, source in enumerate(feeds):
-        progress("Reading timetables", done / len(feeds))
-        sources.append(read_source(source, area, texts, today))
+        report_progress = partial(progress, "Reading timetables", done / len(feeds))
+        sources.append(read_source(source, area, texts, today, report_progress))
     reports = [source.report for source in sources]
     parsed = [
         one._replace(feed=one.feed._replace(source=position))

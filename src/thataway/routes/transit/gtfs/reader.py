@@ -9,7 +9,6 @@ from thataway.core.errors import InvalidArgument
 from thataway.core.notices import Notice
 from thataway.routes.arrays import NONE, Array, find, offsets_of, records
 from thataway.routes.transit.gtfs import cells, notices
-from thataway.routes.transit.gtfs.archive import FeedFiles
 from thataway.routes.transit.gtfs.calendars import days_covered, read_calendars
 from thataway.routes.transit.gtfs.cells import ID, OPTIONAL_ID, TIME, WHEELCHAIR, Texts, number
 from thataway.routes.transit.gtfs.clipping import Clip, clip_to, excluding, lacks_position
@@ -32,9 +31,8 @@ class ParsedFeed(NamedTuple):
     faulty_trips: int
 
 
-def read_feed(files: FeedFiles, area: BaseGeometry, texts: Texts) -> ParsedFeed:
+def read_feed(tables: FeedTables, area: BaseGeometry, texts: Texts) -> ParsedFeed:
     """Only the trips that call in `area` are read, with what they refer to."""
-    tables = FeedTables(files)
     clip = clip_to(tables, area)
     agencies, zone = _read_agencies(tables, texts)
     lines = _read_lines(tables, texts, agencies)

@@ -1,11 +1,13 @@
 """Reads all the feeds of one source, and reports on them together."""
 
+from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.errors import InvalidArgument
 from thataway.core.notices import Notice, Several
 from thataway.routes.transit.feeds import FeedReport, FeedSource
@@ -13,6 +15,7 @@ from thataway.routes.transit.gtfs import notices
 from thataway.routes.transit.gtfs.archive import FoundFeed, find_feeds
 from thataway.routes.transit.gtfs.cells import Texts
 from thataway.routes.transit.gtfs.reader import ParsedFeed, read_feed
+from thataway.routes.transit.gtfs.tables import FeedTables
 
 MAX_ERRORS_TOLD = 3
 
@@ -22,11 +25,19 @@ class ParsedSource(NamedTuple):
     feeds: list[ParsedFeed]
 
 
-def read_source(source: FeedSource, area: BaseGeometry, texts: Texts, today: date | None = None) -> ParsedSource:
+def read_source(
+    source: FeedSource,
+    area: BaseGeometry,
+    texts: Texts,
+    today: date | None = None,
+    on_block: Callable[[], None] = checkpoint,
+) -> ParsedSource:
     """Among several feeds, a broken one is a warning, and one that lies outside `area` is passed over."""
     try:
         with find_feeds(source) as found:
-            outcomes = [(one.member if len(found) > 1 else "", _read(one, area, texts, today)) for one in found]
+            outcomes = [
+                (one.member if len(found) > 1 else "", _read(one, area, texts, today, on_block)) for one in found
+            ]
     except InvalidArgument as error:
         return ParsedSource(FeedReport(source.name, error=error.notice), [])
     feeds = [outcome for _, outcome in outcomes if isinstance(outcome, ParsedFeed)]
@@ -52,10 +63,12 @@ def read_source(source: FeedSource, area: BaseGeometry, texts: Texts, today: dat
     return ParsedSource(report, feeds)
 
 
-def _read(found: FoundFeed, area: BaseGeometry, texts: Texts, today: date | None) -> ParsedFeed | Notice:
+def _read(
+    found: FoundFeed, area: BaseGeometry, texts: Texts, today: date | None, on_block: Callable[[], None]
+) -> ParsedFeed | Notice:
     try:
         with found.open() as files:
-            parsed = read_feed(files, area, texts)
+            parsed = read_feed(FeedTables(files, on_block), area, texts)
     except InvalidArgument as error:
         return error.notice
     first_day, last_day = map(date.fromordinal, (parsed.feed.first_day, parsed.feed.last_day))

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute
 
-from thataway.core.cancellation import checkpoint
 from thataway.core.encoding import SAMPLE_BYTES, encoding_of
 from thataway.core.errors import InvalidArgument
 from thataway.core.notices import Notice
@@ -56,8 +55,9 @@ class RowFilter(NamedTuple):
 
 
 class FeedTables:
-    def __init__(self, files: FeedFiles) -> None:
-        self._files = files
+    def __init__(self, files: FeedFiles, on_block: Callable[[], None]) -> None:
+        """`on_block` is called before each block, and may raise to stop the reading."""
+        self._files, self._on_block = files, on_block
         self._headers: dict[str, Header] = {}
         self._encoding = cache(self._find_encoding)
         self.warnings: dict[Notice, None] = dict.fromkeys(files.ignored.values())
@@ -84,7 +84,7 @@ class FeedTables:
         readers = {name: lru_cache(MAX_CACHED_CELLS)(partial(_read_cell, one.read)) for name, one in columns.items()}
         is_empty = True
         for block in self._blocks(file, columns):
-            checkpoint()
+            self._on_block()
             rows = np.flatnonzero(np.any([~_blank(cells) for cells in block.columns.values()], axis=0))
             is_empty &= not len(rows)
             convert = partial(self._convert, file, block, columns, readers)
