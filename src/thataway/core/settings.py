@@ -63,6 +63,10 @@ class Settings(BaseSettings):
     address or under a frozen clock."""
     fetch_cache_mb: int = Field(2000, ge=1)
     """The disk that fetched areas may take."""
+    fetch_town_mb: int = Field(500, ge=1)
+    """The most that is downloaded unasked for one town's region."""
+    fetch_month_mb: int = Field(2000, ge=1)
+    """The most that is downloaded unasked for regions in 30 days."""
     contact: Annotated[str, AfterValidator(clean)] | None = None
     """Your e-mail address or site, sent to public services in the User-Agent."""
     tools: Words = ()

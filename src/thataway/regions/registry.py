@@ -11,16 +11,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from thataway.core.allowance import current_allowance
 from thataway.core.cancellation import wait_for
 from thataway.core.clock import Clock
 from thataway.core.errors import FailedPrecondition, NotCovered, Unavailable
 from thataway.core.geo import Point
 from thataway.core.http import Http
+from thataway.core.imports import import_lock
 from thataway.core.notices import Notice
 from thataway.core.once import once
 from thataway.core.place import Place
+from thataway.core.progress import Progress
 from thataway.core.settings import Settings
 from thataway.regions import notices
+from thataway.regions.background.notices import AnotherTownBeingAdded, TownBeingAdded
 from thataway.regions.background.status import builds_under_way
 from thataway.regions.failures import cause_of
 from thataway.regions.loader import RegionLoader
@@ -31,6 +35,7 @@ from thataway.regions.store.storage import Storage
 
 if TYPE_CHECKING:
     from thataway.places.index.reader import PlaceIndex
+    from thataway.regions.background.towns import TownAdder
 
 POLL_S = 0.5
 GRACE_S = 2.0
@@ -74,6 +79,28 @@ class RegionRegistry:
         """Why no region answers for these places together, and what to do about it."""
         return NotCovered(self._not_covered.explain(places, self.regions(), self._unavailable()))
 
+    def request_town(self, places: Sequence[Place]) -> Notice | None:
+        """For a call that needs timetables or opening hours where no region is: adds the town, if settings allow."""
+        return self._towns.request(places) if self._towns else None
+
+    def require_town(self, places: Sequence[Place]) -> None:
+        """For public transport outside every region. Raises, unless the call can wait until the town is added."""
+        notice, allowance = self.request_town(places), current_allowance()
+        if isinstance(notice, TownBeingAdded) and allowance and allowance.deadline == math.inf:
+            self.finish_adding(allowance.progress)
+            self.refresh()
+            if self.covering([place.point for place in places]):
+                return
+            notice = self.request_town(places)
+        if isinstance(notice, TownBeingAdded | AnotherTownBeingAdded):
+            raise Unavailable(notice)
+        raise NotCovered(notice) if notice else self.not_covered(places)
+
+    def finish_adding(self, progress: Progress) -> None:
+        """Waits for a town's download, which `close` would interrupt."""
+        if "_towns" in vars(self) and self._towns:
+            self._towns.finish(progress)
+
     def unavailable(self) -> list[Notice]:
         """A notice for each region that is damaged, unopened or still being built."""
         return [region.notice for region in self._unavailable()]
@@ -95,6 +122,8 @@ class RegionRegistry:
 
     def close(self) -> None:
         self._closed.set()
+        if "_towns" in vars(self) and self._towns:
+            self._towns.close()
         with self._refreshing:
             retired = (loader for _, loader in self._retired)
             for loader in (self._sample, *self._by_edition.values(), *self._by_name.values(), *retired):
@@ -130,7 +159,18 @@ class RegionRegistry:
         loaders = self._loaders()
         installed = [UnavailableRegion(problem, loader.area) for loader in loaders if (problem := loader.problem)]
         being_added = [status for status in builds_under_way(self._settings.home) if status.name not in self._by_name]
-        return installed + [UnavailableRegion(status.notice, status.shape) for status in being_added]
+        return installed + [
+            UnavailableRegion(status.notice, status.shape) for status in being_added if not status.is_unasked
+        ]
+
+    @once
+    def _towns(self) -> TownAdder | None:
+        if self._settings.fetch_mode != "full" or self._settings.regions_folder:
+            return None
+        with import_lock():
+            from thataway.regions.background.towns import TownAdder
+
+        return TownAdder(self._settings, self._clock)
 
     @once
     def _watcher(self) -> threading.Thread:

@@ -118,6 +118,8 @@ class Services:
         """Waits for the areas that are still being built, which `close` would abandon."""
         if "areas" in vars(self) and self.areas:
             self.areas.fetcher.finish(progress)
+        if "registry" in vars(self):
+            self.registry.finish_adding(progress)
 
     def close(self) -> None:
         self._opened.close()

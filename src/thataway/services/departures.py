@@ -21,7 +21,8 @@ def timetables_at(place: Place, context: Context) -> Timetables:
     registry = context.services.registry
     holding = [region for region in registry.regions() if region.coverage.holds(place.point)]
     if not holding:
-        raise registry.not_covered([place])
+        registry.require_town([place])
+        return timetables_at(place, context)
     if timetables := next((region.timetables for region in holding if region.timetables), None):
         return timetables
     raise NotCovered(notices.NoDepartureData(holding[0].name))

@@ -88,5 +88,6 @@ class Planner:
         if self._motis:
             return self._motis.plan(trip)
         if not region:
-            raise self._registry.not_covered(trip.waypoints)
+            self._registry.require_town(trip.waypoints)
+            return self._by_transit(trip)
         raise NotCovered(notices.NoTimetable(region.name, self._going_online))

@@ -1,10 +1,12 @@
 """Resumable, checked downloads, kept so that an unchanged file is not fetched twice."""
 
 import hashlib
+import math
 import re
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,8 +42,10 @@ class Downloaded(NamedTuple):
 class DownloadCache:
     """A folder with, for each URL, the `whole` file or the `part` received so far, and its ETag or MD5 sum."""
 
-    def __init__(self, root: Path, http: Http) -> None:
-        self._root, self._http = root, http
+    def __init__(self, root: Path, http: Http, max_bytes: float = math.inf) -> None:
+        """`max_bytes` bounds all its downloads together, also where a server does not tell a size."""
+        self._root, self._http, self._max_bytes = root, http, max_bytes
+        self.received_bytes = 0
 
     def size(self, download: Download) -> int | None:
         with suppress(Unavailable):
@@ -107,32 +111,34 @@ class DownloadCache:
             if status == httpx2.codes.NOT_MODIFIED and not start and _tag(whole):
                 return False
             if status == httpx2.codes.OK or (start and _resumes_at(response) == start):
-                _store(response, download, part, 0 if status == httpx2.codes.OK else start, stage, progress)
+                self._store(response, download, 0 if status == httpx2.codes.OK else start, partial(progress, stage))
                 return True
         if not start or status not in (httpx2.codes.PARTIAL_CONTENT, httpx2.codes.RANGE_NOT_SATISFIABLE):
             raise Unavailable(notices.DownloadRefused(download.service.name, status))
         part.unlink()
         return self._receive(download, stage, progress)
 
-
-def _store(
-    response: httpx2.Response, download: Download, part: Path, start: int, stage: str, progress: Progress
-) -> None:
-    length = _length(response.headers)
-    require_space(part.parent, length or 0)
-    with part.open("ab" if start else "wb") as file:
-        if not start:
-            part.with_suffix(".tag").write_text(download.md5 or _validator(response.headers), "utf-8")
-        checked_up_to = 0
-        try:
-            for chunk in response.iter_bytes():
-                file.write(chunk)
-                progress(stage, min(1, file.tell() / (start + length)) if length else 0)
-                if not length and file.tell() > checked_up_to:
-                    require_space(part.parent, _UNKNOWN_SIZE_CHECK_BYTES)
-                    checked_up_to += _UNKNOWN_SIZE_CHECK_BYTES
-        except httpx2.HTTPError:
-            raise Unavailable(notices.DownloadBrokeOff(download.service.name)) from None
+    def _store(
+        self, response: httpx2.Response, download: Download, start: int, report: Callable[[float], None]
+    ) -> None:
+        part, length = self._files(download)[1], _length(response.headers)
+        require_space(part.parent, length or 0)
+        with part.open("ab" if start else "wb") as file:
+            if not start:
+                part.with_suffix(".tag").write_text(download.md5 or _validator(response.headers), "utf-8")
+            checked_up_to = 0
+            try:
+                for chunk in response.iter_bytes():
+                    self.received_bytes += len(chunk)
+                    if self.received_bytes > self._max_bytes:
+                        raise Unavailable(notices.DownloadLimitReached())
+                    file.write(chunk)
+                    report(min(1, file.tell() / (start + length)) if length else 0)
+                    if not length and file.tell() > checked_up_to:
+                        require_space(part.parent, _UNKNOWN_SIZE_CHECK_BYTES)
+                        checked_up_to += _UNKNOWN_SIZE_CHECK_BYTES
+            except httpx2.HTTPError:
+                raise Unavailable(notices.DownloadBrokeOff(download.service.name)) from None
 
 
 def _validator(headers: httpx2.Headers) -> str:

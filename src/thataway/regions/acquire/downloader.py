@@ -1,5 +1,6 @@
 """Gets the files of map sources and feeds, from this machine or from a server."""
 
+import math
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -37,12 +38,12 @@ class FetchedFeed(NamedTuple):
 class Downloader:
     """Lives for one command, and asks for each catalogue and checksum at most once."""
 
-    def __init__(self, settings: Settings, http: Http) -> None:
+    def __init__(self, settings: Settings, http: Http, max_bytes: float = math.inf) -> None:
         self.settings = settings
         self.storage = Storage.of(settings)
         self.geofabrik = geofabrik.Geofabrik(settings, http)
         self._http = http
-        self._cache = DownloadCache(self.storage.downloads, http)
+        self._cache = DownloadCache(self.storage.downloads, http, max_bytes)
         self._extracts: dict[str, Download] = {}
 
     @once
@@ -52,6 +53,10 @@ class Downloader:
     @once
     def catalogue(self) -> list[CatalogueEntry]:
         return fetch_catalogue(self.settings, self._http)
+
+    @property
+    def received_bytes(self) -> int:
+        return self._cache.received_bytes
 
     def cost_of_map(self, source: MapSource) -> Estimate | None:
         """None if the server does not tell the size."""

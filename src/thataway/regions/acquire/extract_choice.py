@@ -1,6 +1,5 @@
 """Turns the name of a place into the Geofabrik extracts that cover it."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,13 +16,9 @@ from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.regions.acquire import notices
 from thataway.regions.acquire.geofabrik import Extract
-from thataway.regions.acquire.towns import lying_in, towns_within
+from thataway.regions.acquire.towns import default_radius_km, lying_in, towns_within
 from thataway.regions.build.outline import as_text
 from thataway.regions.store.manifest import MapSource
-
-DEFAULT_RADIUS_RANGE_KM = (15, 50)
-RADII_OF_A_TOWN = 2
-"""A town's surroundings reach this many times as far as its built-up area."""
 
 _CITY_POPULATION = 100_000
 """An extract wins over a smaller town of the same name: "Asia" is not the town in Peru."""
@@ -60,7 +55,7 @@ class ExtractChooser:
                 raise InvalidArgument(notices.RadiusForExtract(name, meaning.path))
             return ExtractChoice(meaning.name_in_path, (_whole(meaning),))
         if meaning.is_settlement or radius_km:
-            return self._surroundings(meaning, radius_km)
+            return self.surroundings(meaning, radius_km)
         return ExtractChoice(meaning.name, (_whole(self._covering(meaning)),))
 
     def _extracts_named(self, name: str) -> list[Extract]:
@@ -109,9 +104,8 @@ class ExtractChooser:
                 return extract
         raise NotFound(notices.NoExtract(area.name))
 
-    def _surroundings(self, town: Area, radius_km: float | None) -> ExtractChoice:
-        least, most = DEFAULT_RADIUS_RANGE_KM
-        reach_km = radius_km or min(max(least, math.ceil(RADII_OF_A_TOWN * town.radius_m / 1000)), most)
+    def surroundings(self, town: Area, radius_km: float | None) -> ExtractChoice:
+        reach_km = radius_km or default_radius_km(town)
         circle = _circle(town.point, reach_km * 1000)
         home = next((extract for extract in self._extracts if _share_within(extract.area, [town])), None)
         if not home:

@@ -130,6 +130,10 @@ class DownloadBrokeOff(Notice):
     for_model = "{service} broke the download off. Run the command again to resume it."
 
 
+class DownloadLimitReached(Notice):
+    for_model = "The limit on what is downloaded unasked was reached."
+
+
 class NotAZipFile(Notice):
     service: str
     for_model = "{service} sent something other than a zip file."

@@ -1,5 +1,6 @@
 """Turns what `add` was given into a plan: sources, timetables and their cost. It changes nothing on disk."""
 
+import math
 import statistics
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -85,6 +86,16 @@ def plan_add(request: AddRequest, downloader: Downloader) -> AddPlan:
     return plan
 
 
+def plan_town(geonames_id: int, name: str, downloader: Downloader, max_bytes: int) -> AddPlan:
+    """The plan for a town's default surroundings, with the largest operators' feeds as far as `max_bytes` allows."""
+    town = downloader.gazetteer.by_id(geonames_id)
+    assert town
+    plan = AddPlan(AddRequest([]), name)
+    plan.sources += ExtractChooser(downloader.geofabrik.extracts, downloader.gazetteer).surroundings(town, None).sources
+    _add_costs(plan, _add_catalogued_feeds(plan, downloader), downloader, max_bytes)
+    return plan
+
+
 def catalogued_feeds(name: str, sources: Sequence[MapSource], downloader: Downloader) -> FeedChoice:
     add_feed = Command(f"add {INSTALLED_PREFIX}{name} --gtfs FEED", downloader.storage.folder_options)
     return choose_feeds(downloader.catalogue, named_area(sources), downloader.gazetteer, add_feed)
@@ -147,15 +158,19 @@ def _add_catalogued_feeds(plan: AddPlan, downloader: Downloader) -> dict[Feed, f
     return weights
 
 
-def _add_costs(plan: AddPlan, weights: dict[Feed, float], downloader: Downloader) -> None:
-    """Also orders the catalogue's feeds, now that their sizes are known."""
+def _add_costs(plan: AddPlan, weights: dict[Feed, float], downloader: Downloader, max_bytes: float = math.inf) -> None:
+    """Also orders the catalogue's feeds, now that their sizes are known, and drops those beyond `max_bytes`."""
     costs = [downloader.cost_of_map(source) for source in plan.sources]
     with ThreadPoolExecutor(_SIZE_REQUESTS_AT_ONCE) as pool:
         feed_costs = dict(zip(plan.feeds, pool.map(downloader.cost_of_feed, plan.feeds), strict=True))
-    costs += feed_costs.values()
     sizes = {feed: cost.download_bytes for feed, cost in feed_costs.items() if cost and cost.download_bytes}
     usual_size = statistics.median(sizes.values() or [1])
     plan.feeds.sort(key=lambda feed: (feed in weights, -weights.get(feed, 0) * sizes.get(feed, usual_size)))
+    for feed in list(plan.feeds):
+        if Estimate.total([*costs, feed_costs[feed]]).download_bytes <= max_bytes:
+            costs.append(feed_costs[feed])
+        else:
+            plan.feeds.remove(feed)
     for region in plan.regions:
         size = region.manifest.size
         costs.append(Estimate(0, size, size))

@@ -1,5 +1,6 @@
-"""The gazetteer's towns that lie in a shape."""
+"""The gazetteer's towns that lie in a shape, and how far a town's region reaches."""
 
+import math
 from collections.abc import Sequence
 from itertools import compress
 
@@ -9,6 +10,15 @@ from shapely.geometry.base import BaseGeometry
 from thataway.core.geo import Box
 from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
+
+DEFAULT_RADIUS_RANGE_KM = (15, 50)
+RADII_OF_A_TOWN = 2
+"""A town's surroundings reach this many times as far as its built-up area."""
+
+
+def default_radius_km(town: Area) -> int:
+    least, most = DEFAULT_RADIUS_RANGE_KM
+    return min(max(least, math.ceil(RADII_OF_A_TOWN * town.radius_m / 1000)), most)
 
 
 def box_of(shape: BaseGeometry) -> Box:

@@ -19,6 +19,8 @@ class BuildStatus(FrozenModel):
     stages: str = "starting"
     area: Polygons | None = None
     failure: str | None = None
+    is_unasked: bool = False
+    """Fetched areas answer meanwhile, so it explains no other miss."""
 
     @property
     def shape(self) -> BaseGeometry | None:

@@ -20,10 +20,13 @@ from thataway.regions.store.manifest import named_area
 _POST_EVERY_S = 0.5
 
 
-class _StatusWriter:
-    def __init__(self, plan: AddPlan, home: Path) -> None:
+class StatusWriter:
+    """Writes a build's progress to its status file."""
+
+    def __init__(self, plan: AddPlan, home: Path, *, is_unasked: bool = False) -> None:
         area = named_area(plan.sources)
-        self._name, self._area, self._home = plan.name, None if area.is_empty else as_text(area), home
+        self._status = BuildStatus(name=plan.name, area=None if area.is_empty else as_text(area), is_unasked=is_unasked)
+        self._home = home
         self._shares: dict[str, float] = {}
         self._posted_at = 0.0
         self._lock = threading.Lock()
@@ -34,7 +37,7 @@ class _StatusWriter:
             self._shares[stage] = done
             if is_news or time.monotonic() > self._posted_at + _POST_EVERY_S:
                 stages = "; ".join(f"{name}: {share:.0%}" for name, share in self._shares.items() if share < 1)
-                BuildStatus(name=self._name, stages=stages or f"{stage}: done", area=self._area).post(self._home)
+                self._status.model_copy(update={"stages": stages or f"{stage}: done"}).post(self._home)
                 self._posted_at = time.monotonic()
 
 
@@ -44,4 +47,4 @@ def add_region(name: str, argument: str, values: dict[str, Any], clock: Clock, _
     with closing(Http(settings)) as http:
         downloader = Downloader(settings, http)
         plan = plan_add(AddRequest([argument], name), downloader)
-        add(plan, downloader, clock, _StatusWriter(plan, settings.home))
+        add(plan, downloader, clock, StatusWriter(plan, settings.home))
