@@ -87,7 +87,7 @@ def _make_room(plan: AddPlan, downloader: Downloader) -> None:
 
 
 def _require_memory(estimate: Estimate) -> None:
-    needed, available = _BASE_MEMORY_BYTES + estimate.peak_bytes - estimate.download_bytes, _available_memory()
+    needed, available = _BASE_MEMORY_BYTES + estimate.kept_bytes - estimate.download_bytes, _available_memory()
     if available and available < needed:
         raise FailedPrecondition(notices.TooLittleMemory(size_in_words(needed), size_in_words(available)))
 
