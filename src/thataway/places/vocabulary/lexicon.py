@@ -12,7 +12,7 @@ from thataway.places.vocabulary.tables import DATA, ENGLISH, expanded, read_entr
 from thataway.places.vocabulary.weights import groups
 
 _TIME, _AMOUNT = "time ", "amount "
-_CLAUSE, _CLOSED = "clause", "closed"
+_CLAUSE, _CLOSED, _UNCHECKED = "clause", "closed", "unchecked"
 _PHRASES_KEPT = 8192
 _NAMED: Mapping[str, tuple[Role, type[Attribute | Fact | Wish]]] = {
     "has": (Role.ATTRIBUTE, Attribute),
@@ -23,7 +23,7 @@ _NAMED: Mapping[str, tuple[Role, type[Attribute | Fact | Wish]]] = {
 
 class Sense(NamedTuple):
     role: Role
-    meaning: frozenset[str] | Attribute | Fact | Wish | None
+    meaning: frozenset[str] | Attribute | Fact | Wish | str | None
     is_everyday: bool
     """It comes from our own wording files, and not from a preset's name."""
 
@@ -72,7 +72,7 @@ class Lexicon:
     @lru_cache(_PHRASES_KEPT)  # noqa: B019 - there is one lexicon
     def senses(self, phrase: str) -> Mapping[str, Sense]:
         """What a phrase means in each language that has it, likeliest first."""
-        senses = {language: self._own_sense(name) for language, name in self._own.get(phrase, {}).items()}
+        senses = {language: self._own_sense(name, phrase) for language, name in self._own.get(phrase, {}).items()}
         rows = [row.split() for rows in self._presets.get(phrase, []) for row in rows.decode().split(";")]
         meanings = [keys for _, *keys in rows]
         # A word that many languages share keeps its everyday meaning in all of them.
@@ -84,11 +84,13 @@ class Lexicon:
             senses.setdefault(language, shared if shared and agrees else Sense(Role.CATEGORY, frozenset(keys), False))
         return senses
 
-    def _own_sense(self, name: str) -> Sense:
+    def _own_sense(self, name: str, phrase: str) -> Sense:
         kind, _, value = name.partition(" ")
         if kind in _NAMED:
             role, meaning = _NAMED[kind]
             return Sense(role, meaning(value), True)
+        if name == _UNCHECKED:
+            return Sense(Role.UNCHECKED, phrase, True)
         if name.isupper():
             return Sense(Role[name], None, True)
         return Sense(Role.CATEGORY, self._groups.get(name) or frozenset({name}), True)

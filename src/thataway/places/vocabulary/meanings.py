@@ -27,7 +27,7 @@ class Role(Enum):
     EXCEPT = auto()
     """Negates whatever comes after it."""
     UNCHECKED = auto()
-    """A negated condition, which is admitted to and never read as its opposite. Its meaning is its words."""
+    """A wish that the map cannot confirm, or a negated condition. The answer admits it. Its meaning is its words."""
 
 
 class Verdict(StrEnum):
