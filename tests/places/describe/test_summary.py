@@ -167,3 +167,9 @@ def test_map_text_stays_text(name, text, language):
     assert [token.type for token in tokens if token.type.startswith("strong")] == ["strong_open", "strong_close"]
     assert {token.type for token in tokens} <= {"text", "strong_open", "strong_close", "link_open", "link_close"}
     assert all(token.attrs["href"].startswith("http") for token in tokens if token.type == "link_open")
+
+
+def test_a_list_of_the_best_gives_the_recorded_reasons():
+    cathedral = place({"heritage": "1", "wikipedia": "de:Dom"})
+    assert "Why it is notable: World Heritage Site, has a Wikipedia article." in summary(cathedral, query="famous")
+    assert "notable" not in summary(cathedral) + summary(place(), query="famous")

@@ -99,3 +99,9 @@ def test_a_price_is_a_wish(text):
 @pytest.mark.parametrize("address", ["8 Mile Road", "500 M Street", "12 Market Gardens", "10 to 12 High Street"])
 def test_the_number_of_an_address_is_no_amount_count_or_time(address):
     assert all(phrase.start for phrase in read(address).phrases)
+
+
+@pytest.mark.parametrize("wish", ["breakfast included", "sea view", "mit Frühstück", "без записи", "個室"])
+def test_a_wish_that_the_map_cannot_confirm_is_no_kind_of_place(wish):
+    (phrase,) = read_wording(fold(wish).split()).phrases
+    assert (phrase.role, phrase.meaning) == (Role.UNCHECKED, fold(wish))

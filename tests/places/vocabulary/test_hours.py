@@ -119,3 +119,26 @@ PIECES += ["sunset", "(dawn-01:00)", '"x"', "Dec 24", "Feb 30", "easter", "2030"
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=8).map("".join))
 def test_any_tag_gets_an_answer(tag):
     assert opening(tag, "Sa 01:00").answer in Verdict
+
+
+@pytest.mark.parametrize(
+    ("tag", "moment", "answer"),
+    [
+        ("Mo-Sa 07:00-22:00; Su,PH off", "2027-11-01 12:00", "no"),
+        ("Mo-Sa 07:00-22:00; Su,PH off", "2027-11-02 12:00", "yes"),
+        ("Mo-Sa 07:00-22:00; Su,PH off", "2027-01-06 12:00", "yes"),
+        ("Mo-Fr 07:00-18:00; PH 08:00-11:00", "2027-11-01 10:00", "yes"),
+        ("Mo-Fr 07:00-18:00; PH 08:00-11:00", "2027-11-01 12:00", "no"),
+        ("Mo-Fr 07:00-18:00; PH Mo-Fr off", "2027-11-01 12:00", "no"),
+        ("Mo-Sa 20:00-03:00; PH off", "2027-11-02 01:00", "no"),
+        ("Mo-Fr 07:00-18:00", "2027-11-01 12:00", "unknown"),
+        ("24/7", "2027-11-01 12:00", "yes"),
+    ],
+)
+def test_the_holidays_of_the_places_own_state_count(tag, moment, answer):
+    assert opening(tag, moment).answer == answer
+
+
+def test_a_holiday_of_another_state_is_a_working_day():
+    berlin, all_saints = Point(52.52, 13.4), datetime(2027, 11, 1, 11, tzinfo=UTC)
+    assert opening_at(NOW, "Mo-Sa 07:00-22:00; PH off", berlin, "DE", all_saints).answer is Verdict.YES

@@ -69,7 +69,7 @@ def test_a_name_is_not_a_category(text):
     [
         ("best catholic churches", "amenity/place_of_worship/christian", "catholic"),
         ("airport hotels open now", "tourism/hotel", "airport"),
-        ("cafe with wifi and power outlets", "amenity/cafe", "power outlets"),
+        ("cafe with wifi and velvet armchairs", "amenity/cafe", "velvet armchairs"),
         ("hotel with a gym", "tourism/hotel", "gym"),
     ],
 )

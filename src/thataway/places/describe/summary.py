@@ -15,9 +15,10 @@ from thataway.places.describe.naming import kind_of
 from thataway.places.describe.phrasebook import Phrases, phrases_in
 from thataway.places.language import has_latin
 from thataway.places.vocabulary.attributes import recorded_attributes
-from thataway.places.vocabulary.categories import CUISINE, classify, label, main_kind
+from thataway.places.vocabulary.categories import PRIMARY_KEYS, classify, label, main_kind
+from thataway.places.vocabulary.guidebook import GUIDE, reasons
 from thataway.places.vocabulary.kinds import lineage
-from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, Asked, Attribute, Fact, OpeningTime, Verdict
+from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, Asked, Attribute, Fact, OpeningTime, Verdict, Wish
 from thataway.places.vocabulary.stored import FACT_TAGS
 
 _KINDS_KEPT = 2048
@@ -78,9 +79,16 @@ class _Writer:
             cuisines = cuisine_labels(place.tags, phrases["language"])
             if len(cuisines) > 1 or (cuisines and not main_kind(place.tags).startswith(_NAMED_BY_CUISINE)):
                 sentences.append(self._field("cuisine", escaped(phrases["comma"].join(cuisines))))
+        if self._asks_for_the_best() and (recorded_reasons := reasons(place.tags)):
+            sentences.append(
+                self._field("reasons", phrases["comma"].join(phrases[f"reason {one}"] for one in recorded_reasons))
+            )
         if self.extended or self.asked.facts or self.asked.filters:
             sentences += [*self._hours(place), *self._facts(place), *self._attributes(place)]
         return phrases["space"].join(sentences)
+
+    def _asks_for_the_best(self) -> bool:
+        return Wish.RATINGS in self.asked.wishes or any(key.startswith(GUIDE) for key in self.asked.keys)
 
     def _introduction(self, index: int, entry: SummaryEntry, kind: str) -> str:
         place, phrases = entry.place, self.phrases
@@ -102,7 +110,8 @@ class _Writer:
         if not (found := classify(place.tags) if is_another else None):
             return ""
         language = self.phrases["language"]
-        others = (label(key, language) for key in found.keys if key in self.asked.keys and not key.startswith(CUISINE))
+        kinds = (key for key in found.keys if key in self.asked.keys and key.partition("/")[0] in PRIMARY_KEYS)
+        others = (label(key, language) for key in kinds)
         return next((f" ({other})" for other in others if other != label(found.main, language)), "")
 
     def _hours(self, place: Place) -> Iterator[str]:

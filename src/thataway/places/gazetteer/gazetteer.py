@@ -2,7 +2,7 @@
 
 import string
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin, PlaceId
@@ -148,6 +148,11 @@ class Gazetteer:
             _tags(area),
             Box.around(area.point, area.radius_m),
         )
+
+
+@cache
+def shared_gazetteer() -> Gazetteer:
+    return Gazetteer()
 
 
 def _find(wording: SegmentedText, look_up: LookUp, preference: Preference) -> AreaMatch | None:

@@ -21,7 +21,7 @@ _PRESETS = DATA / "presets"
 _NO_KIND = frozenset({"no", "none", "vacant", "disused", "abandoned", "construction", "proposed"})
 _PRIVATE = frozenset({"private", "no", "permit", "employees", "residents", "military"})
 # These say little about what a thing is, so any other kind goes before them, unless they are landmarks.
-_VAGUE = ("building", "landuse", "tourism/attraction", "historic/building")
+_VAGUE = ("sport", "building", "landuse", "tourism/attraction", "historic/building")
 _ORDINARY = 0.4
 _LANDMARK = 0.7
 _KINDS_KEPT = 8192

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from thataway.core.clock import zone_at
 from thataway.core.geo import Point
+from thataway.places.vocabulary.holidays import is_state_holiday
 from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, OpeningTime, Verdict
 from thataway.places.vocabulary.schedule import OpeningSchedule, OpenInterval, schedule_of, touches
 
@@ -25,10 +26,30 @@ class Opening(NamedTuple):
     """The day is a public holiday, and the recorded hours do not say what happens on those."""
 
 
+class _LocalSchedule(NamedTuple):
+    """A schedule that also observes the holidays of the place's own state."""
+
+    usual: OpeningSchedule
+    tag: str
+    point: Point
+    country_code: str
+
+    def on(self, day: date) -> tuple[OpenInterval, ...]:
+        if "PH" in self.tag and is_state_holiday(day, self.point, self.country_code):
+            return (schedule_of(self.tag, self.point, self.country_code, on_holiday=True) or self.usual).on(day)
+        return self.usual.on(day)
+
+    def overlooks_holiday(self, day: date) -> bool:
+        return self.usual.overlooks_holiday(day) or (
+            self.usual.is_silent_on_holidays and is_state_holiday(day, self.point, self.country_code)
+        )
+
+
 def opening_at(when: OpeningTime, tag: str, point: Point, country_code: str, now: datetime) -> Opening:
-    schedule = schedule_of(tag, point, country_code)
-    if schedule is None:
+    usual = schedule_of(tag, point, country_code)
+    if usual is None:
         return Opening(Verdict.UNKNOWN)
+    schedule = _LocalSchedule(usual, tag, point, country_code)
     local = now.astimezone(zone_at(point))
     minute = local.hour * 60 + local.minute
     minutes = (minute, minute + 1) if when == NOW else when.minutes
@@ -48,7 +69,7 @@ def _days(when: OpeningTime, today: date, minute: int) -> list[date]:
     return [today + _DAY if when.days_ahead is None and end <= minute else today]
 
 
-def _opening(schedule: OpeningSchedule, day: date, minutes: tuple[int, int] | None, throughout: bool) -> Opening:
+def _opening(schedule: _LocalSchedule, day: date, minutes: tuple[int, int] | None, throughout: bool) -> Opening:
     spans = schedule.on(day)
     start, end = minutes or (0, MINUTES_PER_DAY)
     if minutes:
@@ -57,7 +78,7 @@ def _opening(schedule: OpeningSchedule, day: date, minutes: tuple[int, int] | No
     holds = _covers if throughout else touches
     sure = tuple(span for span in spans if span.sure and span.start < end and span.end > start)
     if not holds(sure, start, end):
-        return Opening(Verdict.UNKNOWN if schedule.has_gaps or holds(spans, start, end) else Verdict.NO, day)
+        return Opening(Verdict.UNKNOWN if schedule.usual.has_gaps or holds(spans, start, end) else Verdict.NO, day)
     if schedule.overlooks_holiday(day):
         return Opening(Verdict.UNKNOWN, day, holiday=True)
     return Opening(Verdict.YES, day, sure)

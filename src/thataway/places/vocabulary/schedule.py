@@ -33,6 +33,7 @@ _SLIPS = (
     (re.compile(r" ?\|\| ?"), " || "),
     (re.compile(r"\b(?:Off|OFF|Closed)\b"), "off"),
 )
+_HOLIDAY, _HOLIDAY_ON_WEEKDAY = re.compile(r"\bPH\b(?! ?[+-]\d)"), re.compile(rf"\bPH (?={_WEEKDAY}\b)")
 _RANGE = re.compile(r"(\d{1,2}):(\d\d) ?- ?(\d{1,2}):(\d\d)")
 _OPEN_END = re.compile(r"(?:\d{1,2}:\d\d ?- ?)?(\d{1,2}):(\d\d)\+")
 _SUN = re.compile("sunrise|sunset|dawn|dusk")
@@ -78,7 +79,8 @@ class OpeningSchedule:
         # No calendar of school holidays is at hand, and a fall-back rule or a bare comment may open any other hour.
         self.has_gaps = "||" in bare or any(not rule.strip() for rule in bare.split(";"))
         self._by_school_terms = "SH" in bare
-        self._holidays = None if "PH" in bare or bare == "24/7" else _public_holidays(country_code)
+        self.is_silent_on_holidays = "PH" not in bare and bare != "24/7"
+        self._holidays = _public_holidays(country_code) if self.is_silent_on_holidays else None
         rules = _RANGE.sub(_until_midnight, bare).split(";")
         self._rules = [
             _parse(rule, country_code, point)
@@ -136,10 +138,12 @@ def touches(spans: Iterable[OpenInterval], start: int, end: int) -> bool:
     return any(span.start < end and span.end > start for span in spans)
 
 
-def schedule_of(tag: str, point: Point, country_code: str) -> OpeningSchedule | None:
-    """None if the tag is missing or cannot be read."""
+def schedule_of(tag: str, point: Point, country_code: str, *, on_holiday: bool = False) -> OpeningSchedule | None:
+    """None if the tag is missing or cannot be read. With `on_holiday`, its rules for holidays hold on every day."""
     if not tag or len(tag) > _LONGEST_TAG:
         return None
+    if on_holiday:
+        tag = _HOLIDAY.sub("Mo-Su", _HOLIDAY_ON_WEEKDAY.sub("", tag))
     return _schedule(tag, country_code, point if _SUN.search(tag) else None)
 
 

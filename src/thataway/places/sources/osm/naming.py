@@ -9,7 +9,7 @@ import marisa_trie
 from thataway.core.clock import country_at
 from thataway.core.geo import Point
 from thataway.places.folding import UNSPACED_RUN, fold, spellings
-from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.gazetteer import shared_gazetteer
 from thataway.places.language import LANGUAGE_DATA, has_latin, load_table
 from thataway.places.record import Name, Tags
 from thataway.places.romanising import HAN, romanised
@@ -80,7 +80,7 @@ def derived_names(tags: Tags, written: Sequence[str], point: Point, *, is_landma
     if written and (chain := _brands().get(brand_key(tags.get("brand:wikidata") or written[0], tags))):
         names += chain[0].decode().split(";")
     if (role := tags.get("diplomatic") or tags.get("amenity")) in ("embassy", "consulate"):
-        country = _gazetteer().country(tags.get("country", ""))
+        country = shared_gazetteer().country(tags.get("country", ""))
         names += [fold(f"{role} {country.name}")] if country else []
     return dict.fromkeys(names, _DERIVED_WEIGHT)
 
@@ -115,8 +115,3 @@ def _romanised(written: Sequence[str], point: Point) -> list[str]:
 @cache
 def _brands() -> marisa_trie.BytesTrie:
     return marisa_trie.BytesTrie().mmap(str(BRANDS))
-
-
-@cache
-def _gazetteer() -> Gazetteer:
-    return Gazetteer()

@@ -9,6 +9,7 @@ from thataway.core.ids import PlaceId
 from thataway.core.place import Kind
 from thataway.core.text import clean
 from thataway.places.areas import area_keys
+from thataway.places.house_numbers import numeric_part
 from thataway.places.language import load_table
 from thataway.places.record import Record, Tags
 from thataway.places.shapes import radius_of
@@ -19,6 +20,9 @@ from thataway.places.vocabulary.guidebook import guides_listing
 from thataway.places.vocabulary.hints import hints
 from thataway.places.vocabulary.stored import described_tags
 
+SKYSCRAPER = "is/skyscraper"
+
+_TALL_FROM = {"height": 120, "building:levels": 30}
 _KEYS_CACHED = 10_000
 _LANDMARK_PROMINENCE = 0.42
 _PLAIN_PROMINENCE = {Kind.STREET: 0.18, Kind.POINT_OF_INTEREST: 0.08}
@@ -103,6 +107,7 @@ def record_of(place_id: PlaceId, kind: Kind, tags: Tags, extent: Box | None = No
     standing = found.prominence * _SHARE_OF_KIND if found else _standing(kept, kind)
     prominence = min(_prominence(standing, fame, radius_m, len(kept)), _STOP_CEILING if at_stop else 1)
     if names:
+        keys += [SKYSCRAPER] if is_site and "building" in kept and _is_tall(tags) else ()
         written = [name for name, _ in surest_first(names)]
         if "name" in kept:
             keys += _keys_of_named(kind, keys, written, fame, radius_m) if not at_stop else ()
@@ -117,6 +122,10 @@ def _keys_of_named(kind: Kind, keys: Sequence[str], names: Sequence[str], fame: 
     if kind is not Kind.POINT_OF_INTEREST:
         return areas
     return [*areas, *hints(names[0], tuple(keys)), *guides_listing(keys, fame)]
+
+
+def _is_tall(tags: Tags) -> bool:
+    return any((numeric_part(tags.get(key, "")) or 0) >= least for key, least in _TALL_FROM.items())
 
 
 @lru_cache(_KEYS_CACHED)
