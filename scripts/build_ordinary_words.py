@@ -15,7 +15,7 @@ from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 from thataway.places.folding import fold
 from thataway.places.gazetteer.area import Naming
 from thataway.places.gazetteer.gazetteer import Gazetteer
-from thataway.places.name_words import ORDINARY_WORDS
+from thataway.places.word_list import WORD_LIST, WORD_ROW
 
 # How many of each language's commonest words are considered.
 CASED = {"en": 50_000, "fi": 40_000, "ru": 40_000} | dict.fromkeys(
@@ -27,6 +27,7 @@ SURELY_ORDINARY = 4_000
 SURE, DOUBTFUL = 100, 50
 # A German noun has these many forms. A name has only its genitive.
 FORMS_OF_A_NOUN = 1
+COMMON_IN_ENGLISH, FREQUENT_ABROAD = 25_000, 500
 LARGE_TOWN = 100_000
 
 
@@ -50,8 +51,12 @@ def main():
             towns = [match.area for match in gazetteer.named(folded) if match.naming <= Naming.VARIANT]
             is_town = any(town.population >= LARGE_TOWN and town.is_settlement for town in towns)
             scores[folded] = max(scores[folded], score - DOUBTFUL * is_town)
-    rows = ((word, bytes([score])) for word, score in sorted(scores.items()) if score)
-    marisa_trie.BytesTrie(rows).save(str(ORDINARY_WORDS))
+    english = set(map(fold, wordfreq.top_n_list("en", COMMON_IN_ENGLISH)))
+    others = {*CASED, "ar"} - {"en"}
+    frequent = {fold(word) for language in others for word in wordfreq.top_n_list(language, FREQUENT_ABROAD)}
+    listed = sorted({*+scores, *english, *frequent})
+    rows = ((word, WORD_ROW.pack(scores[word], word in english, word in frequent)) for word in listed)
+    marisa_trie.BytesTrie(rows).save(str(WORD_LIST))
 
 
 if __name__ == "__main__":

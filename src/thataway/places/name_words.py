@@ -7,17 +7,15 @@ import re
 from collections import defaultdict
 from functools import cache, lru_cache
 
-import marisa_trie
 from rapidfuzz.distance import Prefix
 
 from thataway.places.folding import UNSPACED_RUN, fold
 from thataway.places.language import LANGUAGE_DATA, load_table, read_lines
 from thataway.places.terms import Terms, word_terms, words_of
+from thataway.places.word_list import word_facts
 
 CONCEPT, SOUND, STEM = "~", "%", "^"
 TRANSLATED, SOUNDS_ALIKE, COGNATE, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.6
-ORDINARY_WORDS = LANGUAGE_DATA / "ordinary_words.marisa"
-"""Each word with its ordinariness in percent."""
 
 _WORDS_CACHED, _NAMES_CACHED, _PAIRS_CACHED = 100_000, 20_000, 100_000
 _LONGEST_ENDING = 4
@@ -90,14 +88,8 @@ def kinds_named(term: str) -> frozenset[str]:
     return frozenset().union(*(_dictionary().kinds[concept] for concept in concepts_of(term)))
 
 
-@cache
-def _ordinary_words() -> marisa_trie.BytesTrie:
-    return marisa_trie.BytesTrie().mmap(str(ORDINARY_WORDS))
-
-
-def _listed_ordinariness(word: str) -> float:
-    listed = _ordinary_words().get(word) or _ordinary_words().get(f"{word}s")
-    return listed[0][0] / 100 if listed else 0
+def _listed_ordinariness(term: str) -> float:
+    return (word_facts(term).percent_ordinary or word_facts(f"{term}s").percent_ordinary) / 100
 
 
 @lru_cache(_WORDS_CACHED)

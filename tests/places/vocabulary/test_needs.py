@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from thataway.places.folding import fold
 from thataway.places.vocabulary.centres import find_centres
+from thataway.places.vocabulary.hints import hints
 from thataway.places.vocabulary.need_tables import CLASS, need_tables
 from thataway.places.vocabulary.needs import Topic, find_needs, fit, with_fallbacks
 from thataway.places.vocabulary.wording import read_wording
@@ -99,3 +100,18 @@ def test_a_centre_is_not_found_inside_a_word():
 )
 def test_needs_lie_inside_the_words(words):
     assert all(0 <= need.start < need.end <= len(words) for need in find_needs(words))
+
+
+@pytest.mark.parametrize("text", ["Los Angeles", "India", "France", "missä", "wir wollen", "dans", "такой", "desert"])
+def test_a_place_or_a_small_word_is_not_taken_for_a_foreign_need(text):
+    assert needs(text) == []
+
+
+def test_words_with_other_meanings_are_weak():
+    assert [need.strength < 1 for text in ("engine", "oil change") for need in needs(text)] == [True, False]
+
+
+def test_food_from_abroad_is_sought_in_shops_that_are_named_for_it():
+    (need,) = needs("Asian supermarket")
+    keys = ("shop/supermarket", "shop")
+    assert fit(need.kinds, hints("asia markt", keys)) > fit(need.kinds, [*hints("edeka", keys), *keys]) > 0

@@ -3,10 +3,13 @@
 from collections.abc import Collection
 from functools import lru_cache
 
-from thataway.places.name_words import kinds_named, name_terms
+from thataway.places.name_words import CONCEPT, concepts_of, kinds_named, name_terms
 from thataway.places.vocabulary.categories import CUISINE
 from thataway.places.vocabulary.needs import Topic, find_needs
 from thataway.places.vocabulary.weights import HINT, groups
+
+GROCER = "grocer/"
+"""Before a concept in the name of a food shop, which is usually where its goods are from."""
 
 _NAMES_CACHED = 10_000
 _FIRST_CHOICE = 0.9
@@ -21,6 +24,12 @@ def hints(folded_name: str, keys: tuple[str, ...]) -> tuple[str, ...]:
     """Index keys for a point of interest with these keys."""
     if not groups()["eats_and_drinks"].isdisjoint(keys):
         hinted = _first_choices(folded_name, (Topic.DISH, Topic.CUISINE), (CUISINE,))
+    elif not groups()["sells_groceries"].isdisjoint(keys):
+        # "Asia Markt", or a shop with a `cuisine` tag.
+        words = [*name_terms(folded_name), *(key.removeprefix(CUISINE) for key in keys if key.startswith(CUISINE))]
+        return tuple(
+            sorted({GROCER + concept.removeprefix(CONCEPT) for word in words for concept in concepts_of(word)})
+        )
     elif "shop" in keys or "craft" in keys:
         hinted = _first_choices(folded_name, (Topic.ERRAND,), _TRADES)
     elif all("/" not in key or key.startswith(_VAGUE) for key in keys):

@@ -12,7 +12,7 @@ from thataway.places.folding import UNSPACED_RUN, fold, spellings
 from thataway.places.language import read_lines
 from thataway.places.vocabulary.tables import DATA, ENGLISH, expanded, read_entries
 
-CLASS = "@"
+CLASS, _WEAK = "@", "?"
 
 _WORDS_CACHED = 50_000
 _SHORTEST_STEM = 4
@@ -40,6 +40,8 @@ class NeedEntry(NamedTuple):
     kinds: str
     """As the table lists them."""
     topic: Topic
+    is_weak: bool
+    """The words have other everyday meanings."""
 
 
 def _phrases(name: str) -> Iterator[tuple[str, str, str]]:
@@ -78,13 +80,14 @@ class NeedTables:
         self._unspaced = marisa_trie.Trie(filter(UNSPACED_RUN.match, self._meanings))
 
     def _add(self, text: str, language: str, kinds: str, topic: Topic) -> None:
+        is_weak, text = text.startswith(_WEAK), text.removeprefix(_WEAK)
         classes = [word for word in text.split() if word.startswith(CLASS)]
         plain = " ".join(word for word in text.split() if word not in classes) if classes else text
         for spelling in spellings(plain) or [""]:
             stems = [self._stem(word, language) for word in spelling.split()]
             for stem in stems:
                 self._meanings[stem].add(stem)
-            entry = NeedEntry((*stems, *classes), spelling, language, kinds, topic)
+            entry = NeedEntry((*stems, *classes), spelling, language, kinds, topic, is_weak)
             self.entries[max(stems or classes, key=len)].append(entry)
 
     def _table_stems(self, word: str, language: str) -> list[str]:

@@ -10,6 +10,7 @@ from thataway.places.vocabulary.categories import CUISINE
 from thataway.places.vocabulary.need_tables import CLASS, NeedEntry, Topic, need_tables
 from thataway.places.vocabulary.tables import ENGLISH
 from thataway.places.vocabulary.weights import Weights, fit, parse_weights, widened, with_fallbacks
+from thataway.places.word_list import word_facts
 
 __all__ = ["Need", "Topic", "find_needs", "fit", "with_fallbacks"]
 
@@ -33,7 +34,7 @@ class Need(NamedTuple):
     """Words that say, in the name of a place, that it meets the need."""
     topic: Topic
     strength: float = 1.0
-    """Lower for one short foreign word, which may as well be a name."""
+    """Lower for words that may as well mean something else."""
     words: frozenset[int] = frozenset()
     """The positions of the need's own words. Others may stand between them."""
 
@@ -58,10 +59,19 @@ def find_needs(words: Sequence[str]) -> list[Need]:
         for entry in entries.get(stem, ()):
             if all(other in occurrences for other in entry.stems):
                 for placement in _placements(entry, occurrences, words):
-                    found[placement].append(entry)
+                    if not _is_false_friend(entry, words[min(placement).start]):
+                        found[placement].append(entry)
     longest = [placement for placement in found if not any(placement < other for other in found)]
     needs = {need[:2]: need for need in (_need(placement, found[placement], words) for placement in longest)}
     return [need for _, need in sorted(needs.items()) if not any(_narrows(other, need) for other in needs.values())]
+
+
+def _is_false_friend(entry: NeedEntry, word: str) -> bool:
+    """A foreign word alone does not count where it is an English one, or an inflection that is a small word."""
+    if len(entry.stems) > 1 or entry.language == ENGLISH or not word.isascii():
+        return False
+    facts = word_facts(word)
+    return facts.is_english or (facts.is_frequent_abroad and word != entry.text)
 
 
 def _narrows(outer: Need, inner: Need) -> bool:
@@ -100,7 +110,10 @@ def _need(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry], words
     entries = [entry for entry in entries if _precedence(entry) == best]
     first = entries[0]
     positions = frozenset(at for one in placement for at in range(one.start, one.end))
-    is_doubtful = first.language != ENGLISH and _is_short("".join(words[at] for at in positions))
+    typed = "".join(words[at] for at in sorted(positions))
+    is_doubtful = first.is_weak or (
+        _is_short(typed) if first.language != ENGLISH else word_facts(typed).is_frequent_abroad
+    )
     names = tuple(first.text.split()) if first.topic in (Topic.DISH, Topic.CUISINE) else ()
     strength = _DOUBTFUL if is_doubtful else 1.0
     return Need(min(positions), max(positions) + 1, _kinds(tuple(entries)), names, first.topic, strength, positions)

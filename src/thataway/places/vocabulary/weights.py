@@ -14,7 +14,7 @@ HINT = "hint/"
 
 _HINTED = 0.9
 _LEAST_HINTED = 0.6
-_NEVER_HINTED = ("guide/", "has/", "is/", "sport/")
+_NEVER_HINTED = ("grocer/", "guide/", "has/", "is/", "sport/")
 _LEAST_WEIGHT = 0.2
 _ANY_CUISINE = {"amenity/restaurant": 0.25}
 _SETS_CACHED = 1024
