@@ -1,3 +1,4 @@
+import ctypes
 import gzip
 import socket
 import threading
@@ -128,3 +129,12 @@ def test_a_redirect_to_a_bad_address_is_an_outage_like_any_other(http, loopback,
     server = loopback(lambda asked: Answer(status=302, headers={"Location": location}))
     with pytest.raises(Unavailable, match="could not be reached"):
         http.fetch(OWN, server.url)
+
+
+def test_time_for_which_this_process_is_stalled_is_not_held_against_the_service(http, loopback):
+    def hold_the_gil(asked):
+        ctypes.PyDLL(None).usleep(1_500_000)
+        time.sleep(0.05)
+        return Answer(b"late")
+
+    assert http.fetch(OWN, loopback(hold_the_gil).url, timeout_s=1).body == b"late"

@@ -1,12 +1,11 @@
 """A call that nobody waits for is stopped, over each transport. Its work here is a wait for a server that is silent."""
 
-import json
 import socket
 from contextlib import closing, contextmanager
 
 import pytest
 
-from tests.support.serving import MCP_HEADERS, Piped, Served, rpc, wait_until
+from tests.support.serving import Piped, Served, post, rpc, wait_until
 
 # Thataway itself would give up on this server after 10 s, and then log UNAVAILABLE.
 FAR_TRIP = {
@@ -47,15 +46,6 @@ def work_stops(silent):
         waiting.settimeout(STOPPED_WITHIN_S)
         while waiting.recv(2**16):
             pass
-
-
-def post(port, path, message, headers):
-    body = json.dumps(message)
-    fields = MCP_HEADERS | headers | {"Host": "localhost", "Content-Length": len(body)}
-    lines = [f"POST {path} HTTP/1.1", *(f"{name}: {value}" for name, value in fields.items()), "", body]
-    client = socket.create_connection(("127.0.0.1", port))
-    client.sendall("\r\n".join(lines).encode())
-    return client
 
 
 @pytest.mark.parametrize(

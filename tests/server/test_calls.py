@@ -1,6 +1,7 @@
 """Deadlines, queues and failures, with tools made to misbehave."""
 
 import asyncio
+import errno
 import threading
 from contextlib import closing
 
@@ -115,3 +116,12 @@ def test_a_failure_that_is_no_exception_is_an_internal_error_too(failure):
     broken = tool("broken", fail)
     with calls_of(broken) as calls, pytest.raises(ThatawayError, match="log says where"):
         asyncio.run(run(calls, broken))
+
+
+def test_a_full_disk_is_named(tmp_path):
+    def write():
+        raise OSError(errno.ENOSPC, "No space left on device", str(tmp_path / "cells"))
+
+    writing = tool("writing", write)
+    with calls_of(writing, home=tmp_path) as calls, pytest.raises(ThatawayError, match=f"holds {tmp_path} is full"):
+        asyncio.run(run(calls, writing))

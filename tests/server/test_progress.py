@@ -9,8 +9,7 @@ from pathlib import Path
 import mcp
 import pytest
 
-from tests.server.test_abandoned_calls import post
-from tests.support.serving import Client, Served, environment, rpc, wait_until
+from tests.support.serving import Client, Served, environment, post, rpc, wait_until
 
 COMMAND = (sys.executable, str(Path(__file__).with_name("downloading.py")))
 KEY = {"X-Goog-Api-Key": "k"}

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import select
+import socket
 import subprocess
 import sys
 import tempfile
@@ -48,6 +49,16 @@ def rpc(method, params=None):
 
 def hello(revision):
     return {"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+
+
+def post(port, path, message, headers=None):
+    """Sends a request, and gives the socket with the answer unread."""
+    body = json.dumps(message)
+    fields = MCP_HEADERS | (headers or {}) | {"Host": "localhost", "Content-Length": len(body)}
+    lines = [f"POST {path} HTTP/1.1", *(f"{name}: {value}" for name, value in fields.items()), "", body]
+    client = socket.create_connection(("127.0.0.1", port))
+    client.sendall("\r\n".join(lines).encode())
+    return client
 
 
 class Client:

@@ -6,6 +6,7 @@ from typing import Any, override
 import click
 
 from thataway.cli import regions, tools
+from thataway.cli.doctor import doctor
 from thataway.cli.options import with_server_settings
 from thataway.cli.terminal import printable
 from thataway.core.errors import ThatawayError
@@ -40,7 +41,7 @@ def command_line(launch: Launch) -> click.Group:
         launch(settings, stdio, names)
 
     group = _Commands(
-        commands=[serve, *regions.COMMANDS, *tools.COMMANDS],
+        commands=[serve, *regions.COMMANDS, *tools.COMMANDS, doctor],
         help="Places, routes and weather for AI agents, from open data.",
         epilog="Every command takes the settings that `thataway serve --help` lists.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

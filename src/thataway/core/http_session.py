@@ -10,16 +10,18 @@ import os
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent import futures
 from contextlib import AsyncExitStack, contextmanager
 from functools import cache
 from typing import Any, override
 
 import httpx2
 
-from thataway.core.cancellation import checkpoint, result_of
+from thataway.core.cancellation import checkpoint
 from thataway.core.imports import import_lock
 
 _THREAD_NAME = "thataway-http"
+_SLICE_S = 0.05
 
 # The client logs whole URLs, which hold keys and positions. A host program's own requests are still logged.
 for _logger in ("httpx2", "httpcore2.connection", "httpcore2.http11", "httpcore2.proxy"):
@@ -47,16 +49,11 @@ class HttpSession:
     @contextmanager
     def stream(self, method: str, url: str, wait_s: float, total_s: float, **how: Any) -> Iterator[httpx2.Response]:
         """`wait_s` bounds the time until the headers are whole, and then each pause in the body."""
-        deadline = time.monotonic() + total_s
-        opened = AsyncExitStack()
-
-        def wait[Result](step: Callable[[], Awaitable[Result]]) -> Result:
-            return self._wait(step, min(wait_s, deadline - time.monotonic()))
-
+        steps, opened = _Steps(self._loop, wait_s, total_s), AsyncExitStack()
         try:
-            sent = wait(lambda: opened.enter_async_context(self._client.stream(method, url, **how)))
+            sent = steps.run(lambda: opened.enter_async_context(self._client.stream(method, url, **how)))
             yield httpx2.Response(
-                sent.status_code, headers=sent.headers, stream=_Body(sent, wait), request=sent.request
+                sent.status_code, headers=sent.headers, stream=_Body(sent, steps), request=sent.request
             )
         finally:
             asyncio.run_coroutine_threadsafe(opened.aclose(), self._loop)
@@ -64,23 +61,6 @@ class HttpSession:
     def close(self) -> None:
         if self.is_open:
             asyncio.run_coroutine_threadsafe(self._client.aclose(), self._loop).result()
-
-    def _wait[Result](self, step: Callable[[], Awaitable[Result]], timeout_s: float) -> Result:
-        async def run() -> Result:
-            try:
-                return await step()
-            except (ExceptionGroup, OSError, ValueError) as error:
-                # The client lets these through for a port out of range, a malformed host name or a broken TLS record.
-                raise httpx2.NetworkError(type(error).__name__) from None
-
-        checkpoint()
-        if timeout_s <= 0:
-            raise TimeoutError
-        future = asyncio.run_coroutine_threadsafe(run(), self._loop)
-        try:
-            return result_of(future, timeout_s)
-        finally:
-            future.cancel()
 
 
 @cache
@@ -90,12 +70,44 @@ def _running_loop(pid: int) -> asyncio.AbstractEventLoop:
     return loop
 
 
+class _Steps:
+    """Runs the steps of one request on the loop, within its time limits."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, wait_s: float, total_s: float) -> None:
+        self._loop, self._wait_s, self._total_s = loop, wait_s, total_s
+        self._spent_s = 0.0
+
+    def run[Result](self, step: Callable[[], Awaitable[Result]]) -> Result:
+        async def run() -> Result:
+            try:
+                return await step()
+            except (ExceptionGroup, OSError, ValueError) as error:
+                # The client lets these through for a port out of range, a malformed host name or a broken TLS record.
+                raise httpx2.NetworkError(type(error).__name__) from None
+
+        checkpoint()
+        limit_s = min(self._spent_s + self._wait_s, self._total_s)
+        future = asyncio.run_coroutine_threadsafe(run(), self._loop)
+        try:
+            while self._spent_s < limit_s:
+                began, slice_s = time.monotonic(), min(_SLICE_S, limit_s - self._spent_s)
+                is_done = futures.wait([future], slice_s).done
+                # Waking late means that this process was stalled, as in a busy start, which is not the service's fault.
+                self._spent_s += min(time.monotonic() - began, slice_s) if is_done else slice_s
+                checkpoint()
+                if is_done:
+                    return future.result()
+            raise TimeoutError
+        finally:
+            future.cancel()
+
+
 class _Body(httpx2.SyncByteStream):
-    def __init__(self, response: httpx2.Response, wait: Callable[[Callable[[], Awaitable[Any]]], Any]) -> None:
+    def __init__(self, response: httpx2.Response, steps: _Steps) -> None:
         assert isinstance(response.stream, httpx2.AsyncByteStream)
-        self._chunks, self._wait = aiter(response.stream), wait
+        self._chunks, self._steps = aiter(response.stream), steps
 
     @override
     def __iter__(self) -> Iterator[bytes]:
-        while (chunk := self._wait(lambda: anext(self._chunks, None))) is not None:
+        while (chunk := self._steps.run(lambda: anext(self._chunks, None))) is not None:
             yield chunk

@@ -38,6 +38,9 @@ class PublicInstance(NamedTuple):
     needs_contact: bool = False
     """Its terms forbid requests that name no contact."""
 
+    def admits(self, settings: Settings) -> bool:
+        return bool(settings.contact) or not self.needs_contact
+
 
 class Remote:
     def __init__(self, service: Service, url: str, public: PublicInstance | None, http: Http, store: Store) -> None:
@@ -86,7 +89,7 @@ def open_remote(
         return Remote(Service(f"Your {name} server", user_set=True), user_url, None, http, store)
     if not settings.online or settings.offline:
         return None
-    if public.needs_contact and not settings.contact:
+    if not public.admits(settings):
         _log.warning("%s is not asked, because it requires a contact. Set --contact to use it.", public.name)
         return None
     _log.warning("Outside installed regions, requests go to %s. %s", public.name, public.terms)

@@ -75,6 +75,10 @@ class PlacesApi:
         self._store.put(_IDS, str(place.id), google_id.encode(), ID_TTL_S)
         return google_id
 
+    def check_key(self) -> None:
+        """Raises if the key does not work. Billed as Text Search Essentials (IDs Only)."""
+        self._ask("places:searchText", "places.id", method="POST", json={"textQuery": "Helsinki"}).checked().json()
+
     def _best_match(self, place: Place, reach_m: float) -> str:
         """Billed as Text Search Essentials (IDs Only)."""
         lat, lng = to_google(place.point)

@@ -43,6 +43,10 @@ class ShortLinks:
             outcomes |= {link: future.result() if future.done() else self._late() for link, future in futures.items()}
         return outcomes
 
+    def check_reachable(self) -> None:
+        """Raises unless the shortener answers, whatever its status."""
+        self._http.fetch(_GOOGLE, _ANSWERS_HEAD, method="HEAD", follow_redirects=False)
+
     def _outcome(self, link: ShortLink, deadline: float) -> str | ThatawayError:
         try:
             url = self._follow(link, deadline)

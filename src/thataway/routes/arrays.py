@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import numpy.ma  # np.unique and numba would import it on first use, without the import lock.
 from numpy.typing import NDArray
 
 from thataway.core.geo import METRES_PER_DEGREE

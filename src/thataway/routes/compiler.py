@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import numpy.ma  # noqa: F401
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
-# The first call of a kernel would import numpy.ma and much of numba, without the import lock.
+# The first call of a kernel would import much of numba, without the import lock.
 cpu_target.target_context.refresh()
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

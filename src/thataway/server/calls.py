@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from thataway.core.cancellation import Cancellation, Cancelled, checkpoint
-from thataway.core.errors import DeadlineExceeded, ResourceExhausted, ThatawayError
+from thataway.core.disk import full_disk
+from thataway.core.errors import DeadlineExceeded, FailedPrecondition, ResourceExhausted, ThatawayError
 from thataway.server.notices import CallFailed, CallTimedOut, QueueFull, RateLimitUsedUp
 from thataway.services.context import Context, Services
 from thataway.tools.common.tool import Tool
@@ -85,8 +86,11 @@ class CallRunner:
         except ThatawayError:
             raise
         except BaseException as error:  # A panic in a Rust library is not an Exception.
-            if not (isinstance(error, Cancelled) and cancellation.flag[0]):
-                _log.exception("%s failed", tool.name)
+            if isinstance(error, Cancelled) and cancellation.flag[0]:
+                raise DeadlineExceeded(CallTimedOut(self.services.settings.call_timeout)) from None
+            _log.exception("%s failed", tool.name)
+            if disk := full_disk(error, self.services.settings.home):
+                raise FailedPrecondition(disk) from None
             raise ThatawayError(CallFailed()) from None
 
     def _charge(self, caller: str) -> None:

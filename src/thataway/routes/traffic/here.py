@@ -12,7 +12,7 @@ from shapely.ops import substring
 
 from thataway.core.cancellation import CallThreads
 from thataway.core.errors import Unavailable
-from thataway.core.geo import Point
+from thataway.core.geo import Box, Point
 from thataway.core.http import Http, Service
 from thataway.core.place import Credit
 from thataway.core.plane import Plane
@@ -52,12 +52,15 @@ class HereFlow:
         with CallThreads(MAX_SQUARES_A_TRIP) as pool:
             return list(pool.map(self._square, list(squares)[:MAX_SQUARES_A_TRIP]))
 
+    def read(self, box: Box) -> Report:
+        edges = ",".join(f"{edge:g}" for edge in (box.west, box.south, box.east, box.north))
+        params = {"in": f"bbox:{edges}", "locationReferencing": "shape", "apiKey": self._key}
+        return read_flow(self._http.fetch(self._service, self._url, params=params).checked().json())
+
     def _fetch(self, square: tuple[int, ...]) -> Report | None:
         row, column = square
-        box = ",".join(f"{edge / SQUARES_PER_DEGREE:g}" for edge in (column, row, column + 1, row + 1))
-        params = {"in": f"bbox:{box}", "locationReferencing": "shape", "apiKey": self._key}
         try:
-            return read_flow(self._http.fetch(self._service, self._url, params=params).checked().json())
+            return self.read(Box(*(edge / SQUARES_PER_DEGREE for edge in (row, column, row + 1, column + 1))))
         except Unavailable as error:
             _log.warning("Live speeds were not refreshed: %s", error)
             return None

@@ -1,0 +1,1 @@
+"""Tries each outside service that the settings allow, for `thataway doctor`."""
