@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import signal
 import sys
 import threading
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.loopback import Answer
-from tests.support.serving import Client, Served, wait_until
+from tests.support.serving import Client, Piped, Served, rpc, wait_until
 from tests.support.weather_service import WeatherService
 
 SEARCH = {"textQuery": "Ateneum, Helsinki"}
@@ -85,3 +86,17 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_a_killed_server(sample
             assert client.call("search_places", SEARCH)["places"]
         server.process.kill()
         wait_until(lambda: refuses_connections(server.port))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It shrinks a pipe.")
+def test_a_client_that_never_reads_the_log_does_not_stall_the_server(sample_settings):
+    import fcntl
+
+    unread, log = os.pipe()
+    fcntl.fcntl(log, fcntl.F_SETPIPE_SZ, 8192)
+    with os.fdopen(unread, "rb"), os.fdopen(log, "wb"), Piped(stderr=log, **sample_settings) as server:
+        for _ in range(200):
+            server.send(rpc("tools/call", {"name": "search_places", "arguments": {}}))
+            if not select.select([server.process.stdout], [], [], 30)[0]:
+                server.process.kill()
+            assert b"textQuery" in server.process.stdout.readline()

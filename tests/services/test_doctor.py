@@ -7,9 +7,9 @@ from contextlib import closing
 import httpx2
 import pytest
 from click.testing import CliRunner
-from tests.support.overture_mirror import OvertureMirror, place
 
 from tests.support.loopback import Answer
+from tests.support.overture_mirror import OvertureMirror, place
 from tests.support.serving import environment
 from tests.support.weather_service import WeatherService
 from thataway.cli.app import command_line
@@ -24,7 +24,7 @@ SQUARE = {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 0]]]}
 EXTRACT = {"id": "x", "name": "X", "urls": {"pbf": "https://download.geofabrik.de/x-latest.osm.pbf"}}
 BODIES = {
     "/index-v1.json": {"features": [{"properties": EXTRACT, "geometry": SQUARE}]},
-    "/feeds.csv": b"id,data_type,provider,urls.direct_download,urls.latest,status\n",
+    "/feeds.csv": b"id,data_type,provider,urls.direct_download,status\n1,gtfs,Buses,,active\n",
     "/N60/N60E024.hgt.gz": gzip.compress(b""),
     "/FI.zip": b"PK\3\4",
     "/api": {"features": []},
@@ -65,6 +65,7 @@ def test_services_that_work(doctor, loopback):
     server = loopback(lambda asked: Answer(BODIES.get(asked.path, b"")))
     cafe = place(Point(60.17, 24.94), "Kahvila", "cafe")
     with WeatherService() as weather, closing(OvertureMirror(place=[cafe])) as overture:
+        weather.api_key = SECRET
         own = {"open_meteo_url": weather.url, "met_norway_url": weather.url, "overture_url": overture.url}
         for turn in (1, 2):
             result = doctor("--json", **everything_at(server.url) | own)

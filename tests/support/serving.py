@@ -133,8 +133,8 @@ class Served(Client):
 class Piped:
     """`with Piped(home=...) as server:` is `thataway serve --stdio` after the handshake. Keywords are settings."""
 
-    def __init__(self, command=THATAWAY, **settings):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    def __init__(self, command=THATAWAY, stderr=subprocess.DEVNULL, **settings):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
         self.process = subprocess.Popen([*command, "serve", "--stdio"], env=environment(**settings), **pipes)
         self.greeting = self.ask(rpc("initialize", hello("2025-06-18")))
 

@@ -1,16 +1,22 @@
 """Logs on stderr: sentences on a terminal, else one JSON object a line. They hold no query, position or key."""
 
 import logging
+import select
 import sys
 import traceback
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TextIO, override
 
 import orjson
 
+from thataway.core.text import clean
+
+_READER_PATIENCE_S = 0.5
+
 
 def start_logging(level: str, *, structured: bool) -> None:
-    handler = logging.StreamHandler(sys.stderr)
+    handler = (_LossyHandler if structured else logging.StreamHandler)(sys.stderr)
     handler.setFormatter(_JsonLines() if structured and not sys.stderr.isatty() else _Sentences())
     # Libraries log URLs and whole requests at the lower levels.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
@@ -27,6 +33,21 @@ def _facts(record: logging.LogRecord) -> dict[str, Any]:
     return facts
 
 
+class _LossyHandler(logging.StreamHandler[TextIO]):
+    """Drops records while nobody reads them. A client that leaves a server's stderr unread must not stall it."""
+
+    _is_dropping = False
+
+    @override
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError, ValueError):  # Windows cannot ask this of a pipe.
+            self._is_dropping = not select.select(
+                [], [self.stream], [], 0 if self._is_dropping else _READER_PATIENCE_S
+            )[1]
+        if not self._is_dropping:
+            super().emit(record)
+
+
 class _JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         heading = {"time": datetime.fromtimestamp(record.created, UTC), "level": record.levelname.lower()}
@@ -39,4 +60,4 @@ class _Sentences(logging.Formatter):
         stack = facts.pop("stack", [])
         line = " ".join([facts.pop("message"), *(f"{name}={value}" for name, value in facts.items())])
         level = f"{record.levelname.capitalize()}: " if record.levelno >= logging.WARNING else ""
-        return "\n    ".join([level + line, *stack])
+        return "\n    ".join([level + clean(line), *stack])
