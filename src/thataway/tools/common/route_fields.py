@@ -17,7 +17,7 @@ def mode_named(travel_mode: TravelMode) -> Mode:
     return Mode.DRIVE if travel_mode == "ROUTE_TRAVEL_MODE_UNSPECIFIED" else Mode(travel_mode)
 
 
-class RouteModifiers(Input):
+class RouteModifiers(Input, frozen=True):
     avoid_tolls: bool = False
     avoid_highways: bool = False
     avoid_ferries: bool = False

@@ -139,9 +139,9 @@ class Location(Input):
             self.address, self.place_id = None, self.address
         if self.address and is_link(self.address):
             raise ValueError("the address is a link. Pass it to resolve_maps_urls, then send its place as placeId")
-        given = [to_camel(name) for name, value in self if value is not None]
+        given = [name for name, value in vars(self).items() if value is not None]
         if len(given) != 1:
-            found = " and ".join(given) or "none"
+            found = " and ".join(map(to_camel, given)) or "none"
             raise ValueError(f"set exactly one of address, latLng and placeId; found {found}")
         return self
 

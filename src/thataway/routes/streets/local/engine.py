@@ -94,7 +94,7 @@ class LocalStreets:
         connections = reconnect(snapper, (sources, targets), pairs) if pairs else {}
         for (row, column), connection in connections.items():
             figures[:, row, column] = connection.seconds, connection.metres
-            snaps += connection.source.snap, connection.target.snap
+            snaps += (one.snap for one in connection[:2] if one.passed_over_m is not None)
         unjoined = [notices.PairsWithoutRoute(trip.mode)] if len(connections) < len(pairs) else []
         return Matrix.of(figures, snaps, [*told.values(), *unjoined])
 

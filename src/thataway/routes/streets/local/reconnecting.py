@@ -5,14 +5,17 @@ here, so they agree.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from thataway.core.cancellation import checkpoint
-from thataway.routes.streets.local.snapping import Anchor, Snapper
+from thataway.routes.arrays import Array
+from thataway.routes.streets.local.snapping import TIES, Anchor, Snapper
 from thataway.routes.streets.local.tables import table
+from thataway.routes.streets.network.spatial import HIT
 
 type Pair = tuple[int, int]
 
@@ -35,24 +38,21 @@ def reconnect(
     `failed` holds the side and the edge of anchors that are not to be offered again.
     """
     components = [{index: snapper.component(one) for index, one in anchors.items()} for anchors in ends]
-    others: dict[tuple[int, int], list[Anchor]] = {}
     found: dict[Pair, Connection] = {}
 
-    def choices(side: int, index: int) -> list[Anchor]:
-        if (side, index) not in others:
-            around = snapper.others(ends[side][index])
-            others[side, index] = [one for one in around if (side, one.edge) not in failed]
-        return others[side, index]
+    @cache
+    def choices(side: int, index: int, is_close: bool = False) -> list[Anchor]:
+        around = snapper.others(ends[side][index], only_close=is_close)
+        return [one for one in around if (side, one.edge) not in failed]
 
-    for attempt in range(2):
+    for moves_larger, is_close in ((False, True), (False, False), (True, False)):
         groups = defaultdict(list)
         for pair in (pair for pair in pairs if pair not in found):
-            side = (components[1][pair[1]] >= components[0][pair[0]]) ^ attempt
+            side = (components[1][pair[1]] >= components[0][pair[0]]) ^ moves_larger
             groups[side, pair[side]].append(pair)
         for (side, index), group in groups.items():
-            found |= _moved(
-                snapper, side, choices(side, index), {pair: ends[1 - side][pair[1 - side]] for pair in group}
-            )
+            partners = {pair: ends[1 - side][pair[1 - side]] for pair in group}
+            found |= _moved(snapper, side, choices(side, index, is_close), partners)
     largest: dict[int, Anchor | None] = {}
     groups = defaultdict(list)
     for pair in (pair for pair in pairs if pair not in found):
@@ -69,16 +69,19 @@ def _moved(
 ) -> dict[Pair, Connection]:
     """For each partner, the first choice that connects with it and serves its place."""
     found: dict[Pair, Connection] = {}
-    for choice in choices:
-        checkpoint()
-        waiting = [(pair, partner) for pair, partner in partners.items() if pair not in found]
-        if not waiting:
-            break
-        rows = [choice.hits[None], np.array([partner.hits for _, partner in waiting])]
-        seconds, metres = table(snapper.searcher, rows[side], rows[1 - side], snapper.request)
-        if np.isfinite(seconds).any() and snapper.serves(choice):
-            for (pair, partner), duration_s, distance_m in zip(waiting, seconds.flat, metres.flat, strict=True):
-                if duration_s < np.inf:
-                    source, target = (partner, choice) if side else (choice, partner)
-                    found[pair] = Connection(source, target, duration_s, distance_m)
+    if not choices or not partners:
+        return found
+    checkpoint()
+    rows = [_rows(choices), _rows(partners.values())]
+    figures = table(snapper.searcher, rows[side], rows[1 - side], snapper.request)
+    for choice, (seconds, metres) in zip(choices, figures.transpose(1 + side, 0, 2 - side).tolist(), strict=True):
+        joined = [one for one in zip(partners, seconds, metres, strict=True) if one[1] < np.inf and one[0] not in found]
+        for pair, duration_s, distance_m in joined if joined and snapper.serves(choice) else ():
+            source, target = (partners[pair], choice) if side else (choice, partners[pair])
+            found[pair] = Connection(source, target, duration_s, distance_m)
     return found
+
+
+def _rows(anchors: Iterable[Anchor]) -> Array:
+    """numpy would compare the fields of every row."""
+    return np.frombuffer(bytearray().join(anchor.hits.tobytes() for anchor in anchors), HIT).reshape(-1, TIES)

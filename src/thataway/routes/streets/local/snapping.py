@@ -94,10 +94,11 @@ class Snapper:
                 found.hits[index] = examined.hits if isinstance(examined, Anchor) else _row(None)
         return found
 
-    def others(self, anchor: Anchor) -> list[Anchor]:
+    def others(self, anchor: Anchor, *, only_close: bool = False) -> list[Anchor]:
         """The nearest point of each network around a place, best first. Not all of them need serve it."""
         found: dict[tuple[int, Point], Anchor] = {}
-        for approach in approaches(anchor.place, self.searcher.mode):
+        every = approaches(anchor.place, self.searcher.mode)
+        for approach in [every[0]._replace(reach_m=PASSED_OVER_M)] if only_close else every:
             hits = self._around(approach)
             numbers, firsts = np.unique(self._components(hits["edge"]), return_index=True)
             chosen = {*firsts[:_LARGEST_COMPONENTS].tolist(), *np.sort(firsts)[:_NEAREST_COMPONENTS].tolist()}
@@ -109,7 +110,8 @@ class Snapper:
         return list(found.values())
 
     def component(self, anchor: Anchor) -> int:
-        return int(self._components(anchor.hits["edge"][:1])[0])
+        numbers, arc = self.searcher.network.arcs["component"], 2 * anchor.edge
+        return int(min(numbers[arc], numbers[arc + 1]))
 
     def serves(self, anchor: Anchor) -> bool:
         """False where the road lies across water from the place, as far as the map tells."""
@@ -146,7 +148,7 @@ class Snapper:
         graph, conditions = self.searcher.graph, self.request.conditions
         usable = (self.searcher.network.arcs, conditions.levels, approach.barred | conditions.barred)
         hits = edges_near(graph.points, graph.edges, graph.boxes, approach.point, approach.reach_m, *usable)
-        found: Array = hits[self._is_open(hits["edge"])]
+        found: Array = hits[self._is_open(hits["edge"])] if len(conditions.live_arcs) else hits
         return found
 
     def _is_open(self, edges: Array) -> Array:

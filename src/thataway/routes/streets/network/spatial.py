@@ -73,7 +73,7 @@ def edges_near(
 ) -> Array:
     """Best first. Given a mode's `arcs`, only the edges that it can use."""
     probes = np.array([(point.lat, point.lng, radius_m, math.inf, barred, 0)], PROBE)
-    room = 256
+    room = max(64, int(min(radius_m, 2000) ** 2 / 100))
     while True:
         hits = np.empty((1, room), HIT)
         briefly(find_edges, radius_m <= _BRIEF_RADIUS_M)(points, edges, boxes, arcs, levels, probes, hits, new_stack())
@@ -149,7 +149,7 @@ def find_edges(points: Any, edges: Any, boxes: Any, arcs: Any, levels: Any, prob
                     hit["edge"], hit["score_m"] = child, hit["gap_m"] + handicap_m
                     if hit["gap_m"] > bound_m or hit["score_m"] > best_m + slack_m:
                         continue
-                    if hit["score_m"] < best_m - slack_m:
+                    if hit["score_m"] + slack_m < best_m:
                         found[0], count = hit, 0
                     best_m, count = min(best_m, hit["score_m"]), min(count + 1, len(found) - 1)
                     bound_m = min(bound_m, best_m + slack_m)

@@ -1,6 +1,7 @@
 """Cuts the table of ways into the edges of a graph."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 import orjson
@@ -21,7 +22,13 @@ from thataway.routes.streets.network.layout import (
 )
 from thataway.routes.streets.network.spatial import curve_positions, pack_boxes
 from thataway.routes.streets.rules import roads
-from thataway.routes.streets.rules.access import DIRECTIONS, barrier_rule, stops_wheelchairs, way_rules
+from thataway.routes.streets.rules.access import (
+    DIRECTIONS,
+    NOT_ABOUT_ACCESS,
+    barrier_rule,
+    stops_wheelchairs,
+    way_rules,
+)
 from thataway.routes.streets.rules.locales import locales_at
 from thataway.routes.streets.rules.schedules import Locale, ScheduleBook
 from thataway.routes.streets.ways.areas import with_crossings
@@ -116,9 +123,9 @@ def _ways(table: WayTable, middles: Array, lengths_m: Array, book: ScheduleBook)
     """The tags are read once for each locale that they occur in."""
     locales, locale_of = locales_at(middles)
     keys, key_of = np.unique(paired(table.ways["tags"], locale_of), return_inverse=True)
-    kinds = np.zeros(len(keys), WAY)
+    kinds, access = np.zeros(len(keys), WAY), cache(partial(_access, book))
     for row, key in enumerate(keys.tolist()):
-        kinds[row] = _way(table.texts[key >> 32], locales[key & 0xFFFFFFFF], book)
+        kinds[row] = _way(table.texts[key >> 32], locales[key & 0xFFFFFFFF], access)
     ways: Array = kinds[key_of]
     for name in ("id", "tags", "label"):
         ways[name] = table.ways[name]
@@ -129,18 +136,26 @@ def _ways(table: WayTable, middles: Array, lengths_m: Array, book: ScheduleBook)
     return ways
 
 
-def _way(tags: Tags, locale: Locale, book: ScheduleBook) -> tuple[object, ...]:
-    rules = [[way_rules(tags, locale.country, mode, direction) for direction in DIRECTIONS] for mode in MODES]
+def _way(
+    tags: Tags, locale: Locale, access: Callable[[tuple[tuple[str, str], ...], Locale], dict[str, object]]
+) -> tuple[object, ...]:
     columns = {
         "form": roads.form_of(tags, locale.country),
-        "schedule": [[book.number(both, locale) for both in directions] for directions in rules],
-        "access": [[max(rule.best for rule in both) for both in directions] for directions in rules],
+        **access(tuple(tag for tag in tags.items() if not tag[0].startswith(NOT_ABOUT_ACCESS)), locale),
         "limit_kmh": [roads.limit_kmh(tags, direction) for direction in DIRECTIONS],
         "road_class": RoadClass[roads.rule_book()["kinds"][roads.kind_of(tags)]["class"]],
         "lanes": roads.lanes_of(tags),
         "country": locale.country.encode(),
     }
     return tuple(columns.get(name, 0) for name in WAY.names or ())
+
+
+def _access(book: ScheduleBook, tags: tuple[tuple[str, str], ...], locale: Locale) -> dict[str, object]:
+    rules = [[way_rules(dict(tags), locale.country, mode, direction) for direction in DIRECTIONS] for mode in MODES]
+    return {
+        "schedule": [[book.number(both, locale) for both in directions] for directions in rules],
+        "access": [[max(rule.best for rule in both) for both in directions] for directions in rules],
+    }
 
 
 def _junctions(nodes: Array, tags: Array, traits: Array, texts: Sequence[Tags], book: ScheduleBook) -> Array:

@@ -14,6 +14,8 @@ from thataway.routes.trip import Mode
 
 MODES = (Mode.DRIVE, Mode.WALK, Mode.BICYCLE)
 DIRECTIONS = ("forward", "backward")
+NOT_ABOUT_ACCESS = ("maxspeed", "lanes", "surface", "tracktype", "bridge", "tunnel", "sidewalk", "footway", "crossing")
+"""Ways that differ only in keys that begin like these have the same rules."""
 
 _CLAUSE = re.compile(r"([^;@]+)@\s*(?:\(([^)]*)\)|([^;]*))")
 _OPEN_DIRECTIONS = {

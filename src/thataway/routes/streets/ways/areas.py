@@ -14,7 +14,7 @@ from thataway.routes.streets.ways.table import DEGREE, WayTable
 
 _SECTORS = 12
 """Each point is joined to the nearest one that it sees in each of this many directions."""
-_TRIED_PER_SECTOR = 3
+_TRIED_PER_SECTOR = 2
 _TOLERANCE_M = 0.7
 """How far a crossing may cut a corner, and the least bend in an outline that counts as one."""
 _SMALLEST_M2 = 150
@@ -44,9 +44,11 @@ class _CrossingFinder:
 
     def across(self, rows: Sequence[int]) -> Array:
         """Pairs of rows of nodes."""
+        none, first = np.zeros((0, 2), np.int64), self._firsts[rows[0]]
+        if len(rows) == 1 and self._nodes["id"][first] != self._nodes["id"][first + self._counts[rows[0]] - 1]:
+            return none
         outline = self._nodes_of(np.array(rows))
         touching = self._touching(outline, rows)
-        none = np.zeros((0, 2), np.int64)
         if len(touching) < 2:
             return none
         origin = self._nodes[outline[0]]
@@ -61,8 +63,7 @@ class _CrossingFinder:
         entering = np.unique(self._ways_of(touching))
         inside = self._nodes_of(entering[self._is_level[entering]])
         inside = inside[shapely.contains_xy(area, self._flat(inside, origin))]
-        corners = shapely.get_coordinates(area.simplify(_TOLERANCE_M))
-        bends = outline[np.isin(self._flat(outline, origin) @ [1, 1j], corners @ [1, 1j])]
+        bends = outline[np.isin(self._flat(outline, origin) @ [1, 1j], _inward_corners(area))]
         points = np.concatenate([touching, inside, bends])
         points = points[np.sort(np.unique(self._nodes["id"][points], return_index=True)[1])][:_MOST_POINTS]
         pairs: Array = points[_sight_lines(self._flat(points, origin), roomy, area)]
@@ -88,6 +89,16 @@ class _CrossingFinder:
         return np.column_stack([east, (nodes["lat"] - float(origin["lat"])) * scale])
 
 
+def _inward_corners(area: shapely.Geometry) -> Array:
+    """As complex numbers. A shortest way bends only at a corner that juts into the area."""
+    found = [np.zeros(0, complex)]
+    for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(shapely.simplify(area, _TOLERANCE_M)))):
+        corners = shapely.get_coordinates(ring) @ [1, 1j]
+        sides = np.diff(corners)
+        found.append(corners[:-1][(sides * np.roll(sides, 1).conj()).imag < 0])
+    return np.concatenate(found)
+
+
 def _sight_lines(points: Array, roomy: shapely.Geometry, area: shapely.Geometry) -> Array:
     """Pairs of indexes. Lines that only follow the outline are left out, since that is a way already."""
     starts, ends = np.nonzero(~np.eye(len(points), dtype=bool))
@@ -95,10 +106,14 @@ def _sight_lines(points: Array, roomy: shapely.Geometry, area: shapely.Geometry)
     sectors = starts * _SECTORS + np.floor(np.angle(steps) / math.tau * _SECTORS).astype(int) % _SECTORS
     order = np.lexsort([np.abs(steps), sectors])
     order = order[np.arange(len(order)) - np.searchsorted(sectors[order], sectors[order]) < _TRIED_PER_SECTOR]
-    pairs = np.column_stack([starts, ends])[order]
-    is_seen = shapely.covers(roomy, shapely.linestrings(points[pairs]))
-    nearest = np.unique(sectors[order][is_seen], return_index=True)[1]
-    pairs = np.unique(np.sort(pairs[is_seen][nearest]), axis=0)
-    middles = shapely.points(points[pairs].mean(axis=1))
-    crossing: Array = pairs[shapely.distance(shapely.boundary(area), middles) > _TOLERANCE_M]
+    keys = np.minimum(starts, ends)[order] * len(points) + np.maximum(starts, ends)[order]
+    tried, which = np.unique(keys, return_inverse=True)
+    pairs = np.column_stack(np.divmod(tried, len(points)))
+    # Most lines that leave the area do so at their middle, which is much quicker to test.
+    is_seen = shapely.contains_xy(roomy, points[pairs].mean(axis=1))
+    is_seen[is_seen] = shapely.covers(roomy, shapely.linestrings(points[pairs[is_seen]]))
+    nearest = np.unique(sectors[order][is_seen[which]], return_index=True)[1]
+    pairs = pairs[np.unique(which[is_seen[which]][nearest])]
+    inner = shapely.buffer(area, -_TOLERANCE_M, join_style="mitre")
+    crossing: Array = pairs[shapely.contains_xy(inner, points[pairs].mean(axis=1))]
     return crossing
