@@ -38,7 +38,7 @@ _KATAKANA = range(0x30A1, 0x30F7)
 _KATAKANA_TO_HIRAGANA = -0x60
 # The particle in 霞ヶ関 is written in all these ways.
 _SMALL_KE = str.maketrans("ヶヵゖゕケ", "けけけけけ")
-_LAST_REMEMBERED = 0xFFFF
+_LAST_CACHED = 0xFFFF
 
 
 def fold(text: str) -> str:
@@ -99,7 +99,7 @@ class _Folds(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         folded = _fold_character(chr(code))
-        if code <= _LAST_REMEMBERED:
+        if code <= _LAST_CACHED:
             self[code] = folded
         return folded
 

@@ -1,4 +1,4 @@
-"""The data files that hold what the search knows about languages."""
+"""Loads the language data in places/data."""
 
 import re
 import tomllib

@@ -1,4 +1,4 @@
-"""The one form in which every source hands its places to the ranking."""
+"""The record: the document model that all place sources share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Whether two records stand for one real place."""
+"""Detects duplicates: records of the same real place."""
 
 from thataway.core.place import Kind
 from thataway.places.record import Record
@@ -11,7 +11,7 @@ _AREAS = frozenset({Kind.TOWN, Kind.DISTRICT, Kind.STATE})
 
 
 def same_place(one: Record, other: Record) -> bool:
-    """A node and its building, the two sides of a bus stop, the pieces of a street or a river."""
+    """True for a node and its building, the two sides of a bus stop, the pieces of a street or a river."""
     if one.id[:2] == other.id[:2] and one.id.number:
         return one.kind is not Kind.ADDRESS or one.tags == other.tags
     gap = one.point.distance_to(other.point) - one.radius_m - other.radius_m

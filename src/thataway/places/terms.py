@@ -12,7 +12,7 @@ from thataway.places.language import load_table
 
 type Terms = tuple[str, ...]
 
-_WORDS_REMEMBERED, _NAMES_REMEMBERED = 50_000, 20_000
+_WORDS_CACHED, _NAMES_CACHED = 50_000, 20_000
 _SHORTEST_PLURAL = 4
 
 _TABLE = load_table("terms")
@@ -31,7 +31,7 @@ ORDINAL = re.compile(rf"(\d+)(?:{'|'.join(_TABLE['ordinal_endings'].split())})")
 STREET_TYPES = frozenset(line.split()[0] for line in _TABLE["street_types"])
 
 
-@lru_cache(_NAMES_REMEMBERED)
+@lru_cache(_NAMES_CACHED)
 def terms_of(folded: str) -> Terms:
     return tuple([term for word in words_of(folded) for term in word_terms(word)])
 
@@ -52,7 +52,7 @@ def _two_digits(found: re.Match[str]) -> str:
     return f"{_TABLE['tens'][found[1]]}{units}" if len(units) == 1 and units.isdigit() else found[0]
 
 
-@lru_cache(_WORDS_REMEMBERED)
+@lru_cache(_WORDS_CACHED)
 def word_terms(word: str) -> Terms:
     if word in _SHORT_FORMS:
         return (_SHORT_FORMS[word],)

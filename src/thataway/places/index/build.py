@@ -15,7 +15,7 @@ from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
 from thataway.core.place import Kind
 from thataway.core.progress import Progress
-from thataway.places.index.entrances import Surroundings, needs_entrances
+from thataway.places.index.entrances import EntranceFinder, needs_entrances
 from thataway.places.index.islands import outline_islands
 from thataway.places.index.localities import Localities
 from thataway.places.index.sites import site_record, without_duplicates
@@ -38,7 +38,7 @@ type _Tile = tuple[int, int]
 
 
 @dataclass(slots=True)
-class _Overview:
+class _Inventory:
     """The little that every tile needs to know about the whole map."""
 
     tiles: set[_Tile] = field(default_factory=set)
@@ -63,12 +63,12 @@ def build_index(
     ):
         mapped = FeatureReader(extract, Path(scratch), spill).read() if extract else ()
         expected = extract.stat().st_size / _BYTES_PER_FEATURE if extract else math.inf
-        overview = _sort_into_tiles(chain(mapped, more), spill, expected, progress)
-        localities = Localities(overview.towns)
-        tiles = sorted(tile for tile in overview.tiles if _borders_on(tile, coverage))
+        inventory = _sort_into_tiles(chain(mapped, more), spill, expected, progress)
+        localities = Localities(inventory.towns)
+        tiles = sorted(tile for tile in inventory.tiles if _borders_on(tile, coverage))
         for done, tile in enumerate(tiles):
             progress(_STAGE, _SHARE_OF_READING + (1 - _SHARE_OF_READING) * done / len(tiles))
-            if records := _records(spill.items(tile), overview.terminals):
+            if records := _records(spill.items(tile), inventory.terminals):
                 localities.assign(records)
                 for record in records:
                     writer.add(record)
@@ -89,20 +89,20 @@ def _rare_collections() -> Iterator[None]:
 
 def _sort_into_tiles(
     features: Iterable[tuple[Point, Feature]], spill: Spill, expected: float, progress: Progress
-) -> _Overview:
-    overview = _Overview()
+) -> _Inventory:
+    inventory = _Inventory()
     for count, (point, feature) in enumerate(features):
         if count % _FEATURES_BETWEEN_REPORTS == 0:
             progress(_STAGE, _SHARE_OF_READING * min(1, count / expected))
         tile = (math.floor(point.lat / _TILE_DEGREES), math.floor(point.lng / _TILE_DEGREES))
-        overview.tiles.add(tile)
+        inventory.tiles.add(tile)
         spill.add(tile, feature)
         if isinstance(feature, Site):
             if feature.tags.get("aeroway") == "terminal":
-                overview.terminals.append(point)
+                inventory.terminals.append(point)
             elif (kind := _kind(feature)) in (Kind.TOWN, Kind.STATE):
-                overview.towns.append(site_record(feature, kind))
-    return overview
+                inventory.towns.append(site_record(feature, kind))
+    return inventory
 
 
 def _borders_on(tile: _Tile, coverage: Coverage) -> bool:
@@ -124,7 +124,7 @@ def _records(features: Sequence[Feature], terminals: Sequence[Point]) -> list[Re
     places = list(without_duplicates(site_record(site, kind) for site, kind in sites if kind is not Kind.STREET))
     outline_islands(places, [feature.wkb for feature in features if isinstance(feature, Coast)])
     if large := list(filter(needs_entrances, places)):
-        surroundings = Surroundings([feature for feature in features if isinstance(feature, Entrance)], streets)
+        finder = EntranceFinder([feature for feature in features if isinstance(feature, Entrance)], streets)
         for record in large:
-            record.entrances = surroundings.ways_into(record, terminals)
+            record.entrances = finder.entrances_of(record, terminals)
     return [*places, *streets, *postcode_records(addresses)]

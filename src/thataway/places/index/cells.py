@@ -40,7 +40,7 @@ def _words(middle: _Cell, first: _Cell, last: _Cell) -> str:
 
 @lru_cache(_BOXES_CACHED)
 def cells_over(box: Box) -> tuple[str, ...]:
-    """A few cells that together hold a box. None, where it takes up much of the world."""
+    """A few cells that together cover a box. Empty if the box covers much of the world."""
     corners = [(_finest(*part[:2]), _finest(*part[2:])) for part in _either_side_of_the_date_line(box)]
     for level in range(_LEVELS):
         spans = [_spans(first, last, level) for first, last in corners]

@@ -22,8 +22,8 @@ def needs_entrances(record: Record) -> bool:
     return record.kind is Kind.POINT_OF_INTEREST and record.radius_m >= _LARGE_FROM_M and bool(record.wkb)
 
 
-class Surroundings:
-    """The doors, gates and streets of one part of the map."""
+class EntranceFinder:
+    """A spatial index of the doors, gates and streets of one tile."""
 
     def __init__(self, entrances: Sequence[Entrance], streets: Sequence[Record]) -> None:
         self._entrances = entrances
@@ -31,7 +31,7 @@ class Surroundings:
         lines = [street.wkb for street in streets if street.wkb and street.tags.get("highway") not in _NO_STOPPING]
         self._streets = shapely.STRtree(shapely.from_wkb(lines) if lines else [])
 
-    def ways_into(self, record: Record, terminals: Sequence[Point]) -> tuple[Point, ...]:
+    def entrances_of(self, record: Record, terminals: Sequence[Point]) -> tuple[Point, ...]:
         """An airport's terminals; else the main entrances; else any on the edge; else where streets touch it."""
         shape = record.shape()
         if shape is None or not shape.area:

@@ -1,4 +1,4 @@
-"""Which town and country each record lies in."""
+"""Assigns each record its town and country."""
 
 import math
 from collections.abc import Sequence
@@ -12,13 +12,13 @@ from thataway.core.clock import country_at
 from thataway.core.geo import Point
 from thataway.core.place import Kind
 from thataway.places.gazetteer.area import Area, Level
-from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.gazetteer import shared_gazetteer
 from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.record import Locality, Record
 
 _CELL_DEGREES = 0.01
 _CELL_REACH_M = 800
-_CELLS_REMEMBERED = 4096
+_CELLS_CACHED = 4096
 # A boundary much wider than its namesake town is the county or state round it.
 _WIDEST_IN_RADII = 3
 
@@ -32,8 +32,8 @@ class Localities:
     """Boundaries decide where the extract has them whole. Elsewhere the nearest town or village is taken."""
 
     def __init__(self, areas: Sequence[Record]) -> None:
-        self._gazetteer = Gazetteer()
-        self._estimate = lru_cache(_CELLS_REMEMBERED)(self._estimate_for_cell)
+        self._gazetteer = shared_gazetteer()
+        self._estimate = lru_cache(_CELLS_CACHED)(self._estimate_for_cell)
         boundaries = [boundary for record in areas if (boundary := self._boundary(record))]
         self._boundaries = sorted(boundaries, key=lambda boundary: -boundary.shape.area)
         self._tree = shapely.STRtree([boundary.shape for boundary in self._boundaries])
@@ -79,7 +79,7 @@ class Localities:
                 )
 
     def _estimate_for_cell(self, row: int, column: int, country_code: str) -> Locality:
-        """The nearest town may lie across a border, and then it is not the one."""
+        """The nearest town or village in the same country."""
         point = Point((row + 0.5) * _CELL_DEGREES, (column + 0.5) * _CELL_DEGREES)
         town = self._gazetteer.nearest_town(point)
         country_code = country_code or (town.country_code if town else "")
@@ -102,7 +102,7 @@ class Localities:
         return self._centres[self._centre_tree.nearest(shapely.Point(point.lng, point.lat))] if self._centres else None
 
     def _local_name(self, town: Area) -> str:
-        """The gazetteer has "Munich" where the map has "München"."""
+        """The map's name for a town: "München" for the gazetteer's "Munich"."""
         centre = self._centre_near(town.point)
         is_same = centre and any(
             match.area == town for name, _ in centre.names for match in self._gazetteer.named(name)

@@ -1,4 +1,4 @@
-"""What the place index tells its caller."""
+"""The notices of the place index."""
 
 from thataway.core.notices import Notice
 

@@ -39,13 +39,13 @@ _SCHEMA = layout.schema()
 
 
 class PlaceIndex:
-    """A `Source`. It may be used from many threads."""
+    """A `PlaceSource` over the files of an index. Thread-safe."""
 
     def __init__(self, folder: Path, coverage: Coverage, region_name: str) -> None:
         self.coverage = coverage
         self.region_name = region_name
         self.token = object()
-        """Stands for this index in a key, without keeping its files open."""
+        """A cache key for this index that does not keep its files open."""
         summary = orjson.loads((folder / layout.SUMMARY).read_bytes())
         if summary["format"] != layout.FORMAT:
             raise FailedPrecondition(IndexOfAnotherRelease(region_name))
@@ -111,7 +111,7 @@ class PlaceIndex:
         return hits
 
     def by_id(self, place_id: PlaceId) -> Record | None:
-        """The record of an object, even if it has moved. Houses are inside their streets, and are not found so."""
+        """The record of an object, even if it has moved. Not for houses, which are stored inside their streets."""
         numbers = self._numbers(_term(layout.TAG_FIELD, layout.identity_tag(place_id)), 1)
         return self._load(numbers[0]) if numbers else None
 
@@ -121,9 +121,9 @@ class PlaceIndex:
 
     def _clauses(self, wanted: Wanted) -> Iterator[Query]:
         if wanted.keys:
-            yield _any([_roughly(layout.KEY_FIELD, key, wanted.slips) for key in wanted.keys])
+            yield _any([_fuzzy(layout.KEY_FIELD, key, wanted.slips) for key in wanted.keys])
         for term in wanted.terms:
-            yield _roughly(layout.TERM_FIELD, term, 0 if not wanted.slips or self.knows(term) else wanted.slips)
+            yield _fuzzy(layout.TERM_FIELD, term, 0 if not wanted.slips or self.knows(term) else wanted.slips)
         if wanted.categories:
             yield _any_term(layout.TAG_FIELD, frozenset(wanted.categories))
         if wanted.kinds:
@@ -158,7 +158,7 @@ def _term(field: str, text: str) -> Query:
     return Query.term_query(_SCHEMA, field, text, "basic")
 
 
-def _roughly(field: str, text: str, slips: int) -> Query:
+def _fuzzy(field: str, text: str, slips: int) -> Query:
     if slips and len(text) >= _SHORTEST_CORRECTED and not text.isdigit():
         return Query.fuzzy_term_query(_SCHEMA, field, text, slips)
     return _term(field, text)

@@ -64,7 +64,7 @@ def without_duplicates(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def _merged(one: Record, other: Record) -> Record:
-    """The more prominent, with what only the other knows. A town keeps its centre and gains its boundary."""
+    """Merges duplicates into the more prominent. A town keeps its centre and gains its boundary."""
     main, extra = sorted(
         (one, other), key=lambda r: (r.kind is not Kind.POINT_OF_INTEREST and bool(r.wkb), -r.prominence)
     )

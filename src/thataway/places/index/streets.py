@@ -61,7 +61,7 @@ def _key(name: str) -> str:
 
 
 def _street_at(streets: list[_Street], south: float, west: float, north: float, east: float) -> _Street:
-    """The one of these namesakes that a new piece belongs to. A piece that bridges several joins them."""
+    """Finds or adds the street of this name that a box touches, merging any that the box bridges."""
     kept = None
     for street in streets[:]:
         box = street.box
@@ -135,7 +135,7 @@ def _cleaned(house: House) -> House:
 
 
 def postcode_records(addresses: Iterable[Address]) -> Iterator[Record]:
-    """Each postcode lies at the middle one of its houses."""
+    """A record for each postcode, at the median position of its houses."""
     by_code: defaultdict[str, list[House]] = defaultdict(list)
     for address in addresses:
         code = address.house.postcode

@@ -1,1 +1,1 @@
-"""What words in a query mean, and what tags say about a place."""
+"""The meanings of query words and of tags: kinds of place, needs, attributes and opening hours."""

@@ -1,4 +1,4 @@
-"""Reading amounts from folded words: "within 500 m of", "north of", "under 200 euros", "for 6 people"."""
+"""Parses amounts in folded words: "within 500 m of", "north of", "under 200 euros", "for 6 people"."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -32,7 +32,7 @@ def find_amounts(words: Sequence[str]) -> Iterator[Phrase]:
 
 
 def _metres(found: re.Match[str]) -> float | None:
-    """Folding has made a space of the point in "1.5 km", and of the comma in "1,500 m"."""
+    """Parses a number whose decimal point or thousands separator folding has turned into a space."""
     unit_m = _valued("unit").get(found["distance"].strip())
     if unit_m is None:
         return None

@@ -1,4 +1,4 @@
-"""Whether a place has what was asked for: yes, no, or unknown. What is not recorded is never a no."""
+"""Checks a place against attribute filters: yes, no or unknown. A missing tag is never a no."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ def meets(asked: Asked, tags: Mapping[str, str], point: Point, country_code: str
 
 
 def recorded_attributes(tags: Mapping[str, str]) -> dict[Attribute, Verdict]:
-    """The attributes that the tags speak of."""
+    """The verdict on each attribute that the tags record."""
     answers: dict[Attribute, Verdict] = {}
     evidence = _evidence()
     for tag in tags:
@@ -51,7 +51,7 @@ def tags_of_attributes() -> frozenset[str]:
 
 
 def values_of(text: str) -> list[str]:
-    """A tag's values, which semicolons part."""
+    """Splits a tag value at its semicolons."""
     return [value for part in text.split(";") if (value := part.strip())]
 
 

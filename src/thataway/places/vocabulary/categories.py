@@ -1,4 +1,4 @@
-"""From an object's tags to its kinds of place, and from a kind to its label.
+"""Classifies an object's tags into kinds of place, and labels the kinds.
 
 A key is the ID of an iD preset ("amenity/cafe"), a facet ("cuisine/sushi") or an attribute ("has/wifi").
 Built regions hold these keys, so they must keep their meaning.
@@ -72,7 +72,7 @@ def _facet_values(text: str) -> list[str]:
 
 @lru_cache(_KINDS_KEPT)
 def label(key: str, language: str = "") -> str:
-    """What a kind is called. For want of a translation: its parent's label, then English, then the tag's own value."""
+    """A kind's label. Without a translation: its parent's label, then English, then the tag's own value."""
     family = list(lineage(key))
     for name in language_chain(language):
         labels = _labels(name)
@@ -143,7 +143,7 @@ def _has(tags: Mapping[str, str], tag: str, value: str) -> bool:
 
 @cache
 def _rules() -> dict[str, list[_Rule]]:
-    """The rules that each primary tag, written as a key, can set off."""
+    """The classification rules, by primary tag written as a key."""
     rules = defaultdict(list)
     for key, tagging in [*(line.split("\t") for line in read_packed(_PRESETS / "tags.gz")), *kinds().taggings]:
         primary, *others = tagging.split()

@@ -1,4 +1,4 @@
-"""Whether a place is open at the time asked about, on its own clock."""
+"""Decides whether a place is open at a requested local time."""
 
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta

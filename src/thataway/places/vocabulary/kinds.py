@@ -1,4 +1,4 @@
-"""What we know about kinds of place beyond the iD presets: data/kinds.txt."""
+"""Loads data/kinds.txt, our additions to the iD presets."""
 
 from collections.abc import Iterator
 from functools import cache

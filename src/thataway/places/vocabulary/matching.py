@@ -1,4 +1,4 @@
-"""Finding the known phrases among a query's words, in whatever language it is written."""
+"""Finds the known phrases among a query's words, in whatever language it is written."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

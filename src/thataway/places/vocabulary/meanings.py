@@ -1,4 +1,4 @@
-"""What a phrase in a query can mean."""
+"""The types for the meanings of query phrases."""
 
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto

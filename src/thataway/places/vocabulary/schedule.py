@@ -1,4 +1,4 @@
-"""When a place is open on a given day, from its `opening_hours` tag.
+"""Computes a day's opening intervals from an `opening_hours` tag.
 
 The library follows the tag's grammar to the letter, which often gives a "closed" that the mapper did not mean.
 This module says "unsure" in those cases, and keeps a night's hours running past midnight.

@@ -1,4 +1,4 @@
-"""Reading the vocabulary's data files."""
+"""Reads the vocabulary's data files."""
 
 import gzip
 import re

@@ -1,4 +1,4 @@
-"""Reading days and times of day from folded words: "on sunday at 9 30 pm", "nach 22 uhr", "24 hours"."""
+"""Parses days and times of day in folded words: "on sunday at 9 30 pm", "nach 22 uhr", "24 hours"."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -67,7 +67,7 @@ def read_time(words: Sequence[str], start: int, known: Mapping[str, str]) -> tup
 
 
 def merged(first: OpeningTime, second: OpeningTime) -> OpeningTime:
-    """One time from two that stand apart: "on Sunday ... after 9pm"."""
+    """Merges two time phrases: "on Sunday ... after 9pm"."""
     days_ahead = second.days_ahead if first.days_ahead is None else first.days_ahead
     timed = first if first.minutes else second
     return OpeningTime(

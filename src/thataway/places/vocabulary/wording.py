@@ -1,4 +1,4 @@
-"""Finding the known phrases in a query, and what they ask for together."""
+"""Finds the known phrases in a query, and combines them into a request."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The addresses that tags and interpolation lines stand for."""
+"""Reads addresses from tags and from interpolation lines."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -15,7 +15,7 @@ _MOST_INTERPOLATED = 500
 
 
 def street_and_number(tags: Tags) -> tuple[str, str]:
-    """Where houses are numbered by village or by block, that takes the street's part."""
+    """An address's street and house number. Where houses are numbered by village or quarter, that is the street."""
     number = tags.get("addr:housenumber", "")
     if street := tags.get("addr:street") or tags.get("addr:place"):
         return street, number

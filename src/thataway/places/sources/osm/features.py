@@ -1,4 +1,4 @@
-"""Streams the objects that matter out of an extract."""
+"""Streams the places, addresses, entrances and coasts of an extract."""
 
 import struct
 from collections.abc import Iterator
@@ -61,7 +61,10 @@ type Feature = Site | Address | Entrance | Coast
 
 
 class FeatureReader:
-    """Node positions and the members of relations wait in `scratch`, on disk."""
+    """Keeps node positions and the members of relations on disk, in `scratch`.
+
+    It builds areas itself: osmium's assembler drops the relations that an extract has cut, and those of type `site`.
+    """
 
     def __init__(self, extract: Path, scratch: Path, spill: Spill) -> None:
         self._extract = extract
