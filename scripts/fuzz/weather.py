@@ -10,10 +10,10 @@ import orjson
 
 from scripts.fuzz import Target
 from thataway.core.errors import ThatawayError
-from thataway.weather import air_quality_source, met_norway, open_meteo
 from thataway.weather.air_quality import US_INDEX, assess
 from thataway.weather.periods import WEATHER_HORIZON, RequestedTime
 from thataway.weather.pollen import count
+from thataway.weather.providers import met_norway, open_meteo, open_meteo_air
 from thataway.weather.summary import summarise
 
 _ZONE = ZoneInfo("Asia/Kathmandu")
@@ -25,8 +25,8 @@ _PERIODS = [
 _READERS: list[tuple[Callable, Callable]] = [
     (open_meteo.parse, summarise),
     (met_norway.parse, summarise),
-    (air_quality_source.parse, lambda series, period: assess(series, US_INDEX, period)),
-    (air_quality_source.parse, count),
+    (open_meteo_air.parse, lambda series, period: assess(series, US_INDEX, period)),
+    (open_meteo_air.parse, count),
 ]
 
 

@@ -18,7 +18,7 @@ from thataway.core.http import Http
 from thataway.core.settings import Settings
 from thataway.services.context import Context, Services
 from thataway.tools.lookup_weather import TOOL
-from thataway.weather import cache, client
+from thataway.weather.providers import cache, client
 from thataway.weather.terms import startup_notice
 
 PARIS = (48.86, 2.35)

@@ -15,15 +15,15 @@ from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.weather import notices, terms
 from thataway.weather.air_quality import AIR_HORIZON, AirQuality, AirQualityScale, assess
-from thataway.weather.air_quality_source import AirQualitySource
 from thataway.weather.almanac import almanac_of_day
-from thataway.weather.cache import ResponseCache
-from thataway.weather.client import WeatherQuery
-from thataway.weather.met_norway import MetNorway
-from thataway.weather.open_meteo import OpenMeteo
-from thataway.weather.open_meteo_api import OpenMeteoApi
 from thataway.weather.periods import MINUTE_S, WEATHER_HORIZON, Period, PeriodKind, RequestedTime
 from thataway.weather.pollen import POLLEN_HORIZON, POLLEN_VARIABLES, Pollen, count
+from thataway.weather.providers.cache import ResponseCache
+from thataway.weather.providers.client import WeatherQuery
+from thataway.weather.providers.met_norway import MetNorway
+from thataway.weather.providers.open_meteo import OpenMeteo
+from thataway.weather.providers.open_meteo_air import OpenMeteoAir
+from thataway.weather.providers.open_meteo_api import OpenMeteoApi
 from thataway.weather.report import Forecast
 from thataway.weather.series import Samples
 from thataway.weather.summary import summarise
@@ -43,7 +43,7 @@ class Forecaster:
     def __init__(self, settings: Settings, clock: Clock, http: Http, store: Store) -> None:
         open_meteo = OpenMeteoApi(settings, http, store)
         self._sources = _sources(settings, OpenMeteo(open_meteo, clock, store), MetNorway(settings, http, store))
-        self._atmosphere = AirQualitySource(open_meteo, store) if terms.may_ask_open_meteo(settings) else None
+        self._atmosphere = OpenMeteoAir(open_meteo, store) if terms.may_ask_open_meteo(settings) else None
         self._remedy = terms.remedy(settings)
         # Runs with different frozen clocks ask for different days, and may share one store.
         self._frozen_hour = f" {clock.now():%Y-%m-%dT%H}" if clock.frozen_at else ""

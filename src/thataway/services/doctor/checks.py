@@ -33,11 +33,11 @@ from thataway.services.doctor import notices
 from thataway.services.doctor.check import Check
 from thataway.weather import terms
 from thataway.weather.air_quality import EUROPEAN_INDEX
-from thataway.weather.air_quality_source import AirQualitySource
-from thataway.weather.met_norway import MetNorway
-from thataway.weather.open_meteo import OpenMeteo
-from thataway.weather.open_meteo_api import OpenMeteoApi
 from thataway.weather.periods import WEATHER_HORIZON, RequestedTime
+from thataway.weather.providers.met_norway import MetNorway
+from thataway.weather.providers.open_meteo import OpenMeteo
+from thataway.weather.providers.open_meteo_air import OpenMeteoAir
+from thataway.weather.providers.open_meteo_api import OpenMeteoApi
 
 _HELSINKI = Point(60.17, 24.94)
 _GZIP_START, _ZIP_START = b"\x1f\x8b", b"PK"
@@ -68,7 +68,7 @@ class ServiceChecks:
 
         def air_quality() -> None:
             period = RequestedTime(clock.now(), zone_at(_HELSINKI)).period(WEATHER_HORIZON)
-            AirQualitySource(api, self._store).series(_HELSINKI, period, [EUROPEAN_INDEX.variable])
+            OpenMeteoAir(api, self._store).series(_HELSINKI, period, [EUROPEAN_INDEX.variable])
 
         unused = self._unused(settings.open_meteo_url, not is_met_first, "unset THATAWAY_WEATHER_SERVICE")
         yield Check("Open-Meteo", "Forecasts", partial(forecast, OpenMeteo(api, clock, self._store)), unused)

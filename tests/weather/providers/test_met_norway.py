@@ -11,7 +11,7 @@ from tests.support.weather_asking import LONDON, ask, at_times
 from tests.support.weather_service import MET_PATH
 from thataway.core.errors import Unavailable
 from thataway.weather.conditions import SkyCondition
-from thataway.weather.met_norway import condition_of
+from thataway.weather.providers.met_norway import condition_of
 
 
 @pytest.fixture

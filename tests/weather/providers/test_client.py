@@ -12,7 +12,7 @@ from tests.support.weather_asking import ask
 from tests.support.weather_service import AIR_PATH, FORECAST_PATH
 from thataway.core.cancellation import Cancellation, Cancelled
 from thataway.core.errors import Unavailable
-from thataway.weather import client
+from thataway.weather.providers import client
 
 QUEUE_FULL = Answer({"error": True, "reason": "Too many concurrent requests"}, 429)
 PLACES = [(50 + number / 10, 8) for number in range(24)]

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from thataway.core.geo import Point
 from thataway.core.state import Store
-from thataway.weather import bounds
-from thataway.weather.cache import ResponseCache
-from thataway.weather.open_meteo_api import OpenMeteoApi, OpenMeteoResponse, utc_day
 from thataway.weather.periods import HOUR_S, Period
+from thataway.weather.providers import bounds
+from thataway.weather.providers.cache import ResponseCache
+from thataway.weather.providers.open_meteo_api import OpenMeteoApi, OpenMeteoResponse, utc_day
 from thataway.weather.series import Samples
 
 
-class AirQualitySource:
+class OpenMeteoAir:
     def __init__(self, api: OpenMeteoApi, store: Store) -> None:
         self._api = api
         self._cache = ResponseCache(api.client("/v1/air-quality", subdomain="air-quality-"), parse, store)

@@ -13,10 +13,10 @@ from thataway.core.http import Http, Service
 from thataway.core.place import Credit
 from thataway.core.settings import Settings
 from thataway.core.state import Store
-from thataway.weather.bounds import Bounds
-from thataway.weather.client import RateLimit, WeatherClient, WeatherQuery
 from thataway.weather.derived import KM_PER_MILE, KMH_PER_METRE_A_SECOND, MM_PER_INCH, celsius
 from thataway.weather.periods import HOUR_S, MINUTE_S, unix_time
+from thataway.weather.providers.bounds import Bounds
+from thataway.weather.providers.client import RateLimit, WeatherClient, WeatherQuery
 from thataway.weather.terms import OPEN_METEO_HOST, open_meteo_is_free
 
 CREDIT = Credit("Open-Meteo", "https://open-meteo.com/")

@@ -6,13 +6,13 @@ from itertools import pairwise
 from thataway.core.clock import Clock
 from thataway.core.geo import Point
 from thataway.core.state import Store
-from thataway.weather import bounds
-from thataway.weather.cache import ResponseCache
-from thataway.weather.client import WeatherQuery
 from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import thunder_chance
-from thataway.weather.open_meteo_api import CREDIT, OpenMeteoApi, OpenMeteoResponse, utc_day
 from thataway.weather.periods import HOUR_S, WEATHER_HORIZON
+from thataway.weather.providers import bounds
+from thataway.weather.providers.cache import ResponseCache
+from thataway.weather.providers.client import WeatherQuery
+from thataway.weather.providers.open_meteo_api import CREDIT, OpenMeteoApi, OpenMeteoResponse, utc_day
 from thataway.weather.report import AirState
 from thataway.weather.series import Samples, Spans
 from thataway.weather.timeline import Nowcast, Timeline

@@ -13,13 +13,13 @@ from thataway.core.http import Http, Service
 from thataway.core.place import Credit
 from thataway.core.settings import Settings
 from thataway.core.state import Store
-from thataway.weather import bounds
-from thataway.weather.bounds import Bounds
-from thataway.weather.cache import ResponseCache
-from thataway.weather.client import RateLimit, WeatherClient, WeatherQuery
 from thataway.weather.conditions import SkyCondition
 from thataway.weather.derived import KMH_PER_METRE_A_SECOND, apparent_temperature
 from thataway.weather.periods import HOUR_S, unix_time
+from thataway.weather.providers import bounds
+from thataway.weather.providers.bounds import Bounds
+from thataway.weather.providers.cache import ResponseCache
+from thataway.weather.providers.client import RateLimit, WeatherClient, WeatherQuery
 from thataway.weather.report import AirState
 from thataway.weather.series import Samples, Spans
 from thataway.weather.timeline import Timeline

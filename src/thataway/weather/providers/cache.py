@@ -19,8 +19,8 @@ from thataway.core.http import Reply
 from thataway.core.state import Shelf, Store
 from thataway.core.text import clean
 from thataway.weather import notices
-from thataway.weather.client import WeatherClient, WeatherQuery
 from thataway.weather.periods import HOUR_S, MINUTE_S
+from thataway.weather.providers.client import WeatherClient, WeatherQuery
 
 _USABLE_FOR_S = 6 * HOUR_S
 """How long an answer is kept, to be revalidated, and to be used while no service answers."""

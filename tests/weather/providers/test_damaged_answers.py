@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from tests.support.loopback import Asked
 from tests.support.weather_service import AIR_PATH, AIR_UNITS, FORECAST_PATH, FORECAST_UNITS, MET_PATH, WeatherService
 from thataway.core.errors import NotFound, Unavailable
-from thataway.weather import air_quality_source, met_norway, open_meteo
 from thataway.weather.air_quality import US_INDEX, assess
 from thataway.weather.periods import WEATHER_HORIZON, RequestedTime
 from thataway.weather.pollen import count
+from thataway.weather.providers import met_norway, open_meteo, open_meteo_air
 from thataway.weather.summary import summarise
 
 ZONE = ZoneInfo("Asia/Kathmandu")
@@ -81,7 +81,7 @@ def test_a_damaged_forecast_gives_only_possible_numbers(sound, path, parse, dama
 @given(damage=DAMAGE)
 def test_damaged_air_quality_gives_only_possible_numbers(sound, damage):
     try:
-        series = air_quality_source.parse(damaged(sound[AIR_PATH], damage))
+        series = open_meteo_air.parse(damaged(sound[AIR_PATH], damage))
     except ValueError:
         return
     for period in PERIODS:
@@ -91,7 +91,7 @@ def test_damaged_air_quality_gives_only_possible_numbers(sound, damage):
         assert all(math.isfinite(plant.grains_per_m3) for plant in count(series, PERIODS[-1]).plants.values())
 
 
-@pytest.mark.parametrize("parse", [open_meteo.parse, met_norway.parse, air_quality_source.parse])
+@pytest.mark.parametrize("parse", [open_meteo.parse, met_norway.parse, open_meteo_air.parse])
 @given(text=st.text() | st.sampled_from(["[]", "null", "{}", "[" * 100_000]))
 def test_what_is_no_forecast_is_refused(parse, text):
     with pytest.raises(ValueError, match="validation error"):
