@@ -25,6 +25,7 @@ def _private_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("THATAWAY_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("THATAWAY_OFFLINE", "true")
+        patch.setenv("THATAWAY_ELEVATION", "false")
         patch.setenv("THATAWAY_PROGRAM", "thataway")
         yield
 

@@ -62,6 +62,8 @@ def _leg_rows(leg: Json, is_last: bool) -> Iterator[tuple[str, str]]:
             yield from (("", f"  ! {printable(alert)}") for alert in ride.get("alerts", []))
         else:
             yield _length(step["distanceMeters"]) if step["distanceMeters"] else "", printable(step["instruction"])
+    if leg.get("ascentMeters") or leg.get("descentMeters"):
+        yield "", f"{leg['ascentMeters']} m up and {leg['descentMeters']} m down."
     if not is_last:
         yield "Stop", printable(leg["end"]["name"])
 

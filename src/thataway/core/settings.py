@@ -129,6 +129,10 @@ class Settings(BaseSettings):
     """A mirror of Geofabrik's download server."""
     overture_url: Url | None = None
     """A mirror of Overture Maps: catalog.json, RELEASE/collections.parquet and release/RELEASE/theme=…"""
+    elevation: bool = True
+    """Download heights with a region, so that walks and rides know hills."""
+    elevation_url: Url | None = None
+    """A mirror of the `skadi` folder of Terrain Tiles."""
     feed_catalogue_url: Url | None = None
     """A copy of the Mobility Database's feeds_v2.csv."""
 

@@ -41,6 +41,8 @@ class Trip:
     with_shape: bool = False
     with_steps: bool = False
     language: str = "en"
+    is_time_given: bool = False
+    """Whether the caller named the time. If not, a drive without live traffic takes typical daytime conditions."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,14 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
+class Climb:
+    ascent_m: float
+    descent_m: float
+    profile_m: Sequence[float]
+    """Heights at equal distances, from the start to the end."""
+
+
+@dataclass(frozen=True, slots=True)
 class Leg:
     """From one waypoint to the next."""
 
@@ -93,6 +103,8 @@ class Leg:
     distance_m: float
     duration_s: float
     steps: Sequence[Step] = ()
+    climb: Climb | None = None
+    """Given with the steps of a walk or a ride, where heights are known."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,6 @@ class FetchedStreets:
     find: Callable[[LocalStreets, Trip], Findings] = LocalStreets.routes
     corridor: Corridor | None = None
     """The widest so far."""
-    credits: Sequence[Credit] = (OVERTURE_CREDIT,)
     is_remote: bool = False
 
     def snap(self, trip: Trip, place: Place) -> Snap:
@@ -47,7 +46,10 @@ class FetchedStreets:
             raise NotCovered(notices.NoRouteInFetchedArea(tuple(found.notices)))
         caveats: list[Notice] = [notices.RouteAtFetchedEdge()] * (not settled)
         caveats += [notices.TollsUnknown()] * (trip.modifiers.avoid_tolls and trip.mode is Mode.DRIVE)
-        return Findings(found.itineraries, [*found.notices, *caveats], [*found.credits, *self.credits])
+        return Findings(found.itineraries, [*found.notices, *caveats], [*found.credits, *self.credits(trip.mode)])
+
+    def credits(self, mode: Mode) -> Sequence[Credit]:
+        return (OVERTURE_CREDIT,)
 
     def matrix(self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place]) -> Matrix:
         if not {place.id for place in (*origins, *destinations)} <= {place.id for place in self.trip.waypoints}:

@@ -33,10 +33,11 @@ def token(waypoints=ENDS, **options):
     return token_for(Trip(places, Mode.DRIVE, NOON, **options), route)
 
 
-@given(st.lists(ids, min_size=2, max_size=27), st.lists(st.booleans(), min_size=6, max_size=6))
+@given(st.lists(ids, min_size=2, max_size=27), st.lists(st.booleans(), min_size=7, max_size=7))
 def test_a_token_gives_back_its_trip(waypoints, switches):
-    arrive_by, live, alternatives, *avoided = switches
+    arrive_by, live, alternatives, is_time_given, *avoided = switches
     options = {"arrive_by": arrive_by, "live": live, "alternatives": alternatives, "modifiers": Modifiers(*avoided)}
+    options["is_time_given"] = is_time_given
     assert read_token(token(waypoints, **options))._asdict() == {
         "waypoints": waypoints,
         "time": NOON,

@@ -18,12 +18,13 @@ from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.regions.acquire import geofabrik, notices
 from thataway.regions.acquire.catalogue import CatalogueEntry, fetch_catalogue
 from thataway.regions.acquire.download_cache import Download, DownloadCache, Downloaded
+from thataway.regions.acquire.elevation import fetch_terrain
 from thataway.regions.acquire.estimates import Estimate
 from thataway.regions.acquire.extract_choice import population_share
 from thataway.regions.acquire.local_files import feed_files, local_feed, local_map, split_member
-from thataway.regions.build.inputs import FeedData, MapData
+from thataway.regions.build.inputs import BuiltEdition, FeedData, MapData
 from thataway.regions.build.osm_files import OsmFile
-from thataway.regions.store.manifest import Feed, Manifest, MapSource, named_area
+from thataway.regions.store.manifest import TERRAIN, Feed, Manifest, MapSource, named_area
 from thataway.regions.store.storage import Storage
 
 _XML_PER_PBF_BYTE = {"osm": 15, "osm.gz": 2, "osm.bz2": 1.5, "pbf": 1}
@@ -93,6 +94,17 @@ class Downloader:
         file_name = source.label if source.kind == "url" else source.location.rpartition("/")[2]
         path, version = self._cache.fetch(self._map_download(source), f"Downloading {file_name}", progress)
         return MapData(path, (source.model_copy(update={"version": version}),))
+
+    def with_terrain(
+        self, map_data: MapData, editions: Sequence[BuiltEdition], warnings: list[Notice], progress: Progress
+    ) -> MapData:
+        """Takes what it can from those editions. A failure only adds a warning."""
+        kept = [
+            one.map.terrain for one in editions if one.map.terrain and one.manifest.is_intact(one.folder, [TERRAIN])
+        ]
+        fetched = fetch_terrain(self.settings, self._http, map_data.shape, kept, self.storage.scratch_path(), progress)
+        warnings += fetched.warnings
+        return map_data._replace(terrain=fetched.path)
 
     def feeds(self, feeds: Sequence[Feed], progress: Progress) -> list[FetchedFeed]:
         """A feed that cannot be fetched does not stop the others. A zip file that holds several is fetched once."""

@@ -13,11 +13,23 @@ from thataway.places.index.build import build_index
 from thataway.regions.build.assembly import assemble
 from thataway.regions.build.base_map import build_base_map
 from thataway.regions.build.inputs import BuildInputs, BuiltEdition, FeedData, MapData
+from thataway.regions.build.terrain import heights_from
 from thataway.regions.build.timetables import compile_feeds
+from thataway.regions.build.town_sizes import towns_around
 from thataway.regions.store.editions import checksum_files, finish_edition
 from thataway.regions.store.files import share_file
 from thataway.regions.store.formats import FORMATS
-from thataway.regions.store.manifest import BASE_MAP, EXTRACT, FEEDS, PLACES, STREETS, TIMETABLES, Feed, Manifest
+from thataway.regions.store.manifest import (
+    BASE_MAP,
+    EXTRACT,
+    FEEDS,
+    PLACES,
+    STREETS,
+    TERRAIN,
+    TIMETABLES,
+    Feed,
+    Manifest,
+)
 from thataway.regions.store.storage import Storage
 from thataway.routes.streets.build import build_streets
 
@@ -30,6 +42,8 @@ def build_region(
     assert map_data.coverage
     coverage, edition = Coverage(map_data.shape), storage.new_edition(name)
     share_file(map_data.path, edition / EXTRACT)
+    if map_data.terrain:
+        share_file(map_data.terrain, edition / TERRAIN)
     feeds = _store_feeds(inputs.feeds, edition)
     reused = _reuse_parts(inputs.base, map_data, feeds, edition)
 
@@ -39,7 +53,8 @@ def build_region(
 
     def streets(report: Progress) -> None:
         if STREETS not in reused:
-            build_streets(edition / EXTRACT, _made(edition / STREETS), report)
+            heights = heights_from(map_data.terrain) if map_data.terrain else None
+            build_streets(edition / EXTRACT, _made(edition / STREETS), report, heights, towns_around)
         if BASE_MAP not in reused:
             build_base_map(edition / EXTRACT, _made(edition / BASE_MAP), storage.work, report)
 
@@ -84,6 +99,8 @@ def _reuse_parts(base: BuiltEdition | None, map_data: MapData, feeds: Sequence[F
     manifest = base.manifest
     current = {part for part, number in FORMATS.items() if manifest.part_formats.get(part) == number}
     reused = {part for part in current if manifest.is_intact(base.folder, manifest.files_in(part))}
+    if base.map.terrain != map_data.terrain:
+        reused.discard(STREETS)
     if STREETS not in reused or _as_compiled(feeds) != _as_compiled(manifest.feeds):
         reused.discard(TIMETABLES)
     for name in (name for part in reused for name in manifest.files_in(part)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from thataway.regions.store.manifest import EXTRACT, Feed, Manifest, MapSource
+from thataway.regions.store.manifest import EXTRACT, TERRAIN, Feed, Manifest, MapSource
 
 
 class MapData(NamedTuple):
@@ -17,6 +17,8 @@ class MapData(NamedTuple):
     sources: tuple[MapSource, ...]
     coverage: str | None = None
     """Set once the file is an assembled extract."""
+    terrain: Path | None = None
+    """The heights under it."""
 
     @property
     def shape(self) -> BaseGeometry:
@@ -38,7 +40,8 @@ class BuiltEdition(NamedTuple):
 
     @property
     def map(self) -> MapData:
-        return MapData(self.folder / EXTRACT, self.manifest.sources, self.manifest.coverage)
+        terrain = self.folder / TERRAIN if TERRAIN in self.manifest.files else None
+        return MapData(self.folder / EXTRACT, self.manifest.sources, self.manifest.coverage, terrain)
 
     @property
     def feeds(self) -> list[FeedData]:

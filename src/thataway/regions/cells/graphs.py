@@ -9,6 +9,7 @@ from thataway.core.child import lower_priority
 from thataway.core.progress import Progress
 from thataway.core.settings import Settings
 from thataway.regions.acquire.overture.parquet import rows_meeting
+from thataway.regions.build.town_sizes import towns_around
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.jobs import CELLS_FILE, GraphJob
 from thataway.regions.cells.rows import SEGMENTS, joined, open_rows
@@ -38,5 +39,5 @@ def _build(
     with cache.lock(name):
         if not cache.is_fresh(name):
             with cache.making(name) as folder:
-                build_network(read_segments(segments), folder, progress, modes=modes)
+                build_network(read_segments(segments), folder, progress, towns=towns_around, modes=modes)
                 (folder / CELLS_FILE).write_bytes(orjson.dumps(job.cells, default=tuple))

@@ -38,6 +38,7 @@ def add(plan: AddPlan, downloader: Downloader, clock: Clock, progress: Progress)
         if installed:
             map_data = map_data._replace(sources=tuple(_with_origin(one, installed) for one in map_data.sources))
         feeds = _feeds(plan, bases, installed, map_data, report, downloader, clock, progress)
+        map_data = downloader.with_terrain(map_data, [*bases, *filter(None, [installed])], report.warnings, progress)
         inputs = BuildInputs([map_data], feeds, follows_catalogue, bases[0] if bases else None)
         report.built = build_region(storage, plan.name, inputs, clock, progress, replacing=replacing)
         drop_unused_downloads(downloader)

@@ -45,7 +45,7 @@ class _Update:
 
     def run(self) -> ChangeReport:
         installed, storage = self._installed, self._downloader.storage
-        map_data = self._map()
+        map_data = self._downloader.with_terrain(self._map(), [installed], self._report.warnings, self._progress)
         feeds = self._feeds(map_data)
         unknown = [source.label for source in self._manifest.sources if not source.location]
         unknown += [data.feed.name for data in feeds if not data.feed.location and not data.feed.catalogued]

@@ -24,6 +24,7 @@ MANIFEST_FORMAT = 1
 
 SOURCE = "source"
 EXTRACT = f"{SOURCE}/extract.osm.pbf"
+TERRAIN = f"{SOURCE}/terrain.zip"
 FEEDS = f"{SOURCE}/feeds"
 PLACES, STREETS, BASE_MAP, TIMETABLES = "places", "streets", "sketch", "timetables"
 

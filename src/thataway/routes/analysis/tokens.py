@@ -26,7 +26,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MINUTE = timedelta(minutes=1)
 _LAST_MINUTE = (datetime(9000, 1, 1, tzinfo=UTC) - _EPOCH) // _MINUTE
 _STEPS_PER_DEGREE = 1_000_000
-_SWITCHES = 6
+_SWITCHES = 7
 _WAYPOINTS = range(2, 28)
 _NUMBERS = range(1 << 56)
 _MORE = 128
@@ -44,6 +44,7 @@ class Recipe(NamedTuple):
     live: bool
     alternatives: bool
     modifiers: Modifiers
+    is_time_given: bool = False
 
     def trip(self, places: Sequence[Place], now: datetime) -> Trip:
         """Traffic is known only from now on, so a trip with traffic whose time has passed sets out now."""
@@ -56,13 +57,14 @@ class Recipe(NamedTuple):
             live=self.live,
             alternatives=self.alternatives,
             modifiers=self.modifiers,
+            is_time_given=self.is_time_given,
         )
 
 
 def token_for(trip: Trip, route: Route) -> str:
     wishes = trip.modifiers
     avoided = (wishes.avoid_tolls, wishes.avoid_highways, wishes.avoid_ferries)
-    switches = (trip.arrive_by, trip.live, trip.alternatives, *avoided)
+    switches = (trip.arrive_by, trip.live, trip.alternatives, *avoided, trip.is_time_given)
     numbers = [
         sum(is_on << bit for bit, is_on in enumerate(switches)),
         (trip.time - _EPOCH) // _MINUTE,
@@ -107,8 +109,17 @@ def _recipe(numbers: Sequence[int]) -> Recipe:
         waypoints.append(PlaceId(Origin(chr(ord("a") + letter)), number, point))
     if len(waypoints) not in _WAYPOINTS or distance_m not in _NUMBERS or not 0 <= minutes <= _LAST_MINUTE:
         raise ValueError
-    arrive_by, live, alternatives, *wishes = (bool(switches >> bit & 1) for bit in range(_SWITCHES))
-    return Recipe(waypoints, _EPOCH + minutes * _MINUTE, distance_m, arrive_by, live, alternatives, Modifiers(*wishes))
+    arrive_by, live, alternatives, *wishes, is_time_given = (bool(switches >> bit & 1) for bit in range(_SWITCHES))
+    return Recipe(
+        waypoints,
+        _EPOCH + minutes * _MINUTE,
+        distance_m,
+        arrive_by,
+        live,
+        alternatives,
+        Modifiers(*wishes),
+        is_time_given,
+    )
 
 
 def _packed(numbers: Iterable[int]) -> Iterator[int]:

@@ -5,16 +5,18 @@ from pathlib import Path
 
 from thataway.core.errors import FailedPrecondition
 from thataway.core.progress import Progress
-from thataway.routes.streets.network.build import STAGE, build_network
+from thataway.routes.streets.network.build import STAGE, GraphData, build_network
 from thataway.routes.streets.notices import UnreadableStreets
 from thataway.routes.streets.ways.osm import read_ways
 from thataway.routes.streets.ways.table import WayTable
 
 
-def build_streets(extract: Path, folder: Path, progress: Progress) -> None:
+def build_streets(
+    extract: Path, folder: Path, progress: Progress, heights: GraphData | None = None, towns: GraphData | None = None
+) -> None:
     """Fill an empty folder, which may be moved afterwards."""
     progress(STAGE, 0)
-    build_network(_ways(extract, folder), folder, progress)
+    build_network(_ways(extract, folder), folder, progress, heights, towns)
 
 
 def _ways(extract: Path, folder: Path) -> WayTable:

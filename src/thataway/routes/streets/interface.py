@@ -12,7 +12,7 @@ from thataway.core.ids import PlaceId
 from thataway.core.notices import Notice
 from thataway.core.place import Credit, Kind, Place
 from thataway.routes.arrays import Array
-from thataway.routes.trip import Step, Trip
+from thataway.routes.trip import Climb, Mode, Step, Trip
 
 NOTABLE_GAP_M = 150
 MAX_ALTERNATIVES = 2
@@ -64,6 +64,8 @@ class StreetLeg(Protocol):
 
     def steps(self, language: str, destination: Point | None = None) -> Sequence[Step]:
         """Given the `destination`, the last step says on which side it lies."""
+
+    def climb(self) -> Climb | None: ...
 
 
 class StreetRoute(NamedTuple):
@@ -127,8 +129,7 @@ class Matrix(NamedTuple):
 class Streets(Protocol):
     """`trip` gives the mode, the time and the modifiers. Each method raises NotFound for a waypoint without a road."""
 
-    @property
-    def credits(self) -> Sequence[Credit]:
+    def credits(self, mode: Mode) -> Sequence[Credit]:
         """Sources besides OpenStreetMap."""
 
     @property

@@ -53,6 +53,7 @@ def _route(trip: Trip, itinerary: StreetRoute, stop_order: Sequence[int], credit
             path.distance_m,
             path.duration_s,
             path.steps(trip.language, end.point) if trip.with_steps else (),
+            path.climb() if trip.with_steps else None,
         )
         for (start, end), path in zip(pairwise(trip.waypoints), itinerary.paths, strict=True)
     ]

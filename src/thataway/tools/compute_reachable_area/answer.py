@@ -40,7 +40,7 @@ def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> Co
     tables = MatrixBuilder(streets, trip)
     reach = Reach(streets, trip, request.minutes)
     tables.note(reach.snap)
-    sources = [OPENSTREETMAP, origin.credit.name, *(credit.name for credit in streets.credits)]
+    sources = [OPENSTREETMAP, origin.credit.name, *(credit.name for credit in streets.credits(trip.mode))]
     response = ComputeReachableAreaResponse(
         returned_location=origin.label,
         area=_area(reach),

@@ -6,8 +6,8 @@ from thataway.tools.common.tool import Tool
 from thataway.tools.compute_reachable_area.schema import ComputeReachableAreaRequest, ComputeReachableAreaResponse
 
 _DESCRIPTION = """\
-The area that can be reached from a place within some minutes by car, foot or bicycle, leaving now in usual traffic \
-and on flat ground. With textQuery ("pharmacies"), also the places that are quickest to reach, with their travel times.
+The area that can be reached from a place within some minutes by car, foot or bicycle, leaving now in usual daytime \
+traffic. With textQuery ("pharmacies"), also the places that are quickest to reach, with their travel times.
 The origin is exactly one of address, latLng or placeId; check `returnedLocation`. The area is approximate: to know \
 whether one given place is in reach, use compute_routes. Pass on any `notices`, and credit `attribution`."""
 

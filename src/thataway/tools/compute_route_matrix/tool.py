@@ -14,7 +14,7 @@ from thataway.tools.compute_route_matrix.schema import ComputeRouteMatrixRequest
 
 _DESCRIPTION = """\
 Travel times and distances from each of up to 25 origins to each of up to 25 destinations, by car, foot or bicycle, \
-leaving now in usual traffic, on flat ground and with no wait for ferries. Use it to find the nearest of several \
+leaving now in usual daytime traffic, with no wait for ferries. Use it to find the nearest of several \
 places, or to compare many trips; for one trip, or the best order of stops, use compute_routes.
 Each place is exactly one of address, latLng or placeId. Names are resolved here, so do not search first.
 rows[i] is from origins[i], and its entry j is to destinations[j]; null means that there is no route. `origins` and \
@@ -35,7 +35,11 @@ def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -
     streets = context.services.planner.streets_for(trip)
     tables = MatrixBuilder(streets, trip)
     matrix = tables.matrix(origins, destinations)
-    sources = [OPENSTREETMAP, *(place.credit.name for place in places), *(credit.name for credit in streets.credits)]
+    sources = [
+        OPENSTREETMAP,
+        *(place.credit.name for place in places),
+        *(credit.name for credit in streets.credits(trip.mode)),
+    ]
     return ComputeRouteMatrixResponse(
         origins=[place.label for place in origins],
         destinations=[place.label for place in destinations],

@@ -90,6 +90,7 @@ class ComputeRoutesRequest(Input):
             self.mode,
             time,
             arrive_by=self.arrival_time is not None,
+            is_time_given=bool(self.departure_time or self.arrival_time),
             live=self.live,
             alternatives=self.compute_alternative_routes,
             optimize_order=self.optimize_waypoint_order,

@@ -95,15 +95,22 @@ class LegView(Message):
     end: LegEnd
     distance_meters: int
     duration: str
+    ascent_meters: int | None = Field(None, description="On foot or by bicycle, where heights are known.")
+    descent_meters: int | None = None
+    elevation_profile_meters: list[int] = Field([], description="With includePolyline: heights at equal distances.")
     steps: list[StepView] = Field([])
 
     @classmethod
-    def of(cls, leg: trip.Leg, mode: trip.Mode) -> Self:
+    def of(cls, leg: trip.Leg, mode: trip.Mode, *, with_profile: bool) -> Self:
+        climb = leg.climb
         return cls(
             start=LegEnd.of(leg.start),
             end=LegEnd.of(leg.end),
             distance_meters=round(leg.distance_m),
             duration=duration_text(leg.duration_s),
+            ascent_meters=round(climb.ascent_m) if climb else None,
+            descent_meters=round(climb.descent_m) if climb else None,
+            elevation_profile_meters=list(map(round, climb.profile_m)) if climb and with_profile else [],
             steps=[StepView.of(step, mode) for step in leg.steps],
         )
 
@@ -133,7 +140,7 @@ class RouteView(Message):
         if asked.with_steps:
             answer.departure_time, answer.arrival_time = time_text(route.departure), time_text(route.arrival)
             answer.time_zone = zone_at(asked.waypoints[0].point).key
-            answer.legs = [LegView.of(leg, asked.mode) for leg in route.legs]
+            answer.legs = [LegView.of(leg, asked.mode, with_profile=with_polyline) for leg in route.legs]
         return answer
 
 

@@ -18,8 +18,8 @@ from thataway.tools.compute_routes.response import ComputeRoutesResponse, RouteV
 
 _MARKS = (*ascii_uppercase, "AA")
 _DESCRIPTION = """\
-Distance and travel time between places, by car, foot, bicycle or public transport. Walking and cycling times assume \
-flat ground.
+Distance and travel time between places, by car, foot, bicycle or public transport. A drive takes usual daytime \
+traffic, or that of the time given. Walks and rides allow for hills if attribution names Terrain Tiles.
 Each waypoint is exactly one of address, latLng or placeId. Names are resolved here, so do not search first. \
 Include any town that the user named; keep an ambiguous name as typed and set locationBias. \
 Add only the stops asked for, and ask the user if an end is missing.

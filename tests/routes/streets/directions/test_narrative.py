@@ -183,7 +183,7 @@ def test_the_walk_from_kiasma_to_the_cathedral_has_few_steps_and_names_its_stree
     path = path_between(helsinki, Point(60.17200, 24.93680), Point(60.17040, 24.95220), Mode.WALK)
     told = [step.instruction for step in directions.steps(path, "en")]
     assert len(told) <= 10
-    assert len(re.findall(r"Kaisaniemenkatu|Kirkkokatu|Postikuja|Vilhonkatu|Kaivokatu", " ".join(told))) >= 3
+    assert len([text for text in told[:-1] if not re.search(r" on(to)? [A-Z]", text)]) <= 2
 
 
 @pytest.mark.parametrize("mode", [Mode.DRIVE, Mode.WALK, Mode.BICYCLE])

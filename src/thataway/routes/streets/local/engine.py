@@ -18,6 +18,7 @@ from thataway.routes.arrays import NONE, Array
 from thataway.routes.kernel import stop_interpreting
 from thataway.routes.streets import directions, notices
 from thataway.routes.streets.approaches import Approach
+from thataway.routes.streets.climbs import TERRAIN_TILES
 from thataway.routes.streets.hierarchy.workspace import NEVER
 from thataway.routes.streets.interface import Findings, LiveSpeeds, Matrix, Snap, StreetRoute
 from thataway.routes.streets.local.alternatives import alternatives
@@ -41,7 +42,6 @@ _SHUT_IN_STATES = 50
 class LocalStreets:
     """Implements `Streets`, for any number of threads."""
 
-    credits: Sequence[Credit] = ()
     is_remote = False
 
     def __init__(self, folder: Folder, modes: Sequence[Mode] = MODES) -> None:
@@ -53,6 +53,9 @@ class LocalStreets:
             )
             for mode in (modes if len(graph.edges) else ())
         }
+
+    def credits(self, mode: Mode) -> Sequence[Credit]:
+        return [TERRAIN_TILES] if mode is not Mode.DRIVE and len(self.graph.heights) else []
 
     def snap(self, trip: Trip, place: Place) -> Snap:
         return self._snapper(trip).anchors([place])[0].snap
@@ -76,7 +79,7 @@ class LocalStreets:
             others = alternatives(snapper.searcher, anchors[0].hits, anchors[1].hits, snapper.request, paths[0])
             options += [[path] for path in others]
         has_language = not trip.with_steps or directions.has_language(trip.language)
-        return Findings([StreetRoute(snaps, legs, has_language) for legs in options])
+        return Findings([StreetRoute(snaps, legs, has_language) for legs in options], (), self.credits(trip.mode))
 
     def matrix(
         self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place], live: LiveSpeeds | None = None

@@ -12,10 +12,11 @@ from thataway.core.geo import Point
 from thataway.routes.arrays import Array, find
 from thataway.routes.kernel import briefly, kernel, part
 from thataway.routes.streets import directions
+from thataway.routes.streets.climbs import climb_of
 from thataway.routes.streets.hierarchy.astar import Conditions
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import DEGREE, Network
-from thataway.routes.trip import Mode, Step
+from thataway.routes.trip import Climb, Mode, Step
 
 _POINTS_PER_ARC = 8
 """A first guess."""
@@ -82,6 +83,9 @@ class Path:
 
     def steps(self, language: str, destination: Point | None = None) -> Sequence[Step]:
         return directions.steps(self, language, destination)
+
+    def climb(self) -> Climb | None:
+        return climb_of(self)
 
 
 @part

@@ -32,11 +32,16 @@ _FRAGMENT_HANDICAP_M = 40
 """A road that leads almost nowhere is passed over for a connected one that is this much further."""
 
 
+type GraphData = Callable[[Graph], Array]
+"""Gives the `heights` or the `towns` of a graph, which come from other sources than its ways."""
+
+
 def build_network(
     table: WayTable,
     folder: Path,
     progress: Progress,
-    heights: Callable[[Graph], Array] | None = None,
+    heights: GraphData | None = None,
+    towns: GraphData | None = None,
     modes: Sequence[Mode] = MODES,
 ) -> None:
     book = ScheduleBook()
@@ -45,6 +50,8 @@ def build_network(
     del table, junction_ids
     if heights:
         graph = replace(graph, heights=frozen(heights(graph).astype(np.float32)))
+    if towns:
+        graph = replace(graph, towns=frozen(towns(graph)))
     graph.save(folder)
     for number, mode in enumerate(modes):
         progress(STAGE, _READ_SHARE + (1 - _READ_SHARE) * number / len(modes))

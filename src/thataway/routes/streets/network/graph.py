@@ -21,7 +21,9 @@ class Graph:
     points: Array
     point_traits: Array
     heights: Array
-    """Metres at each point. Empty where the region has no elevation."""
+    """Metres at each point, or NaN. Empty if the region has no elevation at all."""
+    towns: Array
+    """Those around the graph. Their sizes tell how heavy its traffic is."""
     edges: Array
     junctions: Array
     ways: Array

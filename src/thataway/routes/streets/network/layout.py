@@ -36,6 +36,7 @@ WAY = record(
     lanes="u1",
     country="S2",
 )
+TOWN = record(lat="f8", lng="f8", population="i8")
 BOX = record(south="i4", west="i4", north="i4", east="i4", first="i4", count="u1", modes="u1")
 """A node of the R-tree. The first rows are the edges themselves, and the last is the root."""
 

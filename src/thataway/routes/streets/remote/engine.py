@@ -21,7 +21,7 @@ from thataway.routes.streets.remote.client import NoPath, ValhallaClient, costin
 from thataway.routes.streets.remote.notices import NoRemoteTraffic, PairsUnchecked, PlacesNotJoined
 from thataway.routes.streets.remote.routing import itineraries
 from thataway.routes.streets.remote.snapping import RemoteAnchor, locate, required
-from thataway.routes.trip import Trip
+from thataway.routes.trip import Mode, Trip
 
 _PUBLIC_CREDIT = Credit("FOSSGIS (openstreetmap.org/fixthemap)", "https://www.openstreetmap.org/fixthemap")
 _FEW_TARGETS = 5
@@ -37,14 +37,17 @@ class RemoteStreets:
 
     def __init__(self, remote: Remote) -> None:
         self._client = ValhallaClient(remote)
-        self.credits = [_PUBLIC_CREDIT] if remote.public else []
+        self._credits = [_PUBLIC_CREDIT] if remote.public else []
+
+    def credits(self, mode: Mode) -> Sequence[Credit]:
+        return self._credits
 
     def snap(self, trip: Trip, place: Place) -> Snap:
         return required(locate(self._client, trip, [place]))[0].snap
 
     def routes(self, trip: Trip) -> Findings:
         if found := itineraries(self._client, trip):
-            return Findings(found, [NoRemoteTraffic()] * trip.live, self.credits)
+            return Findings(found, [NoRemoteTraffic()] * trip.live, self._credits)
         return Findings([], [ServerFoundNoWay(trip.mode, trip.waypoints[0], trip.waypoints[-1])])
 
     def matrix(self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place]) -> Matrix:

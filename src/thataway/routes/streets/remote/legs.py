@@ -26,6 +26,9 @@ class RemoteLeg:
         self.flags = TOLL * summary.has_toll | HIGHWAY * summary.has_highway | FERRY * summary.has_ferry
         self.line = np.array(polyline.decode(leg.shape, _PRECISION))
 
+    def climb(self) -> None:
+        """A server is not asked for heights."""
+
     def steps(self, language: str, destination: Point | None = None) -> Sequence[Step]:
         """In the language that the server was asked for."""
         steps: list[Step] = []
