@@ -34,6 +34,7 @@ _force = click.option(
 @click.option("--gtfs", multiple=True, metavar="FEED", help="A timetable: zip, folder or URL. Repeatable.")
 @click.option("--gtfs-rt", multiple=True, metavar="[FEED=]SOURCE", help="A feed's GTFS-Realtime URL or file.")
 @click.option("--no-transit", is_flag=True, help="Do not look for timetables in the Mobility Database.")
+@click.option("--no-overture", is_flag=True, help="Do not add Overture's places to those of the map.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and stop.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before a download of more than 1 GB.")
 @_force
@@ -46,6 +47,7 @@ def add(
     gtfs: Sequence[str],
     gtfs_rt: Sequence[str],
     no_transit: bool,
+    no_overture: bool,
     dry_run: bool,
     yes: bool,
     force: bool,
@@ -62,7 +64,7 @@ def add(
         from thataway.regions.changes.add import add, replaced_region
         from thataway.regions.derived import drop_conversion
 
-    request = AddRequest(sources, name, gtfs, gtfs_rt, radius, not no_transit, force)
+    request = AddRequest(sources, name, gtfs, gtfs_rt, radius, not no_transit, force, not no_overture)
     with _downloader(settings, migrate=not dry_run) as downloader:
         plan, storage = plan_add(request, downloader), downloader.storage
         replaced_region(plan, storage)  # A name that is taken is refused before the plan is shown.

@@ -13,8 +13,10 @@ import shapely
 
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
+from thataway.core.ids import Origin
 from thataway.core.place import Kind
 from thataway.core.progress import Progress
+from thataway.places.index.conflation import unmapped
 from thataway.places.index.entrances import EntranceFinder, needs_entrances
 from thataway.places.index.islands import outline_islands
 from thataway.places.index.localities import Localities
@@ -121,7 +123,9 @@ def _records(features: Sequence[Feature], terminals: Sequence[Point]) -> list[Re
     addresses = [feature for feature in features if isinstance(feature, Address)]
     quarters = [site for site, kind in sites if kind in (Kind.DISTRICT, Kind.TOWN)]
     streets = list(street_records([site for site, kind in sites if kind is Kind.STREET], addresses, quarters))
-    places = list(without_duplicates(site_record(site, kind) for site, kind in sites if kind is not Kind.STREET))
+    records = [site_record(site, kind) for site, kind in sites if kind is not Kind.STREET]
+    places = list(without_duplicates(record for record in records if record.id.origin is not Origin.OVERTURE))
+    places += without_duplicates(unmapped([one for one in records if one.id.origin is Origin.OVERTURE], places))
     outline_islands(places, [feature.wkb for feature in features if isinstance(feature, Coast)])
     if large := list(filter(needs_entrances, places)):
         finder = EntranceFinder([feature for feature in features if isinstance(feature, Entrance)], streets)

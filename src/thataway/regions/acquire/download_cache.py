@@ -47,6 +47,10 @@ class DownloadCache:
         self._root, self._http, self._max_bytes = root, http, max_bytes
         self.received_bytes = 0
 
+    @property
+    def bytes_left(self) -> float:
+        return self._max_bytes - self.received_bytes
+
     def size(self, download: Download) -> int | None:
         with suppress(Unavailable):
             reply = self._http.fetch(download.service, download.url, method="HEAD", headers=_AS_STORED).checked()
@@ -130,7 +134,7 @@ class DownloadCache:
             try:
                 for chunk in response.iter_bytes():
                     self.received_bytes += len(chunk)
-                    if self.received_bytes > self._max_bytes:
+                    if self.bytes_left < 0:
                         raise Unavailable(notices.DownloadLimitReached())
                     file.write(chunk)
                     report(min(1, file.tell() / (start + length)) if length else 0)

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urldefrag, urlsplit
 
+from shapely.geometry.base import BaseGeometry
+
 from thataway.core.errors import InvalidArgument, Unavailable
 from thataway.core.http import Http, Service
 from thataway.core.notices import Notice
@@ -22,6 +24,8 @@ from thataway.regions.acquire.elevation import fetch_terrain
 from thataway.regions.acquire.estimates import Estimate
 from thataway.regions.acquire.extract_choice import population_share
 from thataway.regions.acquire.local_files import feed_files, local_feed, local_map, split_member
+from thataway.regions.acquire.overture.client import OvertureClient, overture_service
+from thataway.regions.acquire.overture.region_places import download_places
 from thataway.regions.build.inputs import BuiltEdition, FeedData, MapData
 from thataway.regions.build.osm_files import OsmFile
 from thataway.regions.store.manifest import TERRAIN, Feed, Manifest, MapSource, named_area
@@ -121,6 +125,16 @@ class Downloader:
                 fetched.append(FetchedFeed(FeedData(feed.unbuilt(), None), error.notice))
             report(_FETCHING_FEEDS, 0)
         return fetched
+
+    def listed_places(self, area: BaseGeometry, kept: Sequence[Path], progress: Progress) -> Path | None:
+        """Overture's places in the area. None if `--offline` forbids asking."""
+        if not self._http.permits(overture_service(self.settings)):
+            return None
+        client = OvertureClient(self.settings, self._http, self.storage.work / "overture")
+        try:
+            return download_places(client, area, kept, self.storage.scratch_path(), self._cache.bytes_left, progress)
+        finally:
+            self._cache.received_bytes += client.received_bytes
 
     def drop_unused_downloads(self, manifests: Iterable[Manifest]) -> None:
         keys: list[str] = []

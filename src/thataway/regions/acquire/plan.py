@@ -37,6 +37,7 @@ class AddRequest(NamedTuple):
     transit: bool = True
     force: bool = False
     """Take a map or feed even if it is poorer than the installed one."""
+    overture: bool = True
 
 
 class SourceRegion(NamedTuple):

@@ -13,6 +13,7 @@ from thataway.places.index.build import build_index
 from thataway.regions.build.assembly import assemble
 from thataway.regions.build.base_map import build_base_map
 from thataway.regions.build.inputs import BuildInputs, BuiltEdition, FeedData, MapData
+from thataway.regions.build.listed_places import listed_places
 from thataway.regions.build.terrain import heights_from
 from thataway.regions.build.timetables import compile_feeds
 from thataway.regions.build.town_sizes import towns_around
@@ -23,6 +24,7 @@ from thataway.regions.store.manifest import (
     BASE_MAP,
     EXTRACT,
     FEEDS,
+    LISTED_PLACES,
     PLACES,
     STREETS,
     TERRAIN,
@@ -41,15 +43,21 @@ def build_region(
     map_data = assemble(inputs.maps, storage.work, progress)
     assert map_data.coverage
     coverage, edition = Coverage(map_data.shape), storage.new_edition(name)
-    share_file(map_data.path, edition / EXTRACT)
-    if map_data.terrain:
-        share_file(map_data.terrain, edition / TERRAIN)
+    for kept_as, path in {
+        EXTRACT: map_data.path,
+        TERRAIN: map_data.terrain,
+        LISTED_PLACES: map_data.listed_places,
+    }.items():
+        if path:
+            share_file(path, edition / kept_as)
     feeds = _store_feeds(inputs.feeds, edition)
     reused = _reuse_parts(inputs.base, map_data, feeds, edition)
 
     def places(report: Progress) -> None:
         if PLACES not in reused:
-            build_index(edition / EXTRACT, coverage, _made(edition / PLACES), report)
+            build_index(
+                edition / EXTRACT, coverage, _made(edition / PLACES), report, listed_places(map_data.listed_places)
+            )
 
     def streets(report: Progress) -> None:
         if STREETS not in reused:
@@ -72,6 +80,7 @@ def build_region(
         sources=map_data.sources,
         feeds=feeds,
         follows_catalogue=inputs.follows_catalogue,
+        merges_overture=inputs.merges_overture,
         files=checksum_files(edition),
     )
     finish_edition(edition, manifest)
@@ -101,6 +110,8 @@ def _reuse_parts(base: BuiltEdition | None, map_data: MapData, feeds: Sequence[F
     reused = {part for part in current if manifest.is_intact(base.folder, manifest.files_in(part))}
     if base.map.terrain != map_data.terrain:
         reused.discard(STREETS)
+    if base.map.listed_places != map_data.listed_places:
+        reused.discard(PLACES)
     if STREETS not in reused or _as_compiled(feeds) != _as_compiled(manifest.feeds):
         reused.discard(TIMETABLES)
     for name in (name for part in reused for name in manifest.files_in(part)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from thataway.regions.store.manifest import EXTRACT, TERRAIN, Feed, Manifest, MapSource
+from thataway.regions.store.manifest import EXTRACT, LISTED_PLACES, TERRAIN, Feed, Manifest, MapSource
 
 
 class MapData(NamedTuple):
@@ -19,6 +19,8 @@ class MapData(NamedTuple):
     """Set once the file is an assembled extract."""
     terrain: Path | None = None
     """The heights under it."""
+    listed_places: Path | None = None
+    """Overture's places in its coverage."""
 
     @property
     def shape(self) -> BaseGeometry:
@@ -40,8 +42,10 @@ class BuiltEdition(NamedTuple):
 
     @property
     def map(self) -> MapData:
-        terrain = self.folder / TERRAIN if TERRAIN in self.manifest.files else None
-        return MapData(self.folder / EXTRACT, self.manifest.sources, self.manifest.coverage, terrain)
+        terrain, listed = (
+            self.folder / name if name in self.manifest.files else None for name in (TERRAIN, LISTED_PLACES)
+        )
+        return MapData(self.folder / EXTRACT, self.manifest.sources, self.manifest.coverage, terrain, listed)
 
     @property
     def feeds(self) -> list[FeedData]:
@@ -63,3 +67,4 @@ class BuildInputs(NamedTuple):
     follows_catalogue: bool = False
     base: BuiltEdition | None = None
     """Its parts are taken over where they are intact, in the current format, and built from the same files."""
+    merges_overture: bool = True

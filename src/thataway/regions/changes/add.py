@@ -17,6 +17,7 @@ from thataway.regions.changes.feed_set import FeedSet
 from thataway.regions.changes.map_comparison import map_flaw
 from thataway.regions.changes.remove import drop_unused_downloads
 from thataway.regions.changes.report import ChangeReport
+from thataway.regions.changes.supplements import supplemented
 from thataway.regions.store import archive
 from thataway.regions.store.editions import naming_region, read_manifest, verified_manifest, with_origins
 from thataway.regions.store.manifest import EXTRACT, Damaged, MapSource
@@ -38,8 +39,13 @@ def add(plan: AddPlan, downloader: Downloader, clock: Clock, progress: Progress)
         if installed:
             map_data = map_data._replace(sources=tuple(_with_origin(one, installed) for one in map_data.sources))
         feeds = _feeds(plan, bases, installed, map_data, report, downloader, clock, progress)
-        map_data = downloader.with_terrain(map_data, [*bases, *filter(None, [installed])], report.warnings, progress)
-        inputs = BuildInputs([map_data], feeds, follows_catalogue, bases[0] if bases else None)
+        merges_overture = plan.request.overture and all(base.manifest.merges_overture for base in bases)
+        if len(maps) > 1 or plan.sources:  # A region that is only imported, or given a feed, keeps its map as it is.
+            editions = [*bases, *filter(None, [installed])]
+            map_data = supplemented(map_data, editions, merges_overture, downloader, report, progress)
+        if not merges_overture:
+            map_data = map_data._replace(listed_places=None)
+        inputs = BuildInputs([map_data], feeds, follows_catalogue, bases[0] if bases else None, merges_overture)
         report.built = build_region(storage, plan.name, inputs, clock, progress, replacing=replacing)
         drop_unused_downloads(downloader)
     return report

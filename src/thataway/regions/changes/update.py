@@ -14,6 +14,7 @@ from thataway.regions.changes.feed_set import FeedSet
 from thataway.regions.changes.map_comparison import map_flaw
 from thataway.regions.changes.remove import drop_unused_downloads
 from thataway.regions.changes.report import ChangeReport
+from thataway.regions.changes.supplements import supplemented
 from thataway.regions.store.editions import read_manifest, with_origins
 from thataway.regions.store.manifest import EXTRACT, Feed
 
@@ -45,7 +46,9 @@ class _Update:
 
     def run(self) -> ChangeReport:
         installed, storage = self._installed, self._downloader.storage
-        map_data = self._downloader.with_terrain(self._map(), [installed], self._report.warnings, self._progress)
+        map_data = supplemented(
+            self._map(), [installed], self._manifest.merges_overture, self._downloader, self._report, self._progress
+        )
         feeds = self._feeds(map_data)
         unknown = [source.label for source in self._manifest.sources if not source.location]
         unknown += [data.feed.name for data in feeds if not data.feed.location and not data.feed.catalogued]
@@ -53,7 +56,9 @@ class _Update:
         if self._needs_rebuild or map_data != installed.map or _in_use(feeds) != _in_use(installed.feeds):
             if self._needs_rebuild:
                 require_space(storage.root, Estimate.of_map(map_data.path.stat().st_size, 0).peak_bytes)
-            inputs = BuildInputs([map_data], feeds, self._manifest.follows_catalogue, installed)
+            inputs = BuildInputs(
+                [map_data], feeds, self._manifest.follows_catalogue, installed, self._manifest.merges_overture
+            )
             self._report.built = build_region(
                 storage, self._name, inputs, self._clock, self._progress, replacing=installed.folder
             )

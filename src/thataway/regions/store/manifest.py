@@ -26,6 +26,7 @@ SOURCE = "source"
 EXTRACT = f"{SOURCE}/extract.osm.pbf"
 TERRAIN = f"{SOURCE}/terrain.zip"
 FEEDS = f"{SOURCE}/feeds"
+LISTED_PLACES = f"{SOURCE}/overture-places.parquet"
 PLACES, STREETS, BASE_MAP, TIMETABLES = "places", "streets", "sketch", "timetables"
 
 
@@ -122,6 +123,8 @@ class Manifest(FrozenModel):
     feeds: tuple[Feed, ...] = ()
     follows_catalogue: bool = False
     """An update looks for timetables in the Mobility Database again."""
+    merges_overture: bool = True
+    """Unless the user declined it."""
     files: dict[InnerPath, Checksum]
 
     @classmethod

@@ -44,6 +44,7 @@ class OvertureClient:
         self._http, self._service = http, overture_service(settings)
         self._catalogue_url = settings.overture_url or CATALOGUE_URL
         self._data_url = settings.overture_url or DATA_URL
+        self.received_bytes = 0
         self._folder = folder / _digest(self._catalogue_url)
 
     def rows(
@@ -74,6 +75,7 @@ class OvertureClient:
             for (_, group), table in zip(groups, read, strict=True):
                 tables += [table] if len(table) else []
                 done += group.size
+                self.received_bytes += group.size
                 report(done / total)
         return pa.concat_tables(tables, promote_options="permissive") if tables else None
 

@@ -32,3 +32,14 @@ class FileWithdrawn(Notice):
 class AreaTooLarge(Notice):
     megabytes: int
     for_model = "This area would take a download of {megabytes:,} MB, which is too much to fetch on demand."
+
+
+class FarFewerPlaces(Notice):
+    new: int
+    old: int
+    for_model = "The download has {new:,} places here, and the installed copy {old:,}."
+
+
+class PlacesNotFetched(Notice):
+    cause: Notice
+    for_model = "Overture's places were not fetched, so the region has only those that it had or the map holds. {cause}"
