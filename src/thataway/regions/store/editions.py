@@ -20,13 +20,13 @@ def stored_manifest(edition: Path) -> Manifest:
     try:
         if edition.name == POINTER:
             edition.read_bytes()  # It may be forbidden, and not damaged.
-            raise Damaged(notices.FileUnreadable(POINTER))
+            raise Damaged(notices.StoredFileUnreadable(POINTER))
         with lease(edition) as file:
             return Manifest.parse(file.read())
     except OSError as error:
         if not is_damage(error):
             raise
-        raise Damaged(notices.FileUnreadable(MANIFEST)) from None
+        raise Damaged(notices.StoredFileUnreadable(MANIFEST)) from None
 
 
 def read_manifest(edition: Path) -> Manifest:

@@ -132,7 +132,7 @@ class Manifest(FrozenModel):
         try:
             manifest = cls.model_validate_json(content)
         except ValidationError:
-            raise Damaged(notices.FileUnreadable(MANIFEST)) from None
+            raise Damaged(notices.StoredFileUnreadable(MANIFEST)) from None
         if manifest.format > MANIFEST_FORMAT:
             raise FailedPrecondition(notices.NeedsNewerRelease(manifest.release))
         if EXTRACT not in manifest.files or any(f.kept_as not in (None, *manifest.files) for f in manifest.feeds):
@@ -187,7 +187,9 @@ class Manifest(FrozenModel):
             except OSError as error:
                 if not is_damage(error):
                     raise
-                raise Damaged(notices.FileUnreadable(name) if path.exists() else notices.FileMissing(name)) from None
+                raise Damaged(
+                    notices.StoredFileUnreadable(name) if path.exists() else notices.FileMissing(name)
+                ) from None
 
     def is_intact(self, folder: Path, names: list[str] | None = None) -> bool:
         try:

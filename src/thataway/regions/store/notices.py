@@ -16,7 +16,7 @@ class FileChanged(Notice):
     for_model = "its file {file} has changed"
 
 
-class FileUnreadable(Notice):
+class StoredFileUnreadable(Notice):
     file: str
     for_model = "its file {file} cannot be read"
 
