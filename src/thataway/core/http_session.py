@@ -22,6 +22,7 @@ from thataway.core.imports import import_lock
 
 _THREAD_NAME = "thataway-http"
 _SLICE_S = 0.05
+_MAX_LOOK_UPS = 64
 
 # The client logs whole URLs, which hold keys and positions. A host program's own requests are still logged.
 for _logger in ("httpx2", "httpcore2.connection", "httpcore2.http11", "httpcore2.proxy"):
@@ -66,6 +67,8 @@ class HttpSession:
 @cache
 def _running_loop(pid: int) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
+    # Name look-ups run there and cannot be interrupted, so a few that hang must not hold up the rest.
+    loop.set_default_executor(futures.ThreadPoolExecutor(_MAX_LOOK_UPS, _THREAD_NAME))
     threading.Thread(target=loop.run_forever, name=_THREAD_NAME, daemon=True).start()
     return loop
 
