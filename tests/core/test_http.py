@@ -138,3 +138,14 @@ def test_time_for_which_this_process_is_stalled_is_not_held_against_the_service(
         return Answer(b"late")
 
     assert http.fetch(OWN, loopback(hold_the_gil).url, timeout_s=1).body == b"late"
+
+
+@pytest.mark.parametrize(("name", "value"), [("SSL_CERT_FILE", "missing.pem"), ("all_proxy", "gopher://127.0.0.1")])
+def test_a_bad_network_variable_is_named_and_not_held_against_later_requests(http, loopback, name, value):
+    server = loopback(lambda asked: Answer(b"ok"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(name, value)
+        patch.setenv("no_proxy", "example.org")
+        with pytest.raises(Unavailable, match=name.upper()):
+            http.fetch(OWN, server.url)
+    assert http.fetch(OWN, server.url).body == b"ok"

@@ -45,7 +45,9 @@ def doctor(monkeypatch, tmp_path):
     monkeypatch.setattr("thataway.cli.options.start_logging", lambda *_, **__: None)
 
     def run(*arguments, **settings):
-        variables = environment(**{"home": tmp_path, "offline": True} | settings) | {"COLUMNS": "250"}
+        variables = environment(**{"home": tmp_path, "offline": True, "elevation": True} | settings) | {
+            "COLUMNS": "250"
+        }
         return CliRunner(env=variables, catch_exceptions=False).invoke(command_line(None), ["doctor", *arguments])
 
     return run
@@ -103,7 +105,7 @@ def test_offline_only_local_things_are_tried_and_the_table_says_so(doctor, tmp_p
 )
 def test_only_the_public_hosts_that_the_settings_allow_are_asked(tmp_path, overrides, more):
     """The requests reach no socket."""
-    hosts, settings = set(), Settings(home=tmp_path, offline=False, **overrides)
+    hosts, settings = set(), Settings(home=tmp_path, offline=False, elevation=True, **overrides)
     transport = httpx2.MockTransport(lambda request: hosts.add(request.url.host) or httpx2.Response(503))
     with closing(Http(settings, transport)) as http, closing(SqliteStore(None)) as store:
         run_checks(ServiceChecks(settings, http, store).all())
@@ -113,6 +115,7 @@ def test_only_the_public_hosts_that_the_settings_allow_are_asked(tmp_path, overr
         "stac.overturemaps.org",
         "download.geofabrik.de",
         "files.mobilitydatabase.org",
+        "elevation-tiles-prod.s3.us-east-1.amazonaws.com",
         "download.geonames.org",
         "maps.app.goo.gl",
     }

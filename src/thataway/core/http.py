@@ -1,27 +1,30 @@
 """The one HTTP client. It enforces `offline`, names us to the other side, and bounds time and size."""
 
+from __future__ import annotations
+
 import math
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from http.cookiejar import CookieJar, DefaultCookiePolicy
-from importlib.metadata import version
-from typing import Any, NamedTuple
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import httpx2
 import orjson
 
 from thataway.core.errors import Unavailable
-from thataway.core.http_session import HttpSession
+from thataway.core.imports import import_lock
 from thataway.core.outages import (
     ReplyNotJson,
     ReplyTooLarge,
     ServiceErrorStatus,
     ServiceOffline,
-    ServiceTimedOut,
-    ServiceUnreachable,
 )
 from thataway.core.settings import Settings
+
+if TYPE_CHECKING:
+    import httpx2
+
+    from thataway.core.http_session import HttpSession
 
 TIMEOUT_S = 5.0
 MAX_REPLY_BYTES = 32 * 2**20
@@ -38,12 +41,12 @@ class Service(NamedTuple):
 class Reply(NamedTuple):
     service: Service
     status: int
-    headers: httpx2.Headers
+    headers: Mapping[str, str]
     body: bytes
 
-    def checked(self) -> "Reply":
+    def checked(self) -> Reply:
         """This reply, if it is a success."""
-        if not httpx2.codes.is_success(self.status):
+        if not HTTPStatus.OK <= self.status < HTTPStatus.MULTIPLE_CHOICES:
             raise Unavailable(ServiceErrorStatus(self.service.name, self.status))
         return self
 
@@ -87,13 +90,8 @@ class Http:
         if not self.permits(service):
             raise Unavailable(ServiceOffline(service.name))
         how = {"params": params, "headers": headers, "json": json, "follow_redirects": follow_redirects}
-        try:
-            with self._open_session().stream(method, url, timeout_s, total_s, **how) as response:
-                yield response
-        except (TimeoutError, httpx2.TimeoutException):
-            raise Unavailable(ServiceTimedOut(service.name, min(timeout_s, total_s))) from None
-        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise Unavailable(ServiceUnreachable(service.name, type(error).__name__)) from None
+        with self._open_session().stream(service.name, method, url, timeout_s, total_s, **how) as response:
+            yield response
 
     def fetch(
         self, service: Service, url: str, *, timeout_s: float = TIMEOUT_S, max_bytes: int = MAX_REPLY_BYTES, **how: Any
@@ -115,11 +113,8 @@ class Http:
     def _open_session(self) -> HttpSession:
         with self._lock:
             if not (self._session and self._session.is_open):
-                contact = f" ({self._settings.contact})" if self._settings.contact else ""
-                self._session = HttpSession(
-                    headers={b"User-Agent": f"Thataway/{version('thataway')}{contact}".encode()},
-                    # A cookie would link one caller's requests to another's.
-                    cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-                    transport=self._transport,
-                )
+                with import_lock():  # The client is slow to import, and many commands make no request.
+                    from thataway.core.http_session import HttpSession
+
+                self._session = HttpSession(self._settings.contact, self._transport)
             return self._session

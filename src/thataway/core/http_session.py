@@ -13,12 +13,19 @@ from collections.abc import Awaitable, Callable, Iterator
 from concurrent import futures
 from contextlib import AsyncExitStack, contextmanager
 from functools import cache
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from importlib.metadata import version
 from typing import Any, override
 
+# The client would import both back ends during its first request, without the import lock.
+import anyio._backends._asyncio  # noqa: F401
+import httpcore2._backends.anyio  # noqa: F401
 import httpx2
 
 from thataway.core.cancellation import checkpoint
+from thataway.core.errors import Unavailable
 from thataway.core.imports import import_lock
+from thataway.core.outages import BadNetworkVariables, ServiceTimedOut, ServiceUnreachable
 
 _THREAD_NAME = "thataway-http"
 _SLICE_S = 0.05
@@ -30,15 +37,19 @@ for _logger in ("httpx2", "httpcore2.connection", "httpcore2.http11", "httpcore2
 
 
 class HttpSession:
-    """A pool of connections. Its waits obey cancellation, and raise TimeoutError."""
+    """A pool of connections."""
 
-    def __init__(self, **client_options: Any) -> None:
-        with import_lock():
-            # The client would import these during its first request.
-            import anyio._backends._asyncio  # noqa: F401
-            import httpcore2._backends.anyio  # noqa: F401
-
-            self._client = httpx2.AsyncClient(timeout=None, **client_options)
+    def __init__(self, contact: str | None, transport: httpx2.AsyncBaseTransport | None) -> None:
+        agent = f"Thataway/{version('thataway')}" + (f" ({contact})" if contact else "")
+        # A cookie would link one caller's requests to another's.
+        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+        with import_lock():  # Both import more as they start.
+            try:
+                self._client = httpx2.AsyncClient(
+                    headers={b"User-Agent": agent.encode()}, cookies=no_cookies, timeout=None, transport=transport
+                )
+            except (OSError, ImportError, ValueError, httpx2.InvalidURL) as error:
+                raise Unavailable(BadNetworkVariables(type(error).__name__)) from None
             self._pid = os.getpid()
             self._loop = _running_loop(self._pid)
 
@@ -48,7 +59,9 @@ class HttpSession:
         return self._pid == os.getpid() and not self._client.is_closed
 
     @contextmanager
-    def stream(self, method: str, url: str, wait_s: float, total_s: float, **how: Any) -> Iterator[httpx2.Response]:
+    def stream(
+        self, service: str, method: str, url: str, wait_s: float, total_s: float, **how: Any
+    ) -> Iterator[httpx2.Response]:
         """`wait_s` bounds the time until the headers are whole, and then each pause in the body."""
         steps, opened = _Steps(self._loop, wait_s, total_s), AsyncExitStack()
         try:
@@ -56,6 +69,10 @@ class HttpSession:
             yield httpx2.Response(
                 sent.status_code, headers=sent.headers, stream=_Body(sent, steps), request=sent.request
             )
+        except (TimeoutError, httpx2.TimeoutException):
+            raise Unavailable(ServiceTimedOut(service, min(wait_s, total_s))) from None
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise Unavailable(ServiceUnreachable(service, type(error).__name__)) from None
         finally:
             asyncio.run_coroutine_threadsafe(opened.aclose(), self._loop)
 

@@ -14,6 +14,14 @@ class ServiceUnreachable(Notice):
     for_model = "{service} could not be reached ({cause})."
 
 
+class BadNetworkVariables(Notice):
+    cause: str
+    for_model = (
+        "No request can be made ({cause}). Check SSL_CERT_FILE, and that ALL_PROXY, HTTPS_PROXY and HTTP_PROXY"
+        " are unset or name an HTTP proxy."
+    )
+
+
 class ServiceTimedOut(Notice):
     service: str
     seconds: float

@@ -3,9 +3,9 @@
 import hashlib
 import logging
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
-import httpx2
 import orjson
 
 from thataway.core.errors import Unavailable
@@ -53,7 +53,7 @@ class Remote:
         request = orjson.dumps([self._url, path, params, json], option=orjson.OPT_SORT_KEYS)
         key = hashlib.sha256(request).hexdigest()
         if keep_s and (body := self._store.get(_ANSWERS, key)) is not None:
-            return Reply(self.service, httpx2.codes.OK, httpx2.Headers(), body)
+            return Reply(self.service, HTTPStatus.OK, {}, body)
         if self.public:
             self._wait_for_turn(self.public)
         reply = self._http.fetch(
@@ -65,9 +65,9 @@ class Remote:
             headers=self.public.headers if self.public else None,
             timeout_s=TIMEOUT_S,
         )
-        if reply.status == httpx2.codes.TOO_MANY_REQUESTS:
+        if reply.status == HTTPStatus.TOO_MANY_REQUESTS:
             self._store.put(_PAUSES, self._url, b"paused", max(1, retry_after_s(reply, _DEFAULT_PAUSE_S)))
-        elif httpx2.codes.is_client_error(reply.status):
+        elif HTTPStatus.BAD_REQUEST <= reply.status < HTTPStatus.INTERNAL_SERVER_ERROR:
             return reply
         reply.checked().json()
         if keep_s and len(reply.body) <= MAX_CACHED_BYTES:

@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -156,7 +156,7 @@ def _resumes_at(response: httpx2.Response) -> int | None:
     return int(start[1]) if start and response.status_code == httpx2.codes.PARTIAL_CONTENT else None
 
 
-def _length(headers: httpx2.Headers) -> int | None:
+def _length(headers: Mapping[str, str]) -> int | None:
     length = headers.get("content-length", "")
     return int(length) if length.isdecimal() else None
 

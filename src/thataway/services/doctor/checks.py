@@ -23,6 +23,7 @@ from thataway.links import places_api, short_links
 from thataway.places.gazetteer import postcode_files
 from thataway.places.sources.photon.client import PUBLIC_PHOTON
 from thataway.regions.acquire.catalogue import fetch_catalogue
+from thataway.regions.acquire.elevation import TERRAIN_TILES_URL
 from thataway.regions.acquire.geofabrik import Geofabrik
 from thataway.regions.acquire.overture.client import OvertureClient
 from thataway.routes.streets.remote.client import PUBLIC_VALHALLA
@@ -40,6 +41,7 @@ from thataway.weather.providers.open_meteo_air import OpenMeteoAir
 from thataway.weather.providers.open_meteo_api import OpenMeteoApi
 
 _HELSINKI = Point(60.17, 24.94)
+_ELEVATION_TILE = "N60/N60E024.hgt.gz"
 _GZIP_START, _ZIP_START = b"\x1f\x8b", b"PK"
 _MAX_OVERTURE_BYTES = 50 * 10**6
 _PROBES = Shelf("doctor", max_entries=1)
@@ -94,6 +96,9 @@ class ServiceChecks:
         yield Check("Geofabrik", "Map data for regions", lambda: Geofabrik(settings, http).extracts, unused)
         unused = self._unused(settings.feed_catalogue_url)
         yield Check("Mobility Database", "Finding timetables", partial(fetch_catalogue, settings, http), unused)
+        unused = self._unused(settings.elevation_url, settings.elevation, "set THATAWAY_ELEVATION=true")
+        probe = self._file("Terrain Tiles", settings.elevation_url, TERRAIN_TILES_URL, _ELEVATION_TILE, _GZIP_START)
+        yield Check("Terrain Tiles", "Hills", probe, unused)
         probe = self._file("GeoNames", settings.postcodes_url, postcode_files.PUBLIC_URL, "FI.zip", _ZIP_START)
         yield Check("GeoNames", "Postcodes", probe, self._unused(settings.postcodes_url))
 
