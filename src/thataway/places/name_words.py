@@ -19,6 +19,8 @@ TRANSLATED, SOUNDS_ALIKE, COGNATE, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.6
 
 _WORDS_CACHED, _NAMES_CACHED, _PAIRS_CACHED = 100_000, 20_000, 100_000
 _LONGEST_ENDING = 4
+# A stem this long is unmistakable, and may take a longer ending: "президент-ского".
+_LONG_STEM, _LONGEST_ENDING_OF_A_LONG_STEM = 7, 6
 _SHORTEST_STEM = 3
 _SHORTEST_PART = 3
 _SHORTEST_UNKNOWN_PART = 4
@@ -76,9 +78,8 @@ def concepts_of(term: str) -> frozenset[str]:
     if term in known.words:
         return frozenset(known.words[term] | known.stems.get(term, set()))
     # A term has lost its final "s", which a stem may need: "frances-".
-    stems = (
-        f"{term}s"[:size] for size in range(len(term) + 1, max(_SHORTEST_STEM, len(term) - _LONGEST_ENDING) - 1, -1)
-    )
+    shortest = min(len(term) - _LONGEST_ENDING, max(_LONG_STEM, len(term) - _LONGEST_ENDING_OF_A_LONG_STEM))
+    stems = (f"{term}s"[:size] for size in range(len(term) + 1, max(_SHORTEST_STEM, shortest) - 1, -1))
     return next((frozenset(known.stems[stem]) for stem in stems if stem in known.stems), frozenset())
 
 

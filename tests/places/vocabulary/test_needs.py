@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from thataway.core.geo import Point
 from thataway.places.folding import fold
 from thataway.places.vocabulary.centres import find_centres
 from thataway.places.vocabulary.hints import hints
@@ -39,6 +40,7 @@ def needs(text):
         ("환전 하는 곳", "amenity/bureau_de_change"),
         ("أين أجد الدواء", "amenity/pharmacy"),
         ("things to do with kids", "guide/kids"),
+        ("comprar un pastel", "shop/pastry"),
         ("top attractions", "guide/sights"),
     ],
 )
@@ -114,4 +116,8 @@ def test_words_with_other_meanings_are_weak():
 def test_food_from_abroad_is_sought_in_shops_that_are_named_for_it():
     (need,) = needs("Asian supermarket")
     keys = ("shop/supermarket", "shop")
-    assert fit(need.kinds, hints("asia markt", keys)) > fit(need.kinds, [*hints("edeka", keys), *keys]) > 0
+    assert (
+        fit(need.kinds, hints("asia markt", keys, Point(0, 0)))
+        > fit(need.kinds, [*hints("edeka", keys, Point(0, 0)), *keys])
+        > 0
+    )

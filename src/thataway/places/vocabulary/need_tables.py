@@ -72,7 +72,7 @@ class NeedTables:
         """Each phrase, under its longest stem."""
         for name, language, text in _phrases("classes"):
             for stem in self._table_stems(text.replace(" ", ""), language):
-                self._meanings[stem].add(CLASS + name)
+                self._meanings[stem] |= {stem, CLASS + name}
         for topic in Topic:
             for kinds, language, text in _phrases(topic):
                 self._add(text, language, kinds, topic)

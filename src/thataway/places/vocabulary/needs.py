@@ -59,19 +59,27 @@ def find_needs(words: Sequence[str]) -> list[Need]:
         for entry in entries.get(stem, ()):
             if all(other in occurrences for other in entry.stems):
                 for placement in _placements(entry, occurrences, words):
-                    if not _is_false_friend(entry, words[min(placement).start]):
+                    if not _is_false_friend(entry, min(placement).start, words, occurrences):
                         found[placement].append(entry)
     longest = [placement for placement in found if not any(placement < other for other in found)]
     needs = {need[:2]: need for need in (_need(placement, found[placement], words) for placement in longest)}
     return [need for _, need in sorted(needs.items()) if not any(_narrows(other, need) for other in needs.values())]
 
 
-def _is_false_friend(entry: NeedEntry, word: str) -> bool:
-    """A foreign word alone does not count where it is an English one, or an inflection that is a small word."""
+def _is_false_friend(
+    entry: NeedEntry, at: int, words: Sequence[str], occurrences: Mapping[str, Sequence[_Occurrence]]
+) -> bool:
+    """Whether a lone foreign word is more likely a small word of some language, or English in an English query."""
+    word = words[at]
     if len(entry.stems) > 1 or entry.language == ENGLISH or not word.isascii():
         return False
     facts = word_facts(word)
-    return facts.is_english or (facts.is_frequent_abroad and word != entry.text)
+    if word != entry.text or not facts.is_english:
+        return word != entry.text and (facts.is_english or facts.is_frequent_abroad)
+    others = (
+        one.start for stem, found in occurrences.items() if stem.startswith(f"{entry.language}:") for one in found
+    )
+    return all(word_facts(words[other]).is_english for other in others)
 
 
 def _narrows(outer: Need, inner: Need) -> bool:

@@ -52,6 +52,9 @@ def test_only_a_sight_is_found_by_its_architect():
     [
         ({"name": "Sushi Yama", "amenity": "restaurant"}, "hint/cuisine/sushi"),
         ({"name": "Schlüsseldienst Meier", "shop": "yes"}, "hint/shop/locksmith"),
+        ({"name": "Steakhaus Maria", "amenity": "restaurant"}, "hint/cuisine/steak_house"),
+        ({"name": "Joe's Barbers", "shop": "hairdresser"}, "hint/shop/hairdresser/barber"),
+        ({"name": "Maruya", "amenity": "restaurant", "cuisine": "regional"}, "hint/cuisine/japanese"),
         ({"name": "Stadtmuseum", "building": "yes"}, "hint/tourism/museum"),
     ],
 )

@@ -1,7 +1,6 @@
 """Turns OpenStreetMap's tags into a record: whether an object is a place, of what kind, and how prominent."""
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 
 from thataway.core.geo import Box
@@ -110,18 +109,13 @@ def record_of(place_id: PlaceId, kind: Kind, tags: Tags, extent: Box | None = No
         keys += [SKYSCRAPER] if is_site and "building" in kept and _is_tall(tags) else ()
         written = [name for name, _ in surest_first(names)]
         if "name" in kept:
-            keys += _keys_of_named(kind, keys, written, fame, radius_m) if not at_stop else ()
+            keys += area_keys(kind, keys, radius_m, written)
+        if "name" in kept and is_site and not at_stop:
+            keys += hints(written[0], tuple(keys), place_id.point) + guides_listing(keys, fame)
         is_landmark = is_site and prominence >= _LANDMARK_PROMINENCE
         described = remarks(tags) if is_site and not at_stop and (fame or not _SIGHTS.isdisjoint(kept)) else {}
         names |= described | derived_names(kept, written, place_id.point, is_landmark=is_landmark) | names
     return Record(place_id, kind, kept, surest_first(names), keys, prominence, radius_m, extent, fame=fame)
-
-
-def _keys_of_named(kind: Kind, keys: Sequence[str], names: Sequence[str], fame: float, radius_m: float) -> list[str]:
-    areas = area_keys(kind, keys, radius_m, names)
-    if kind is not Kind.POINT_OF_INTEREST:
-        return areas
-    return [*areas, *hints(names[0], tuple(keys)), *guides_listing(keys, fame)]
 
 
 def _is_tall(tags: Tags) -> bool:
