@@ -8,6 +8,7 @@ from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
 from thataway.core.errors import NotCovered
 from thataway.core.http import Http
+from thataway.core.notices import Verbatim
 from thataway.core.progress import no_progress
 from thataway.core.settings import Settings
 from thataway.places.finder import Finder
@@ -28,9 +29,9 @@ def index_of(town, folder):
 
 
 class ToyFinder(Finder):
-    def __init__(self, indexes, now=WEDNESDAY_NOON, beyond=None):
+    def __init__(self, indexes, now=WEDNESDAY_NOON, name_sources=()):
         settings = Settings.load(offline=True)
-        super().__init__(settings, Clock(now), Http(settings), None, lambda: indexes, _not_covered, list, beyond)
+        super().__init__(settings, Clock(now), Http(settings), lambda: indexes, _not_covered, list, None, name_sources)
 
     def ask(self, text, limit=5, **options):
         return self.search(Query(text, limit=limit, **options))
@@ -43,4 +44,4 @@ class ToyFinder(Finder):
 
 
 def _not_covered(places):
-    return NotCovered(f"{places[0].label} is not covered.")
+    return NotCovered(Verbatim(f"{places[0].label} is not covered."))

@@ -10,7 +10,7 @@ from thataway.core.place import Place
 
 if TYPE_CHECKING:
     from thataway.places.describe.summary import SummaryEntry
-    from thataway.places.vocabulary.meanings import Asked, DistanceLimit
+    from thataway.places.vocabulary.meanings import Asked
 
 
 class Bias(NamedTuple):
@@ -31,8 +31,6 @@ class Query:
     limit: int = 1
     wants_details: bool = False
     """Every recorded fact will be shown, so a source that has none must say so."""
-    confined: "DistanceLimit | None" = None
-    """Set by the search itself, from such wording as "within 500 m of"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +40,7 @@ class Resolution:
     place: Place
     certain: bool = True
     """False where another place fits about as well, or the match is approximate."""
-    notices: tuple[Notice | str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     """Sentences without which the answer would mislead."""
 
 
@@ -54,7 +52,7 @@ class Answer:
     asked: "Asked"
     anchor: str = ""
     """What the entries' distances are from, if not from the bias."""
-    notices: tuple[Notice | str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
     @property
     def places(self) -> list[Place]:

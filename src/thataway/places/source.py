@@ -1,11 +1,15 @@
 """What the search asks of a supplier of candidates. Reading, ranking and describing are the same for all of them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from thataway.core.geo import Box, Point
+from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
 from thataway.places.record import Record
+
+WHOLE_NAME = "="
+"""Before a term, it marks one of `terms.keys_of`."""
 
 
 class AreaNeed(NamedTuple):
@@ -35,8 +39,6 @@ class Hit(NamedTuple):
 class Wanted(NamedTuple):
     """A record must meet every part that is set."""
 
-    text: str = ""
-    """The words as they were typed, for a source that has its own way to match names."""
     keys: Collection[str] = ()
     """Whole names, as `terms.keys_of` writes them, of which it must have one."""
     terms: Collection[str] = ()
@@ -53,8 +55,30 @@ class Wanted(NamedTuple):
 
 
 class PlaceSource(Protocol):
+    """A body of places that can be searched in every way: a region's index, or what a remote geocoder has sent."""
+
+    size: int
+    """The number of its records."""
+
+    @property
+    def frequency(self) -> Callable[[str], int]:
+        """The number of records that have an index term, a category key, or a whole name."""
+
     def find(self, wanted: Wanted, box: Box | None, limit: int) -> Sequence[Hit]:
         """The most prominent records that fit, in or about a box. The ranking drops those that do not."""
 
-    def knows(self, term: str) -> bool:
-        """Whether some name has this term, which makes it less likely to be a typo."""
+    def best(
+        self, groups: Sequence[Mapping[str, float]], box: Box | None, limit: int, kinds: Collection[Kind] = ()
+    ) -> Sequence[Hit]:
+        """The records with the highest sum, over the groups, of their best term's weight."""
+
+    def centre(self, point: Point, radius_m: float, old: bool) -> Record | None:
+        """The centre, or the old town, of the town at a point."""
+
+
+class NameSource(Protocol):
+    """Further places that can only be asked for by a whole name, such as the stops of a timetable."""
+
+    def named(self, name: str, box: Box | None) -> Sequence[Record]: ...
+
+    def by_id(self, place_id: PlaceId) -> Record | None: ...

@@ -1,4 +1,4 @@
-"""The waypoints of one trip, where each helps to tell which place the others' names mean."""
+"""Resolves the waypoints of one trip together: each tells in which town to seek the others."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from thataway.core.errors import InvalidArgument, NotFound, ThatawayError
 from thataway.core.geo import Point
 from thataway.core.place import Place
 from thataway.places.query import Resolution
+from thataway.places.search.notices import FarVillage
 
 _SAME_NEIGHBOURHOOD_M = 20_000
 _SAME_COUNTRYSIDE_M, _FURTHEST_VILLAGE_M = 60_000, 1_000_000
@@ -73,8 +74,5 @@ def _near(
         first if first.is_village and isinstance(second.outcome, NotFound | InvalidArgument) else second
     )
     if is_village and isinstance(outcome, Resolution) and outcome.place.point.distance_to(clue) > _FURTHEST_VILLAGE_M:
-        return NotFound(
-            f'"{text}" was not found near the rest of the trip; it may lie outside the installed map. If it means'
-            f" {outcome.place.label}, far away, send that in full."
-        )
+        return NotFound(FarVillage(text, outcome.place.label))
     return outcome

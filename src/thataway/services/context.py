@@ -65,17 +65,18 @@ class Services:
     def finder(self) -> Finder:
         with import_lock():
             from thataway.places.finder import Finder
-            from thataway.places.sources.photon.beyond import open_photon
+            from thataway.places.sources.photon.geocoder import open_photon
+            from thataway.services.stop_source import TimetableStops
 
         return Finder(
             self.settings,
             self.clock,
             self.http,
-            self.store,
             self.registry.place_indexes,
             self.registry.not_covered,
             self.registry.unavailable,
             open_photon(self.settings, self.http, self.store),
+            [TimetableStops(self.registry)],
         )
 
     @once

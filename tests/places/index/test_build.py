@@ -77,7 +77,7 @@ def test_what_is_spilled_to_disk_gives_the_same_index(tmp_path, monkeypatch):
 
 
 def test_a_map_with_no_places_builds_and_finds_nothing(tmp_path):
-    assert ToyFinder([index_of(ToyMap("a-b").way("ab", highway="service"), tmp_path)]).names("Mitte, Aachen") == []
+    assert ToyFinder([index_of(ToyMap("a-b").way("ab", highway="service"), tmp_path)]).names("Lindner, Aachen") == []
 
 
 def test_an_index_leaves_no_scratch_and_opens_where_nothing_may_be_written(tmp_path, monkeypatch):

@@ -1,10 +1,14 @@
 import re
 import shutil
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
 import pytest
 
+from scripts.search import cases as labelled
+from scripts.search.score import outcomes
+from scripts.search.training import Case
 from tests.support import pelias
 from tests.support.search_cases import Score, first_point, fresh_cases, read_cases
 from tests.support.shared import shared
@@ -12,6 +16,7 @@ from thataway.core.errors import NotCovered, ThatawayError
 from thataway.core.geo import Point
 from thataway.core.ids import PlaceId
 from thataway.places.query import Query
+from thataway.regions.sample import SAMPLE_EXTRACT
 
 AGENT_QUERIES = Path(__file__).with_name("agent_queries.tsv")
 FREE_QUERIES = Path(__file__).with_name("free_queries.tsv")
@@ -28,6 +33,20 @@ def assert_accurate(score, least_of_a_kind):
     assert score.share("right") >= 0.97, score.misses
     assert score.share("wrong") <= 0.015, score.misses
     assert all(score.share("right", kind) >= least_of_a_kind for kind in score.kinds), str(score)
+
+
+def test_queries_as_agents_word_them_hold_on_the_packaged_sample(sample_settings, open_thataway, tmp_path):
+    """The model is fitted on these cases, so this guards against a fall and says nothing of other cities."""
+    (cases,) = (path for path in labelled.CASE_FILES if path.stem == "helsinki-centre")
+    shutil.copyfile(SAMPLE_EXTRACT, tmp_path / f"{cases.stem}.osm.pbf")
+    finder, tally = open_thataway(sample_settings["home"]).services.finder, Counter()
+    for row in labelled.load(cases, tmp_path):
+        tally.update(outcomes(Case("", "", row["kind"], Query(row["query"]), row["accept"]), finder)[0])
+    assert tally["all"] >= 200
+    assert tally["right"] >= 0.78 * tally["all"], tally
+    assert tally["wrong with no notice"] <= 0.025 * tally["all"], tally
+    assert tally["absent right"] >= 0.8 * tally["absent"], tally
+    assert tally["one place wrong"] <= 0.04 * tally["one place"], tally
 
 
 @pytest.mark.parametrize("town", [TOWNS[0], *(pytest.param(town, marks=pytest.mark.thorough) for town in TOWNS[1:])])

@@ -71,7 +71,7 @@ def test_an_address_gives_its_building(finder, town, typed, mark):
 def test_a_number_on_an_interpolation_line_is_estimated_and_said_to_be(finder, town):
     answer = finder.ask("6 Jessop Road, Aachen")
     assert answer.places[0].point.distance_to(town["7"]) == pytest.approx(0.4 * 300, abs=2)
-    assert "estimated" in answer.notices[0]
+    assert "estimated" in str(answer.notices[0])
 
 
 def test_a_missing_number_gives_the_street_said_to_be_approximate(finder):
@@ -99,7 +99,7 @@ def test_a_name_that_reads_as_a_kind_in_a_place_is_found_at_its_address(finder_o
 def test_an_unmapped_shop_gives_its_address_with_a_notice(finder, town):
     answer = finder.ask("Zephyr Tailoring, Hauptstraße 5, Aachen")
     assert answer.places[0].point == town["1"]
-    assert 'Only "Hauptstraße 5" was found' in answer.notices[0]
+    assert '"Zephyr Tailoring" were not matched' in str(answer.notices[0])
 
 
 def test_a_regions_own_postcode_needs_no_download(finder, town):

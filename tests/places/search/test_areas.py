@@ -6,6 +6,7 @@ from tests.support.toy_places import ToyFinder, index_of
 from thataway.core.errors import InvalidArgument, NotCovered, NotFound
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
+from thataway.places.search.notices import JustOutside
 
 LYON, PARIS, PARIS_TEXAS = Point(45.76, 4.84), Point(48.8566, 2.3522), Point(33.6609, -95.5555)
 DRAWING = """
@@ -47,12 +48,12 @@ def test_in_means_inside_the_boundary(finder):
 
 def test_a_named_place_just_outside_the_town_is_found_and_said_to_be_outside(finder):
     answer = finder.ask("Grenzcafé, Aachen")
-    assert (answer.places[0].name, answer.notices) == ("Grenzcafé", ("Grenzcafé lies just outside Aachen.",))
+    assert (answer.places[0].name, answer.notices) == ("Grenzcafé", (JustOutside("Grenzcafé", "Aachen"),))
 
 
 def test_a_kind_that_the_town_lacks_gives_the_nearest_with_a_notice(finder):
     answer = finder.ask("pharmacy in Aachen")
-    assert (answer.places[0].name, "None is recorded in Aachen" in answer.notices[0]) == ("Adler", True)
+    assert (answer.places[0].name, "None is recorded in Aachen" in str(answer.notices[0])) == ("Adler", True)
 
 
 @pytest.mark.parametrize("typed", ["cafes near Westpark, Aachen", "nearest cafe to Westpark", "cafes Westpark Aachen"])
@@ -130,12 +131,12 @@ def test_an_uncovered_bias_never_gives_a_namesake(finder, typed):
 
 @pytest.mark.parametrize("typed", ["Statue of Liberty", "coffee shops near Golden Gate Park"])
 def test_a_word_of_a_name_is_not_reported_as_an_uncovered_town(finder, typed):
-    assert "Only the installed regions were searched" in finder.ask(typed).notices[0]
+    assert "Only the installed regions were searched" in str(finder.ask(typed).notices[0])
 
 
 def test_a_miss_in_a_partly_covered_town_says_so(finder):
-    assert "only partly covered" in finder.ask("Zephyr Tailoring, Lyon").notices[0]
-    assert "only partly covered" not in finder.ask("Zephyr Tailoring, Aachen").notices[0]
+    assert "only partly covered" in str(finder.ask("Zephyr Tailoring, Lyon").notices[0])
+    assert "only partly covered" not in str(finder.ask("Zephyr Tailoring, Aachen").notices[0])
 
 
 def test_a_misspelt_town_is_corrected(finder):

@@ -7,6 +7,7 @@ from tests.support.toy_places import ToyFinder, index_of
 from thataway.core.errors import ThatawayError
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
+from thataway.places.search.notices import ClosestSpelling, MatchesInPart
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,6 @@ def test_a_name_is_found_however_it_is_typed(aachen, typed, name):
     "typed",
     [
         "Central Park",
-        "central park",
         "Ruby Tuesday",
         "Studio 55",
         "Take 32",
@@ -71,7 +71,13 @@ def test_a_name_is_found_however_it_is_typed(aachen, typed, name):
 def test_a_name_that_is_not_there_gives_no_look_alike(aachen, typed):
     answer = aachen.ask(f"{typed}, Aachen")
     assert not answer.places
-    assert "Nothing in the map data" in answer.notices[0]
+    assert "Nothing in the map data" in str(answer.notices[0])
+
+
+def test_a_park_in_lower_case_is_a_park_and_never_the_shop_named_after_one(aachen):
+    answer = aachen.ask("central park, Aachen")
+    assert ([place.name for place in answer.places], answer.asked.ignored) == (["Westpark"], "central")
+    assert answer.notices
 
 
 @pytest.mark.parametrize("typed", ["Woolworth", "Gloria Palast"])
@@ -79,12 +85,14 @@ def test_a_place_that_has_closed_down_is_not_found(aachen, typed):
     assert aachen.names(f"{typed}, Aachen") == []
 
 
-def test_a_corrected_or_partial_name_is_pointed_out_and_is_not_certain(aachen):
+def test_a_corrected_name_is_pointed_out_and_is_not_certain(aachen):
     assert aachen.resolve(Query("Grüne Laterne, Aachen")).certain
-    for typed in ("Grüne Latrene", "Laterne"):
-        resolution = aachen.resolve(Query(f"{typed}, Aachen"))
-        assert not resolution.certain
-        assert "Grüne Laterne" in resolution.notices[0]
+    resolution = aachen.resolve(Query("Grüne Latrene, Aachen"))
+    assert (resolution.certain, resolution.notices) == (False, (ClosestSpelling("Grüne Laterne"),))
+
+
+def test_a_part_of_a_name_is_pointed_out(aachen):
+    assert aachen.ask("Laterne, Aachen").notices == (MatchesInPart("Grüne Laterne"),)
 
 
 @pytest.mark.parametrize(
@@ -100,8 +108,8 @@ def test_a_name_is_given_in_the_language_asked_for(aachen):
 
 def test_explain_shows_the_stages_and_the_parts_of_a_score(aachen):
     lines = aachen.explain(Query("Bellevue, Aachen")).splitlines()
-    assert {line.split()[0] for line in lines} == {"read", "area", "retrieve", "rank", "describe"}
-    assert any("name +1.000" in line and "prominence +" in line for line in lines)
+    assert {line.split()[0] for line in lines} == {"read", "area", "retrieve", "rank", "decide", "describe"}
+    assert any("name share +" in line and "prominence +" in line for line in lines)
 
 
 def test_the_landmark_goes_before_the_bus_stop_that_is_named_after_it(finder_of):
@@ -130,7 +138,7 @@ def test_an_open_question_gives_the_place_that_it_is_about(aachen):
 def test_a_bare_name_of_a_business_or_a_village_is_not_certain(aachen, typed):
     resolution = aachen.resolve(Query(typed))
     assert not resolution.certain
-    assert resolution.place.label in resolution.notices[0]
+    assert resolution.place.label in str(resolution.notices[0])
 
 
 def test_only_the_user_knows_where_home_is(aachen):

@@ -37,14 +37,16 @@ def test_a_bare_name_of_a_business_may_be_a_namesake_and_says_so_once(finder_of)
     town = one_place(amenity="restaurant", name="Mount Everest")
     finder = finder_of(town)
     for notices in (finder.ask("Mount Everest").notices, finder.resolve(Query("Mount Everest")).notices):
-        assert ["may be only a namesake" in notice for notice in notices] == [True]
+        assert ["may be only a namesake" in str(notice) for notice in notices] == [True]
     assert not finder.ask("Mount Everest, Aachen").notices
     assert not finder.ask("Mount Everest", bias=Bias(town["b"])).notices
 
 
 @pytest.mark.parametrize("name", ["Cardiff Bay", "Cardiff Central", "Bristol Parkway"])
 def test_the_word_after_a_city_is_not_a_far_area_to_install(finder_of, name):
-    assert finder_of(one_place(amenity="cafe", name="Rampe")).names(name) == []
+    with pytest.raises(NotFound) as miss:
+        finder_of(one_place(amenity="cafe", name="Rampe")).resolve(Query(name))
+    assert not isinstance(miss.value, NotCovered) or f": {name.split()[0]}, " in str(miss.value)
 
 
 def test_a_stop_is_not_what_it_is_named_after(finder_of):
@@ -56,9 +58,8 @@ def test_a_stop_is_not_what_it_is_named_after(finder_of):
 
 def test_a_town_and_a_rare_kind_of_place_are_a_name(finder_of):
     finder = finder_of(one_place(leisure="nature_reserve", name="NABU Aachen Wetlands"))
-    assert finder.resolve(Query("Aachen Wetlands")).place.name == "NABU Aachen Wetlands"
-    with pytest.raises(NotFound):
-        finder.resolve(Query("Aachen Glaciers"))
+    assert finder.first("Aachen Wetlands").name == "NABU Aachen Wetlands"
+    assert finder.names("Aachen Glaciers") == []
 
 
 def test_a_branch_is_found_by_its_own_address_tags(finder_of):
@@ -97,7 +98,7 @@ def test_a_name_is_given_in_a_script_that_the_query_uses(finder_of):
 
 def test_a_stop_that_stands_for_a_missing_landmark_is_not_certain_unless_a_stop_is_asked_for(finder_of):
     finder = finder_of(one_place(highway="bus_stop", name="Belvedere"))
-    assert "Only a stop" in finder.resolve(Query("Belvedere, Aachen")).notices[0]
+    assert "Only a stop" in str(finder.resolve(Query("Belvedere, Aachen")).notices[0])
     assert finder.resolve(Query("Belvedere bus stop, Aachen")).certain
 
 
@@ -105,7 +106,7 @@ def test_a_citys_name_and_a_kind_is_not_just_any_such_place(finder_of):
     city = one_place(TOKYO, railway="station", name="Uehara", operator="Tokyo Metro", wikidata="Q1", wikipedia="ja:U")
     finder = finder_of(city.tag("b", historic="castle", name="Aoyama"))
     assert finder.names("Tokyo Station") == []
-    assert 'Nothing is called "Tokyo Castle"' in finder.resolve(Query("Tokyo Castle")).notices[0]
+    assert 'Nothing is called "Tokyo Castle"' in str(finder.ask("Tokyo Castle").notices[0])
 
 
 def test_a_kind_after_a_town_is_not_a_village_of_that_name(finder_of):

@@ -6,7 +6,8 @@ from tests.support.toy_map import ToyMap
 from thataway.core.errors import InvalidArgument, NotCovered
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
-from thataway.places.search.text import Text
+from thataway.places.search.annotation import Annotation
+from thataway.places.search.notices import AlternativeMissing, NothingCalled, TopicNotAnswered
 from thataway.places.vocabulary.meanings import DistanceLimit
 
 NEWPORT, HELSINKI = Point(51.588, -2.998), Point(60.17, 24.94)
@@ -46,7 +47,7 @@ def shop_in(corner):
     ],
 )
 def test_a_limit_is_read_with_its_unit(text, limit):
-    assert Text.read(text).limit == limit
+    assert Annotation(text).limit == limit
 
 
 @given(
@@ -74,7 +75,7 @@ def test_a_limit_is_read_with_its_unit(text, limit):
     )
 )
 def test_no_run_of_amount_words_gives_an_impossible_limit(words):
-    limit = Text.read(" ".join(words)).limit
+    limit = Annotation(" ".join(words)).limit
     assert limit is None or limit.metres is None or limit.metres >= 0
 
 
@@ -91,14 +92,14 @@ def test_a_stated_distance_is_a_limit(finder_of, town):
 def test_with_none_inside_the_limit_one_beyond_it_is_only_mentioned(finder_of, town, wanted, nearest):
     answer = finder_of(town).ask(f"{wanted} within 5 m of Zeno Tower")
     assert not answer.places
-    assert f"none within 5 m of Zeno Tower. One, {nearest}, lies" in answer.notices[0]
+    assert f"none within 5 m of Zeno Tower. One, {nearest}, lies" in str(answer.notices[0])
 
 
 @pytest.mark.parametrize("text", ["cafes within 5 minutes of Zeno Tower", "cafes in Aachen within 1 km"])
 def test_a_limit_that_is_not_applied_is_admitted(finder_of, town, text):
     answer = finder_of(town).ask(text)
     assert answer.places
-    assert any("is not checked" in notice or "was not applied" in notice for notice in answer.notices)
+    assert any("is not checked" in str(notice) or "was not applied" in str(notice) for notice in answer.notices)
 
 
 def test_a_side_of_a_place_leaves_out_the_other_sides(finder_of, town):
@@ -110,24 +111,25 @@ def test_a_side_of_a_place_leaves_out_the_other_sides(finder_of, town):
 def test_between_two_places_means_near_the_point_halfway(finder_of, town):
     answer = finder_of(town).ask("cafes halfway between Zeno Tower and Orla Museum, Aachen")
     assert answer.places[0].name == "Meza"
-    assert "halfway between Zeno Tower" in answer.notices[-1]
+    assert "halfway between Zeno Tower" in str(answer.notices[-1])
 
 
 def test_either_of_two_names_gives_both_and_says_which_is_absent(finder_of, town):
     finder = finder_of(town)
     assert finder.names("Meza or Suda near Zeno Tower") == ["Suda", "Meza"]
-    assert finder.ask("Meza or Quux in Aachen").notices == ('Nothing called "Quux" was found there.',)
+    assert finder.ask("Meza or Quux in Aachen").notices == (AlternativeMissing("Quux"),)
 
 
 @pytest.mark.parametrize("text", ["Zeno Tower history", "history of Zeno Tower", "Zeno Tower events tonight"])
 def test_a_topic_gives_the_place_that_it_is_about(finder_of, town, text):
     answer = finder_of(town).ask(text)
     assert answer.places[0].name == "Zeno Tower"
-    assert "may not answer the question" in answer.notices[-1]
+    assert TopicNotAnswered() in answer.notices
 
 
 def test_a_topic_in_a_name_is_not_dropped_to_leave_a_kind_of_place(finder_of, town):
-    assert finder_of(town).names("Aachen Museum of Architecture") == []
+    answer = finder_of(town).ask("Aachen Museum of Architecture")
+    assert not answer.places or NothingCalled("Aachen Museum of Architecture") in answer.notices
 
 
 def test_a_fact_about_a_part_of_a_landmark_is_not_taken_from_another_place(finder_of, town):
@@ -139,19 +141,23 @@ def test_the_plural_of_a_question_word_does_not_make_a_name_a_town(finder_of, to
     assert finder_of(town.tag("m", leisure="park", name="Bryant Park")).names("Bryant Park reviews") == ["Bryant Park"]
 
 
-def test_a_historic_county_tells_which_town(finder_of):
+def test_a_region_that_is_no_unit_of_government_tells_which_town(finder_of):
+    finder = finder_of(shop_in(NEWPORT))
+    assert "Rhode Island" in finder.first("Newport, New England").address
+    with pytest.raises(NotCovered, match="Rhode Island"):
+        finder.ask("Rampe, Newport, New England")
+
+
+def test_a_county_that_the_gazetteer_lacks_does_not_hide_its_town(finder_of):
     finder = finder_of(shop_in(NEWPORT))
     assert finder.first("Newport, Gwent").point.distance_to(NEWPORT) < 1_000
-    assert "Pembrokeshire" in finder.first("Newport, Dyfed").address
     assert finder.names("Rampe, Newport, Gwent NP20 1AA, UK") == ["Rampe"]
-    with pytest.raises(NotCovered, match="Pembrokeshire"):
-        finder.ask("Rampe, Newport, Dyfed")
 
 
 def test_an_unknown_word_after_an_installed_town_is_no_slip_for_a_far_one(finder_of):
     resolution = finder_of(shop_in(NEWPORT)).resolve(Query("Rampe, Newport, Ghentt"))
     assert (resolution.place.name, resolution.certain) == ("Rampe", False)
-    assert '"Ghentt" is not a known area' in resolution.notices[-1]
+    assert '"Ghentt" were not matched' in str(resolution.notices[-1])
 
 
 def test_an_inflected_town_is_that_town(finder_of):

@@ -25,9 +25,7 @@ from thataway.places.index.cells import cells_over
 from thataway.places.index.centres import centre_of
 from thataway.places.index.notices import IndexOfAnotherRelease
 from thataway.places.record import Record
-from thataway.places.source import Hit, Wanted
-
-WHOLE_NAME = "="
+from thataway.places.source import WHOLE_NAME, Hit, Wanted
 
 _FILTERS_CACHED, _FREQUENCIES_CACHED = 1024, 20_000
 _CENTRES_CACHED = 1024

@@ -1,104 +1,80 @@
-"""Reads a house number out of a query, and finds that house in a street."""
+"""Turns matched streets into houses and street corners."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import permutations
 
 import shapely
 
 from thataway.core.geo import Point
+from thataway.core.ids import PlaceId
 from thataway.core.place import Kind
-from thataway.places.folding import fold
-from thataway.places.house_numbers import number_key, numeric_part
-from thataway.places.language import load_table
+from thataway.places.house_numbers import find_house, numeric_part
 from thataway.places.record import House, Record
-from thataway.places.search.matching import Fit
-from thataway.places.search.scope import Candidate
-from thataway.places.search.text import COMMA, Text, Token
+from thataway.places.search.annotation import Annotation
+from thataway.places.search.matching import Matcher, NameMatch
+from thataway.places.search.notices import EstimatedHouse, MissingHouse
+from thataway.places.search.text import AMPERSAND, Mask, first, hull, union
 from thataway.places.shapes import nearest_between
-from thataway.places.terms import ORDINAL
 
-_MOST_NUMBER_TOKENS = 4
-_LONGEST_NUMBER = 7
-_HOUSE_BONUS = 0.02
-_RANGE_COST, _NEIGHBOUR_COST, _STREET_COST = 0.015, 0.05, 0.12
 _HOUSE_PROMINENCE = 0.2
-
-_TABLE = load_table("addresses")
-_MARKS = frozenset(_TABLE["number_marks"].split())
-_SUFFIXES = frozenset(fold(_TABLE["number_suffixes"]).split())
-
-
-class Numbered(NamedTuple):
-    number: str
-    street: Text
+_LEAST_SHARE = 0.5
+_CORNER_GAP_M = 30
+_MOST_STREETS = 10
 
 
-def numbered_readings(text: Text) -> Iterator[Numbered]:
-    """Each way to take a house number from the start or the end. In "9 E 45th St", it may be 9 or 9E."""
-    tokens, size = text.tokens, len(text)
-    first = 1 if size > 2 and tokens[0].word in _MARKS else 0
-    for end in range(first + 1, min(size, first + _MOST_NUMBER_TOKENS + 1)):
-        if _is_number(tokens[first:end]):
-            yield Numbered(text.folded(first, end), text.part(end))
-    for start in range(max(1, size - _MOST_NUMBER_TOKENS), size):
-        if _is_number(tokens[start:]):
-            is_marked = start > 1 and tokens[start - 1].word in _MARKS
-            yield Numbered(text.folded(start), text.part(0, start - is_marked))
-
-
-def _is_number(tokens: Sequence[Token]) -> bool:
-    first, *others = tokens
-    return _is_numeral(first.word) and all(
-        token.gap != COMMA
-        and (
-            _is_numeral(token.word)
-            or token.word in _SUFFIXES
-            or (token.word.isascii() and len(token.word.rstrip("0123456789")) == 1)
-        )
-        for token in others
-    )
-
-
-def _is_numeral(word: str) -> bool:
-    return word[0].isdigit() and len(word) <= _LONGEST_NUMBER and not ORDINAL.fullmatch(word)
-
-
-def houses_in(street: Record, fit: Fit, number: str) -> list[Candidate]:
-    """The houses with that number or, failing them, those with its numeral: 12 for 12A, or 1 for 1-4."""
-    key = number_key(number)
-    parts = {"name": fit.similarity, "house": _HOUSE_BONUS}
-    if houses := street.houses(key):
-        return [
-            Candidate(
-                house_record(street, house),
-                parts | {"range": -_RANGE_COST * (number_key(house.house_number) != key)},
-                fit,
-                approximate=_estimated(house),
+def houses(street: Record, marks: Annotation, matcher: Matcher, allowed: Mask) -> Iterator[NameMatch]:
+    """For each number beside the street's name: its houses, or else the street."""
+    digits = marks.text.digits
+    for number in marks.numbers:
+        match = matcher.match(street, allowed & ~number.mask & ~(marks.units & ~marks.postcodes))
+        mask = match.mask | number.mask
+        if match.share < _LEAST_SHARE or number.mask & ~allowed or _gap(match.mask, number.mask) & marks.core:
+            continue
+        written = union(other.mask for other in marks.numbers if other.mask & number.mask)
+        if written & digits & ~mask & ~marks.units or not match.mask & ~digits & ~marks.minor:
+            continue
+        match = replace(match, mask=mask, number=number.mask, weight=match.weight + matcher.weigh(number.mask))
+        typed = number.keys[0].upper()
+        found = find_house(street, number.keys)
+        for house, is_exact in found:
+            estimated = EstimatedHouse() if house.interpolated else None
+            doubt = estimated if is_exact else MissingHouse(typed, f"number {house.house_number}")
+            yield replace(match, record=house_record(street, house), approximate=doubt)
+        if not found:
+            yield replace(
+                match, record=_near_number(street, typed), approximate=MissingHouse(typed, "a point on the street")
             )
-            for house in houses
-        ]
-    numeral = key.partition(" ")[0]
-    houses = street.houses(numeral) if numeral != key else street.houses(f"{key} a")
-    parts["house"] = -_NEIGHBOUR_COST
-    return [
-        Candidate(
-            house_record(street, house), dict(parts), fit, approximate=_missing(number, f"number {house.house_number}")
-        )
-        for house in houses
+
+
+def corners(marks: Annotation, matches: Sequence[NameMatch]) -> list[NameMatch]:
+    """Where two streets meet that the query joins with "and", "at" or "&"."""
+    joins, tokens = marks.word("corner_joins"), marks.text.tokens
+    streets = [
+        one for one in matches if one.record.kind is Kind.STREET and not one.number and one.share >= _LEAST_SHARE
     ]
-
-
-def street_instead(street: Record, fit: Fit, number: str) -> Candidate:
-    """The street, at the point nearest to the house whose number is closest."""
-    wanted = numeric_part(number) or 0
-    numbered = [(known, house) for house in street.houses() if (known := numeric_part(house.house_number)) is not None]
-    if numbered and (shape := street.shape()):
-        _, closest = min(numbered, key=lambda entry: abs(entry[0] - wanted))
-        point, _ = nearest_between(shape, shapely.Point(closest.lng, closest.lat))
-        street = replace(street, id=street.id._replace(point=Point(round(point.lat, 7), round(point.lng, 7))))
-    parts = {"name": fit.similarity, "house": -_STREET_COST}
-    return Candidate(street, parts, fit, approximate=_missing(number, "a point on the street"))
+    streets.sort(key=lambda one: -one.worth)
+    found: dict[Mask, NameMatch] = {}
+    for one, other in permutations(streets[:_MOST_STREETS], 2):
+        gap, mask = _gap(one.mask, other.mask), hull(one.mask | other.mask)
+        if one.mask.bit_length() > first(other.mask) or gap & marks.core & ~joins or mask in found:
+            continue
+        if not (gap & joins or tokens[first(other.mask)].gap == AMPERSAND):
+            continue
+        shape, other_shape = one.record.shape(), other.record.shape()
+        if shape and other_shape and one.record.id != other.record.id:
+            point, gap_m = nearest_between(shape, other_shape)
+            if gap_m <= _CORNER_GAP_M:
+                name = " & ".join(street.record.tags.get("name", "") for street in (one, other))
+                place_id = PlaceId.at(_rounded(point))
+                record = Record(
+                    place_id, Kind.POSITION, {"name": name}, (), (), _HOUSE_PROMINENCE, locality=one.record.locality
+                )
+                worse = min(one, other, key=lambda street: street.share)
+                found[mask] = replace(
+                    worse, record=record, mask=mask, weight=one.weight + other.weight, number=gap | other.mask
+                )
+    return list(found.values())
 
 
 def house_record(street: Record, house: House) -> Record:
@@ -108,9 +84,20 @@ def house_record(street: Record, house: House) -> Record:
     return Record(house.id, Kind.ADDRESS, tags, street.names, (), _HOUSE_PROMINENCE, locality=street.locality)
 
 
-def _estimated(house: House) -> str:
-    return "The position is approximate: it is estimated from the neighbouring numbers." if house.interpolated else ""
+def _gap(one: Mask, other: Mask) -> Mask:
+    return hull(one | other) & ~hull(one) & ~hull(other)
 
 
-def _missing(number: str, instead: str) -> str:
-    return f"House number {number.upper()} is not mapped here. The position is approximate: it is that of {instead}."
+def _near_number(street: Record, number: str) -> Record:
+    """The street, at the point nearest to the house whose number is closest."""
+    wanted = numeric_part(number) or 0
+    numbered = [(known, house) for house in street.houses() if (known := numeric_part(house.house_number)) is not None]
+    if not (numbered and (shape := street.shape())):
+        return street
+    _, closest = min(numbered, key=lambda entry: abs(entry[0] - wanted))
+    point, _ = nearest_between(shape, shapely.Point(closest.lng, closest.lat))
+    return replace(street, id=street.id._replace(point=_rounded(point)))
+
+
+def _rounded(point: Point) -> Point:
+    return Point(round(point.lat, 7), round(point.lng, 7))

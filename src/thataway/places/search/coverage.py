@@ -1,4 +1,4 @@
-"""Which sources answer for an area or a position, and where exactly that area lies."""
+"""Finds the regions that cover an area or a position, and the boundary of that area."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -15,6 +15,9 @@ from thataway.places.search.zone import Zone
 from thataway.places.shapes import Outline, box_of, point_of
 from thataway.places.source import PlaceSource, Wanted
 from thataway.places.terms import keys_of
+
+BIAS_REACH_M = 3_000
+"""A bias this close to a region is served by it."""
 
 _AREAS_REMEMBERED = 2048
 _BOUNDARIES_TRIED = 6
@@ -34,7 +37,7 @@ class Covered(NamedTuple):
     wholly: bool = True
 
 
-class _Survey:
+class _CoverageCache:
     """What has been worked out about one set of indexes. It does not keep their files open."""
 
     def __init__(self, indexes: Sequence[PlaceIndex]) -> None:
@@ -54,54 +57,41 @@ class _Survey:
 
 
 class Sources:
-    """The installed regions and, for whatever lies outside them, one more source if there is one."""
+    """The installed regions."""
 
-    def __init__(
-        self, gazetteer: Gazetteer, indexes: Callable[[], Sequence[PlaceIndex]], beyond: PlaceSource | None
-    ) -> None:
+    def __init__(self, gazetteer: Gazetteer, indexes: Callable[[], Sequence[PlaceIndex]]) -> None:
         self._gazetteer = gazetteer
         self.installed = indexes
-        self._beyond = [beyond] if beyond else []
-        self._survey = _Survey(())
-
-    def near(self, point: Point, within_m: float) -> Sequence[PlaceSource]:
-        return self.installed_near(point, within_m) or self._beyond
+        self._cache = _CoverageCache(())
 
     def installed_near(self, point: Point, within_m: float) -> list[PlaceIndex]:
-        indexes, survey = self._surveyed()
-        return [index for at, index in enumerate(indexes) if survey.gap(at, point, within_m) is not None]
+        indexes, cache = self._cached()
+        return [index for at, index in enumerate(indexes) if cache.gap(at, point, within_m) is not None]
 
     def meeting(self, shape: BaseGeometry) -> Sequence[PlaceSource]:
         return [index for index in self.installed() if index.coverage.shape.intersects(shape)]
 
-    def anywhere(self) -> list[Sequence[PlaceSource]]:
-        """The groups to ask, in turn, about a query that says nothing of where."""
-        return [group for group in (self.installed(), self._beyond) if group]
-
     def installed_for(self, area: Area) -> Covered | None:
-        indexes, survey = self._surveyed()
-        known = survey.areas
+        indexes, cache = self._cached()
+        known = cache.areas
         if area.key not in known:
             if len(known) >= _AREAS_REMEMBERED:
-                known = survey.areas = {}
-            known[area.key] = self._holders(area, indexes, survey)
+                known = cache.areas = {}
+            known[area.key] = self._holders(area, indexes, cache)
         if held := known[area.key]:
             return Covered(held[0], [indexes[at] for at in held[1]], held[2])
         return None
 
-    def beyond_for(self, area: Area) -> Covered | None:
-        return Covered(_circle(area), self._beyond) if self._beyond else None
-
-    def _surveyed(self) -> tuple[Sequence[PlaceIndex], _Survey]:
-        indexes, survey = self.installed(), self._survey
-        if [index.token for index in indexes] != survey.tokens:
-            survey = self._survey = _Survey(indexes)
-        return indexes, survey
+    def _cached(self) -> tuple[Sequence[PlaceIndex], _CoverageCache]:
+        indexes, cache = self.installed(), self._cache
+        if [index.token for index in indexes] != cache.tokens:
+            cache = self._cache = _CoverageCache(indexes)
+        return indexes, cache
 
     def _holders(
-        self, area: Area, indexes: Sequence[PlaceIndex], survey: _Survey
+        self, area: Area, indexes: Sequence[PlaceIndex], cache: _CoverageCache
     ) -> tuple[Zone, list[int], bool] | None:
-        gaps = [survey.gap(at, area.point, _circle(area).radius_m * _SPREAD_TO_EDGE) for at in range(len(indexes))]
+        gaps = [cache.gap(at, area.point, circle_of(area).radius_m * _SPREAD_TO_EDGE) for at in range(len(indexes))]
         found = {
             at: held
             for at, gap in enumerate(gaps)
@@ -114,7 +104,7 @@ class Sources:
 
     def _place_in(self, index: PlaceIndex, gap: float, area: Area) -> tuple[Zone, bool] | None:
         """The area's zone, and whether the index holds all of it. None if it holds none of it."""
-        circle = _circle(area)
+        circle = circle_of(area)
         if bounded := self._boundary(index, area):
             return bounded, True
         if area.is_settlement:
@@ -132,7 +122,7 @@ class Sources:
     def _boundary(self, index: PlaceIndex, area: Area) -> Zone | None:
         keys = {key for name in self._gazetteer.names(area) for key in keys_of(name)}
         hits = index.find(
-            Wanted(keys=keys, kinds=(Kind.TOWN, Kind.DISTRICT, Kind.STATE)), _circle(area).box(0), _BOUNDARIES_TRIED
+            Wanted(keys=keys, kinds=(Kind.TOWN, Kind.DISTRICT, Kind.STATE)), circle_of(area).box(0), _BOUNDARIES_TRIED
         )
         records = [hit.load() for hit in hits]
         if area.is_settlement:
@@ -152,5 +142,5 @@ class Sources:
         return None
 
 
-def _circle(area: Area) -> Zone:
+def circle_of(area: Area) -> Zone:
     return Zone(area.name, area.point, area.radius_m * (1 if area.level >= Level.TOWN else _SPREAD_TO_EDGE), area=area)

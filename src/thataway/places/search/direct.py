@@ -1,9 +1,11 @@
-"""Texts that are a position already, or nearly: coordinates, plus codes and postcodes."""
+"""Reads texts that are a place already, or nearly: IDs, coordinates, plus codes and postcodes."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from thataway.core.geo import Box, Point
+from thataway.core.ids import ID_PREFIX, RESOURCE_PREFIX, Origin, PlaceId
 from thataway.core.place import Kind, Place
 from thataway.places.coordinates import parse_point
 from thataway.places.gazetteer.gazetteer import Gazetteer
@@ -11,32 +13,60 @@ from thataway.places.gazetteer.postcodes import Postcodes
 from thataway.places.plus_codes import find_plus_code
 from thataway.places.query import Query, Resolution
 from thataway.places.search.coverage import Sources
-from thataway.places.search.positions import record_at
+from thataway.places.search.positions import house_with, record_at
 from thataway.places.search.presenting import place_of
-from thataway.places.search.text import Text
-from thataway.places.source import Wanted
-from thataway.places.terms import STREET_TYPES, word_terms
+from thataway.places.search.text import Mask, Text, first, hull, positions, span
+from thataway.places.source import NameSource, Wanted
+from thataway.places.terms import STREET_TYPES
 
 _IN_EVERY_POSITION = re.compile(r"[\d+＋]")
-_LONGEST_POSTCODE_QUERY = 8
-_MOST_POSTCODE_TOKENS = 2
+_ID = re.compile(rf"(?:{RESOURCE_PREFIX})?{ID_PREFIX}[\w-]{{24}}", re.ASCII)
+_OSM_ORIGINS = (Origin.NODE, Origin.WAY, Origin.RELATION)
+_MOVED_AT_MOST_M = 2_000
+_LONGEST_POSTCODE_QUERY, _MOST_POSTCODE_WORDS = 8, 2
 _SHORTEST_POSTCODE = 4
 _PIECES_OF_A_POSTCODE = 8
-_ROUND_A_TOWN_M = 15_000
-_NEAR_A_TOWN_M = 30_000
+_ROUND_A_TOWN_M, _NEAR_A_TOWN_M = 15_000, 30_000
 
 
 class DirectReader:
-    def __init__(self, gazetteer: Gazetteer, postcodes: Postcodes, sources: Sources) -> None:
+    def __init__(
+        self, gazetteer: Gazetteer, postcodes: Postcodes, sources: Sources, name_sources: Sequence[NameSource]
+    ) -> None:
+        self._name_sources = name_sources
         self._gazetteer = gazetteer
         self._postcodes = postcodes
         self._sources = sources
 
-    def position(self, query: Query) -> Place | None:
+    def place(self, query: Query, text: Text, mask: Mask) -> Resolution | None:
+        """The place that a stretch of a query gives outright."""
+        # Signs such as the minus of a latitude have no token.
+        start = text.tokens[first(mask) - 1].end if first(mask) > 0 else 0
+        end = text.tokens[mask.bit_length()].start if mask.bit_length() < len(text) else None
+        query = replace(query, text=text.typed[start:end].strip(" ,?"))
+        if _ID.fullmatch(query.text) and not query.text.islower():
+            place_id = PlaceId.parse(query.text)
+            return Resolution(self.by_id(place_id, query.language) or replace(Place.at(place_id.point), id=place_id))
         if not _IN_EVERY_POSITION.search(query.text):
             return None
+        return Resolution(place) if (place := self._position(query)) else self._postcode(query, text, mask)
+
+    def by_id(self, place_id: PlaceId, language: str) -> Place | None:
+        if place_id.origin is Origin.GEONAMES and (area := self._gazetteer.by_id(place_id.number)):
+            return self._gazetteer.place(area, language)
+        if place_id.origin not in _OSM_ORIGINS:
+            other = next(filter(None, (source.by_id(place_id) for source in self._name_sources)), None)
+            return place_of(other, self._gazetteer, language) if other else None
+        indexes = self._sources.installed_near(place_id.point, _MOVED_AT_MOST_M)
+        record = next(filter(None, (index.by_id(place_id) for index in indexes)), None)
+        if record and record.kind is Kind.STREET:
+            record = replace(record, id=place_id)  # It may stand for one spot on the street.
+        record = record or house_with(place_id, indexes)
+        return place_of(record, self._gazetteer, language) if record else None
+
+    def _position(self, query: Query) -> Place | None:
         if point := parse_point(query.text):
-            return self.at(point, query.language)
+            return self._at(point, query.language)
         code = find_plus_code(query.text)
         if code is None:
             return None
@@ -46,9 +76,9 @@ class DirectReader:
             near = next((one.area.point for one in readings if one.area.is_settlement), None)
         elif code.locality and not self._gazetteer.find(code.locality):
             return None
-        return self.at(code.point(near), query.language, code.code)
+        return self._at(code.point(near), query.language, code.code)
 
-    def at(self, point: Point, language: str, name: str = "") -> Place:
+    def _at(self, point: Point, language: str, name: str = "") -> Place:
         """The position itself, with the address of what is there."""
         place = Place.at(point, name)
         if record := record_at(point, self._sources.installed_near(point, 0)):
@@ -61,25 +91,35 @@ class DirectReader:
         is_in_town = town.point.distance_to(point) <= town.radius_m
         return replace(place, address=there.label if is_in_town else there.address, country_code=town.country_code)
 
-    def postcode(self, text: Text, query: Query) -> Resolution | None:
+    def _postcode(self, query: Query, text: Text, mask: Mask) -> Resolution | None:
         """A region's own postcodes go first: they are exact, and need no download."""
-        digits = [at for at, token in enumerate(text.tokens) if not token.word.isalpha()]
-        if not digits or len(text) > _LONGEST_POSTCODE_QUERY or digits[-1] - digits[0] >= _MOST_POSTCODE_TOKENS:
+        words = {at: text.tokens[at].word for at in positions(mask & text.whole_words)}
+        code = hull(sum(1 << at for at, word in words.items() if not word.isalpha()))
+        if (
+            len(words) > _LONGEST_POSTCODE_QUERY
+            or not 0 < (code & text.whole_words).bit_count() <= 2 * _MOST_POSTCODE_WORDS
+        ):
             return None
-        if len(text.glued(digits[0], digits[-1] + 1)) < _SHORTEST_POSTCODE - 1 or _is_street_address(text):
+        written = "".join(words.get(at, "") for at in positions(code))
+        is_short = len(written) < _SHORTEST_POSTCODE
+        if len(written) < _SHORTEST_POSTCODE - 1 or (
+            is_short and any(token.term in STREET_TYPES for token in text.tokens)
+        ):
             return None
-        for start, end in ((digits[0], digits[0] + _MOST_POSTCODE_TOKENS), (digits[0], digits[-1] + 1)):
-            if len(text.glued(start, end)) >= _SHORTEST_POSTCODE and (place := self._local(text, start, end, query)):
-                return Resolution(place)
-        return self._postcodes.find(query.text, query.region_code, query.bias, query.language)
+        code = span(first(code), next((at for at in words if at >= code.bit_length()), mask.bit_length()))
+        place = None if is_short else self._local(written, text.quote(mask & ~code), query)
+        return (
+            Resolution(place)
+            if place
+            else self._postcodes.find(query.text, query.region_code, query.bias, query.language)
+        )
 
-    def _local(self, text: Text, start: int, end: int, query: Query) -> Place | None:
-        others = str(text.without(start, end))
+    def _local(self, code: str, others: str, query: Query) -> Place | None:
+        wanted = Wanted(keys=[code], kinds=[Kind.POSTCODE])
         readings = self._gazetteer.readings(others.upper(), query.bias, query.region_code) if others else []
         areas = [reading.area for reading in readings if not reading.rest]
         if others and not areas:
             return None
-        wanted = Wanted(keys=[text.glued(start, end)], kinds=[Kind.POSTCODE])
         hits = [hit for index in self._sources.installed() for hit in index.find(wanted, None, _PIECES_OF_A_POSTCODE)]
         for record in (hit.load() for hit in sorted(hits, key=lambda hit: -hit.radius_m)):
             country_code = record.locality.country_code
@@ -91,10 +131,3 @@ class DirectReader:
             if any(fitting) if areas else query.region_code in ("", country_code):
                 return place_of(record, self._gazetteer, query.language)
         return None
-
-
-def _is_street_address(text: Text) -> bool:
-    """A short number with a street type in the same part of the text."""
-    first = text.tokens[: next(iter(text.commas()), len(text))]
-    is_numbered = any(token.word[0].isdigit() and len(token.word) < _SHORTEST_POSTCODE for token in first)
-    return is_numbered and any(word_terms(token.word)[-1] in STREET_TYPES for token in first)

@@ -1,64 +1,107 @@
-"""The reasons why the best of a region's places may not be the one that is meant."""
+"""What a reader must know about the first place of an answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from thataway.core.place import Place
-from thataway.places.folding import fold
+from thataway.core.notices import Notice
+from thataway.core.place import Kind, Place
 from thataway.places.gazetteer.gazetteer import Gazetteer
-from thataway.places.query import Query
+from thataway.places.house_numbers import number_keys
 from thataway.places.record import Record
-from thataway.places.search.matching import LANDMARK_PROMINENCE
-from thataway.places.search.pipeline import Outcome
-from thataway.places.search.ranking import FAR_FROM_BIAS_M
-from thataway.places.search.text import Text
+from thataway.places.search import notices as say
+from thataway.places.search.candidate import FITS_FROM, Candidate
+from thataway.places.search.kinds import Listed
+from thataway.places.search.ranking import SURE_FROM, Ranking
+from thataway.places.search.reading import Reading
+from thataway.places.search.results import LANDMARK_PROMINENCE
+from thataway.places.search.text import hull
 from thataway.places.sources.osm.tagging import is_stop
 
-
-def doubts(outcome: Outcome, place: Place, text: Text, query: Query, gazetteer: Gazetteer) -> Iterator[str]:
-    found, mention, best = outcome.found, outcome.mention, outcome.found.best
-    yield from filter(None, (*found.notices, best.approximate))
-    if best.fit and best.fit.misspelt:
-        yield f"Nothing has exactly that name; the closest spelling is {place.name}."
-    elif not best.is_whole:
-        yield f"Nothing has exactly that name; {place.name} matches in part."
-    if best.fit and is_stop(best.record.tags) and not _names_its_kind(best.record, text):
-        yield f"Only a stop or a sign called {place.name} was found. What it is named after may lie some way off."
-    if best.outside_m and mention and not found.anchored_at:
-        yield f"{place.name} lies just outside {mention.area.name}."
-    if mention and mention.greater and (mention.firm or mention.words not in fold(place.name)):
-        meant, other = (gazetteer.place(area).label for area in (mention.area, mention.greater))
-        yield f"The town was taken to be {meant}, which is installed, and not {other}."
-    yield from _namesake(outcome, place, query)
+FAR_FROM_BIAS_M = 50_000
+_NEXT_DOOR_M, _SAME_BLOCK_M = 60, 150
 
 
-def says_where(outcome: Outcome) -> bool:
-    """The state or country that opens a name is no word of where it is: "Central Park", "Texas Roadhouse"."""
-    found, mention = outcome.found, outcome.mention
-    if mention is None or found.located:
-        return found.located
-    opens_the_name = found.best.fit is not None and found.best.fit.name.startswith(mention.words)
-    return mention.firm or mention.area.is_settlement or not opens_the_name
+def doubts(
+    reading: Reading, ranking: Ranking, places: Sequence[Listed], place: Place, gazetteer: Gazetteer
+) -> list[Notice]:
+    best = ranking.candidates[0]
+    name = place.name or "this"
+    notices = [*_about_the_place(reading, best, name), *_about_where(reading, best, places, place, gazetteer)]
+    marks = reading.marks
+    is_only_its_address = best.match.number and best.left & marks.core & -marks.core & ~marks.text.digits
+    is_explained = best.is_whole(marks) or (notices and not best.words_left(marks))
+    is_after_town = best.scope.town and best.left & marks.proper & marks.text.commas > best.scope.town.own
+    if is_only_its_address or is_after_town or (ranking.probability < SURE_FROM and not is_explained):
+        notices.append(unmatched(reading, best, name))
+    return notices
 
 
-def _namesake(outcome: Outcome, place: Place, query: Query) -> Iterator[str]:
-    found = outcome.found
-    named = found.anchored_at or found.best
-    if query.bias:
-        gap_m = query.bias.centre.distance_to(named.record.point)
-        is_sought_there = outcome.mention is None or (named.distance_m is not None and not found.anchor)
-        if named.fit and is_sought_there and gap_m > FAR_FROM_BIAS_M + (query.bias.radius_m or 0):
-            yield f"{place.label} is {gap_m / 1000:,.0f} km from where it was sought, and may be only a namesake."
-    elif says_where(outcome):
+def unmatched(reading: Reading, best: Candidate, name: str) -> Notice:
+    text = reading.marks.text
+    if left := best.words_left(reading.marks):
+        return say.Unmatched(text.quote(left), name)
+    return say.ReadAsKind(text.quote(best.kind.mask)) if best.kind else say.MatchesInPart(name)
+
+
+def _about_the_place(reading: Reading, best: Candidate, name: str) -> Iterator[Notice]:
+    match, marks = best.match, reading.marks
+    if best.scope.town and best.lacks_the_towns_name(marks) and not (match.is_exact and match.mask & ~best.kind_words):
+        yield say.NothingCalled(marks.text.quote(hull(best.scope.town.own | best.kind_words)))
+    elif best.kind and not best.kind_words & marks.plurals:
+        subject = marks.core & ~best.scope.mask
+        titles = (title for title in marks.titles if not subject & ~title and hull(subject) & marks.minor)
+        yield from (say.NothingCalled(marks.text.quote(title)) for title in titles)
+    if best.kind and best.listing:
+        if best.listing.is_outside and best.scope.zone:
+            yield say.NoneInside(best.scope.zone.name)
+        if best.kind.fit(best.record.categories) < FITS_FROM:
+            yield say.WiderKind(marks.text.quote(best.kind.mask))
         return
-    elif len({one.record.locality for one in found.candidates[: query.limit]}) > 1 or found.is_brand:
-        yield "The text does not say where, so these come from everywhere that was searched."
-    elif not _is_known(named.record):
-        yield f"The text does not say where, so {place.label} may be only a namesake. If so, add the town."
+    if match.approximate:
+        yield match.approximate
+    if match.slips:
+        yield say.ClosestSpelling(name)
+    if is_stop(best.record.tags) and not best.kind_words:
+        yield say.OnlyAStop(name)
+    if marks.topics & best.left and not best.left & marks.core:
+        yield say.TopicNotAnswered()
 
 
-def _names_its_kind(record: Record, text: Text) -> bool:
-    return any(
-        isinstance(one.meaning, frozenset) and not one.meaning.isdisjoint(record.categories) for one in text.phrases
+def _about_where(
+    reading: Reading, best: Candidate, places: Sequence[Listed], place: Place, gazetteer: Gazetteer
+) -> Iterator[Notice]:
+    town, anchor, bias = best.scope.town, best.scope.anchor, reading.query.bias
+    if anchor:
+        is_rough_address = not best.kind and anchor.match and anchor.match.number
+        yield from () if is_rough_address or best.address_words & anchor.mask else anchor.notices
+        if anchor.match and not (best.kind or anchor.is_near) and _is_elsewhere(best, anchor.match.record):
+            yield say.OtherAddress(anchor.zone.name)
+    named = anchor.match.record if anchor and anchor.match else None if best.kind or anchor else best.record
+    if town:
+        is_bounded = best.scope.town_zone and best.scope.town_zone.outline
+        if best.outside_m and is_bounded and named is best.record and not town.own & best.match.mask:
+            yield say.JustOutside(place.name, town.area.name)
+        if town.greater and not town.own & best.match.mask:
+            yield say.InstalledNamesake(*(gazetteer.place(area).label for area in (town.area, town.greater)))
+    elif named and bias:
+        if (gap_m := bias.centre.distance_to(named.point)) > FAR_FROM_BIAS_M + (bias.radius_m or 0):
+            yield say.FarFromBias(place.label, gap_m / 1000)
+    elif named and ((len({one.record.locality for one in places}) > 1 and not best.kind) or best.is_brand):
+        yield say.FromEverywhere()
+    elif named and not _is_known(named):
+        yield say.MaybeNamesake(place.label)
+
+
+def _is_elsewhere(best: Candidate, address: Record) -> bool:
+    """Whether a named place is at another address than the one given with it."""
+    own, given = (record.tags.get("addr:housenumber") for record in (best.record, address))
+    distance_m = best.distance_m or 0
+    if address.kind is Kind.ADDRESS and own and given:
+        return set(number_keys(own)).isdisjoint(number_keys(given)) or distance_m > _SAME_BLOCK_M
+    is_on_it = best.scope.anchor is not None and bool(best.address_words & best.scope.anchor.mask)
+    return (
+        address.kind in (Kind.ADDRESS, Kind.STREET)
+        and not is_on_it
+        and distance_m > _NEXT_DOOR_M + best.record.radius_m
     )
 
 

@@ -1,99 +1,165 @@
-"""Retrieves a short list of records that may bear a name."""
+"""Retrieves the records that may be named in a query. One rare word is enough."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from thataway.core.geo import Box, Point
+from thataway.core.geo import Box
 from thataway.core.place import Kind
+from thataway.places.folding import fold
+from thataway.places.name_words import variants
 from thataway.places.record import Record
+from thataway.places.search.addresses import corners, houses
+from thataway.places.search.annotation import Annotation
+from thataway.places.search.matching import NameMatch, slips_allowed
 from thataway.places.search.scope import Scope
-from thataway.places.search.subject import Subject
-from thataway.places.search.typos import Speller
-from thataway.places.source import Hit, Wanted
-from thataway.places.terms import STREET_TYPES
+from thataway.places.search.text import Mask, positions
+from thataway.places.search.trace import Trace
+from thataway.places.source import WHOLE_NAME, Hit, PlaceSource, Wanted
+from thataway.places.sources.osm.tagging import is_stop
+from thataway.places.terms import keys_of
 
-_MOST_HITS = 48
-_SPARE_RECORDS = 5
-_RINGS_M = (400, 1_600, 6_400, 25_000)
-_AROUND_A_BIAS_M = 30_000
-_COST_PER_EXTRA_TERM = 0.08
-_NEARNESS_WEIGHT, _NEARNESS_HALVES_AT_M = 0.6, 1_500
-
-
-def exact_requests(subject: Subject, kinds: Collection[Kind]) -> list[Wanted]:
-    """The whole name, and every name that has all the terms."""
-    return [Wanted(subject.typed, keys=subject.keys, kinds=kinds), Wanted(terms=set(subject.required), kinds=kinds)]
+_MOST_KEYS, _MOST_HITS = 6, 40
+_NAMESAKES, _STREET_PIECES, _PARTIAL, _BESIDE_EXACT = 3, 10, 12, 4
+_RINGS_M = (400, 2_000, 8_000)
+_NAMED_AFTER_M = 500
+_MOST_MISSPELT, _MOST_SOURCES = 2, 4
+_NEARNESS_HALVES_AT_M = 1_500
+_EXTRA_TERM_COST = 0.03
 
 
-def looser_requests(subject: Subject, kinds: Collection[Kind]) -> list[Wanted]:
-    """Names without the kind words, of places that are of that kind; and names that may spell the initials out."""
-    requests = []
-    if subject.kind_words and subject.distinctive:
-        categories = frozenset().union(*(word.categories for word in subject.kind_words))
-        requests.append(Wanted(terms=set(subject.distinctive), categories=categories, kinds=kinds))
-    if subject.initials and (others := set(subject.required) - subject.initials - STREET_TYPES):
-        requests.append(Wanted(terms=others, kinds=kinds))
-    return requests
+class Retriever:
+    """The matches in one scope. Each call adds to them."""
+
+    def __init__(self, scope: Scope, marks: Annotation, allowed: Mask, limit: int, trace: Trace) -> None:
+        """`allowed` are the words that a name may take."""
+        self.scope, self._marks, self._allowed, self._limit, self._trace = scope, marks, allowed, limit, trace
+        self._matcher, self._box = scope.matcher, scope.box
+        self.subject = marks.core & allowed & ~scope.mask
+        """The words that are left to account for."""
+        self.matches: list[NameMatch] = []
+        self._seen: set[tuple[object, int]] = set()
+
+    @property
+    def exact(self) -> NameMatch | None:
+        """A name or an address that is letter for letter all that the query asks for."""
+        whole = (one for one in self.matches if one.is_exact and not self.subject & ~one.mask and not one.approximate)
+        return next((one for one in whole if not is_stop(one.record.tags)), None)
+
+    def whole_names(self, least: Mask = 0) -> None:
+        """Places whose whole name is a stretch of the query. The stretch must include the words in `least`."""
+        marks, frequency = self._marks, self._matcher.frequency
+        telling = ~self.scope.mask if self.subject else marks.text.all
+        keys = [
+            (key, mask)
+            for key, mask in marks.stretches.items()
+            if mask & telling
+            and mask & least == least
+            and mask != least
+            and not mask & ~self._allowed
+            and frequency(WHOLE_NAME + key)
+        ]
+        keys.sort(key=lambda entry: -self._matcher.weigh(entry[1] & ~marks.kind_words) - entry[1].bit_count() / 10)
+        for key, mask in keys[:_MOST_KEYS]:
+            is_whole = not self.subject & ~mask
+            wanted, most = Wanted(keys=[key]), self._limit + _NAMESAKES if is_whole else _NAMESAKES
+            if any(number.mask & ~mask for number in marks.numbers):
+                self._add(self._find(wanted._replace(kinds=[Kind.STREET]))[:_STREET_PIECES])
+            self._add(self._nearest(wanted)[:most] if is_whole else self._find(wanted)[:most], key)
+            if self.exact:
+                break
+
+    def any_words(self, mask: Mask, box: Box | None = None, kinds: Collection[Kind] = ()) -> None:
+        """Places with some of these words in their names, those with more and rarer ones first."""
+        marks, matcher = self._marks, self._matcher
+        groups = []
+        for at in positions(mask):
+            term, weight = marks.text.tokens[at].term, matcher.weights[at]
+            others = {other: like * min(weight, matcher.rarity(other)) for other, like in variants(term)}
+            groups.append(others | {term: weight})
+        for kind in marks.kinds:
+            if (overlap := kind.mask & mask) and groups:
+                group = groups[(mask & (overlap & -overlap) - 1).bit_count()]
+                for key, fit in kind.weights.items():
+                    group[key] = max(group.get(key, 0), fit * matcher.weigh(overlap & -overlap) * 0.8)
+                group |= {term: matcher.weight(term) for term in kind.names}
+        most = _BESIDE_EXACT if self.exact or box else _PARTIAL
+        sources = self.scope.sources
+        if len(sources) > _MOST_SOURCES:
+            sources = sorted(sources, key=lambda source: -_promise(source, groups))[:_MOST_SOURCES]
+        for turn, source in enumerate(sources if groups else ()):
+            self._add(source.best(groups, box or self._box, _BESIDE_EXACT if turn else most, kinds), groups)
+
+    def misspelt(self) -> None:
+        """Places with a word that is a slip or two from one that no name has."""
+        tokens, matcher = self._marks.text.tokens, self._matcher
+        unknown = self.subject & matcher.unknown & ~self._marks.kind_words
+        suspects = [at for at in positions(unknown & self._marks.proper) if slips_allowed(tokens[at].term)]
+        known = {tokens[at].term for at in positions(self.subject & ~matcher.unknown & ~self._marks.kind_words)}
+        for at in suspects[:_MOST_MISSPELT]:
+            wanted = Wanted(terms=[tokens[at].term], slips=1)
+            hits = self._find(wanted)
+            if len(hits) > _BESIDE_EXACT:
+                hits = self._find(wanted._replace(terms=[*wanted.terms, *known])) or hits
+                hits.sort(key=lambda hit: _EXTRA_TERM_COST * hit.name_length - hit.prominence / 10)
+            self._add(hits[: self._limit], wanted)
+        if (unknown or self.subject & self._marks.proper) and self._marks.text.count(self.subject) <= _BESIDE_EXACT:
+            self._add(self._find(Wanted(keys=[matcher.subject_key], slips=1))[: self._limit], matcher.subject_key)
+
+    def derived(self) -> None:
+        """Street corners, and what a stop or a sign is named after."""
+        self.matches += corners(self._marks, self.matches)
+        for match in [one for one in self.matches if one.is_exact and is_stop(one.record.tags)][:1]:
+            name = fold(match.record.tags.get("name", ""))
+            if name and name != match.name:
+                wanted, box = Wanted(keys=keys_of(name)), Box.around(match.record.point, _NAMED_AFTER_M)
+                records = (hit.load() for hit in self._find(wanted, box)[:_NAMESAKES])
+                self.matches += [replace(match, record=record) for record in records if not is_stop(record.tags)]
+
+    def include(self, records: Iterable[Record]) -> None:
+        for record in records:
+            match = self._matcher.match(record, self._allowed)
+            self.matches.append(match)
+            if record.kind is Kind.STREET and match.mask:
+                self.matches += houses(record, self._marks, self._matcher, self._allowed)
+
+    def _add(self, hits: Sequence[Hit], reason: object = "streets") -> None:
+        self._trace.note("retrieve", len(hits), "for", reason)
+        self.include(self._unseen(hits))
+
+    def _unseen(self, hits: Sequence[Hit]) -> Iterator[Record]:
+        for hit in hits:
+            if (key := (hit.point, hit.number)) not in self._seen:
+                self._seen.add(key)
+                yield hit.load()
+
+    def _find(self, wanted: Wanted, box: Box | None = None) -> list[Hit]:
+        sources = self.scope.sources
+        if len(sources) > 1 and wanted.keys and not wanted.slips:
+            sources = [one for one in sources if any(one.frequency(WHOLE_NAME + key) for key in wanted.keys)]
+        hits = [hit for source in sources for hit in source.find(wanted, box or self._box, _MOST_HITS)]
+        if len(hits) > _NAMESAKES and (zone := self.scope.zone):
+            gaps = zone.gaps([hit.point for hit in hits])
+            return [hit for _, hit in sorted(zip(gaps, hits, strict=True), key=lambda entry: _far(*entry))]
+        return sorted(hits, key=lambda hit: -hit.prominence)
+
+    def _nearest(self, wanted: Wanted) -> list[Hit]:
+        """The nearest branches of a chain may not be among its most prominent."""
+        hits, origin = self._find(wanted), self.scope.origin
+        if origin is None:
+            return hits
+        for radius_m in _RINGS_M if len(hits) >= _MOST_HITS else ():
+            hits += (near := self._find(wanted, origin.box(radius_m)))
+            if sum(gap <= radius_m for gap in origin.gaps([hit.point for hit in near])) >= self._limit:
+                break
+        gaps = zip(origin.gaps([hit.point for hit in hits]), hits, strict=True)
+        nearest = {(hit.point, hit.number): hit for _, hit in sorted(gaps, key=lambda entry: entry[0])}
+        return [*hits[:1], *nearest.values()]
 
 
-def lenient_requests(subject: Subject, kinds: Collection[Kind], speller: Speller) -> Iterator[list[Wanted]]:
-    """Ever more lenient and costly. The caller stops at the first that finds something."""
-    whole = Wanted(keys=[subject.text.glued(*subject.core)], slips=1, kinds=kinds)
-    terms = set(subject.distinctive or subject.required)
-    unknown = {term for term in terms if not speller.is_known(term)}
-    yield [whole]
-    if unknown:
-        yield [Wanted(terms=terms, slips=1, kinds=kinds)]
-    if unknown and terms - unknown - STREET_TYPES:
-        yield [Wanted(terms=terms - unknown, kinds=kinds)]
-    elif len(unknown) == 1 and speller.slips_allowed(*unknown) > 1:
-        yield [Wanted(terms=terms, slips=2, kinds=kinds)]
+def _promise(source: PlaceSource, groups: Sequence[Mapping[str, float]]) -> float:
+    """The best score that a record of a source could have."""
+    return sum(max([weight for term, weight in group.items() if source.frequency(term)], default=0) for group in groups)
 
 
-def retrieve(requests: Sequence[Wanted], subject: Subject, scope: Scope, box: Box | None) -> list[Record]:
-    origin = scope.origin
-    seen: set[tuple[Point, float]] = set()
-    records = []
-    for wanted in requests:
-        hits = [hit for hit in _hits(wanted, scope, box, origin) if (hit.point, hit.prominence) not in seen]
-        scope.trace.note("retrieve", len(hits), "new for", wanted)
-        if len(hits) > scope.limit + _SPARE_RECORDS:
-            length = 0 if wanted.keys else len(subject.terms)
-            centre = origin or (scope.zone.centre if scope.zone else None)
-            hits = sorted(hits, key=lambda hit: -_promise(hit, length, centre, bool(origin)))
-            del hits[scope.limit + _SPARE_RECORDS :]
-        seen.update((hit.point, hit.prominence) for hit in hits)
-        records += [hit.load() for hit in hits]
-    return records
-
-
-def search_boxes(scope: Scope) -> Iterator[Box | None]:
-    """Where to look, in turn. None is everywhere."""
-    if scope.zone:
-        yield scope.zone.box(scope.reach_m)
-        return
-    if scope.bias:
-        yield Box.around(scope.bias.centre, max(_AROUND_A_BIAS_M, scope.bias.radius_m or 0))
-    yield None
-
-
-def _hits(wanted: Wanted, scope: Scope, box: Box | None, origin: Point | None) -> list[Hit]:
-    hits: list[Hit] = []
-    for source in scope.sources:
-        found = source.find(wanted, box, _MOST_HITS)
-        if origin and len(found) == _MOST_HITS:
-            # There are more, and the nearest may not be among the most prominent.
-            for radius_m in _RINGS_M:
-                near = source.find(wanted, Box.around(origin, radius_m), _MOST_HITS)
-                found = list({hit.point: hit for hit in (*found, *near)}.values())
-                if sum(origin.distance_to(hit.point) <= radius_m for hit in near) >= scope.limit:
-                    break
-        hits += found
-    return hits
-
-
-def _promise(hit: Hit, length: int, centre: Point | None, is_origin: bool) -> float:
-    promise = hit.prominence - (_COST_PER_EXTRA_TERM * max(0, hit.name_length - length) if length else 0)
-    if centre:
-        halves_at_m = _NEARNESS_HALVES_AT_M if is_origin else _AROUND_A_BIAS_M
-        promise += _NEARNESS_WEIGHT / (1 + centre.distance_to(hit.point) / halves_at_m)
-    return promise
+def _far(gap_m: float, hit: Hit) -> float:
+    return -hit.prominence - 1 / (1 + gap_m / _NEARNESS_HALVES_AT_M)

@@ -1,178 +1,148 @@
-"""A query as a row of tokens that can be cut anywhere, and the known phrases among them."""
+"""A query as a row of tokens. A set of tokens is a `Mask`: an integer with one bit for each."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from itertools import accumulate
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from thataway.places.folding import UNSPACED_RUN, fold
-from thataway.places.language import load_table
-from thataway.places.terms import is_plural, words_of
-from thataway.places.vocabulary.meanings import Asked, DistanceLimit, Phrase, Role
-from thataway.places.vocabulary.wording import Wording, read_wording
+from thataway.places.folding import fold
+from thataway.places.name_words import name_terms
+from thataway.places.terms import words_of
 
-type Span = tuple[int, int]
+type Mask = int
 
-COMMA, AMPERSAND, NO_GAP, SPACE = ", ", " & ", "", " "
+COMMA, AMPERSAND, SPACE, NO_GAP = ",", "&", " ", ""
+MOST_TOKENS = 80
 
-_ASKS_FOR_ANY = frozenset(load_table("addresses")["asks_for_any"].split())
 _PIECES_REMEMBERED = 20_000
-_PIECES = re.compile(r"([,;\n，、；،()（）]| [-–—|] )|([&/@])|([^\s,;，、；،()（）&/@-]+)")
+_PIECES = re.compile(r"([,;\n，、；،()（）?!？]| [-–—|] )|([&@]|(?<!\b[Cc])/)|([^\s,;，、；،()（）?!？&/@]+)")
 
 
 class Token(NamedTuple):
-    """A folded word, or one character of a script that has no spaces."""
+    """One term of the query: a word, a part of a compound, or a character of a script that has no spaces."""
 
+    term: str
     word: str
-    typed: str
+    """The folded word that begins here. Empty for the later parts of a compound."""
     gap: str
     """What parts it from the token before."""
+    start: int
+    end: int
+    """Where it was typed."""
 
-    @property
-    def is_character(self) -> bool:
-        return not self.word.isascii()
+
+def span(start: int, end: int) -> Mask:
+    return (1 << end) - (1 << start) if end > start else 0
 
 
-@lru_cache(_PIECES_REMEMBERED)
-def _tokens_of(piece: str, gap: str) -> Sequence[Token]:
-    tokens = []
-    words = words_of(fold(piece))
-    for word in words:
-        if word.isascii() or not UNSPACED_RUN.match(word):
-            tokens.append(Token(word, piece if len(words) == 1 else word, gap))
-        else:
-            tokens += [Token(sign, sign, NO_GAP if at else gap) for at, sign in enumerate(word)]
-        gap = SPACE
-    return tuple(tokens)
+def union(masks: Iterable[Mask]) -> Mask:
+    joined = 0
+    for mask in masks:
+        joined |= mask
+    return joined
+
+
+def first(mask: Mask) -> int:
+    return (mask & -mask).bit_length() - 1
+
+
+def hull(mask: Mask) -> Mask:
+    """From the first token to the last."""
+    return (1 << mask.bit_length()) - (mask & -mask) if mask else 0
+
+
+def positions(mask: Mask) -> Iterator[int]:
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1
+
+
+def runs(mask: Mask) -> Iterator[Mask]:
+    """Each unbroken stretch."""
+    while mask:
+        run = mask & ~(mask + (mask & -mask))
+        yield run
+        mask ^= run
 
 
 class Text:
-    def __init__(self, tokens: Sequence[Token], language: str) -> None:
-        self.tokens = tokens
-        self.language = language
-
-    @classmethod
-    def read(cls, typed: str, language: str = "") -> Self:
-        tokens: list[Token] = []
-        gap = SPACE
-        for comma, ampersand, piece in _PIECES.findall(typed):
-            if not piece:
-                gap = COMMA if comma else AMPERSAND if gap == SPACE and ampersand else gap
-                continue
-            if found := _tokens_of(piece, gap):
-                tokens += found
-                gap = SPACE
-        return cls(tokens, language)
+    def __init__(self, typed: str, cuts: Sequence[int] = ()) -> None:
+        """A token also ends at each character position in `cuts`."""
+        self.typed = typed
+        self.tokens = tokens = list(_tokens(typed, cuts))[:MOST_TOKENS]
+        self.all = span(0, len(tokens))
+        self.commas = self.characters = self.capitalised = self.acronyms = self.digits = 0
+        """`commas` are the tokens that follow one."""
+        for at, (term, word, gap, start, end) in enumerate(tokens):
+            self.commas |= (gap == COMMA) << at
+            self.characters |= (not term.isascii()) << at
+            self.capitalised |= typed[start].isupper() << at
+            self.acronyms |= (len(term) > 1 and typed[start:end].isupper()) << at
+            self.digits |= (term.isdigit() and not word.isalpha()) << at
+        self.whole_words = sum(bool(token.word) << at for at, token in enumerate(tokens))
 
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def __str__(self) -> str:
-        """Much as it was typed: capitals and commas tell the gazetteer what is a code and what is set off."""
-        return "".join([token.gap + token.typed for token in self.tokens]).lstrip(",& ")
-
-    def part(self, start: int, end: int | None = None) -> "Text":
-        end = len(self.tokens) if end is None else end
-        if start == 0 and end >= len(self.tokens):
-            return self
-        part = Text(self.tokens[start:end], self.language)
-        # Looking phrases up again is needless where the cut falls between them.
-        if "wording" in vars(self) and isinstance(self._starts, range) and not self.wording.cuts:
-            kept = [phrase for phrase in self.phrases if phrase.start < end and phrase.end > start]
-            if all(start <= phrase.start and phrase.end <= end for phrase in kept):
-                moved = [one._replace(start=one.start - start, end=one.end - start) for one in kept] if start else kept
-                part.wording = Wording(self.wording.words[start:end], tuple(moved))
-        return part
-
-    def without(self, start: int, end: int) -> "Text":
-        if end >= len(self.tokens):
-            return self.part(0, start)
-        return Text([*self.tokens[:start], *self.tokens[end:]], self.language) if start else self.part(end)
-
     def folded(self, start: int = 0, end: int | None = None) -> str:
-        return "".join([f" {word}" if gap else word for word, _, gap in self.tokens[start:end]]).lstrip()
+        return "".join([f" {word}" if gap else word for _, word, gap, _, _ in self.tokens[start:end]]).lstrip()
 
-    def glued(self, start: int = 0, end: int | None = None) -> str:
-        return "".join([token.word for token in self.tokens[start:end]])
+    def quote(self, mask: Mask, separator: str = ", ") -> str:
+        """Some tokens as they were typed."""
+        edges = ((self.tokens[first(run)].start, self.tokens[run.bit_length() - 1].end) for run in runs(mask))
+        return separator.join(dict.fromkeys(self.typed[start:end] for start, end in edges))
 
-    def commas(self) -> list[int]:
-        return [at for at, token in enumerate(self.tokens) if at and token.gap == COMMA]
+    def between(self, start: int, end: int) -> Mask:
+        """The tokens that were typed between two character positions."""
+        return sum(1 << at for at, token in enumerate(self.tokens) if start <= token.start < end)
 
-    @cached_property
-    def wording(self) -> Wording:
-        return read_wording(self.folded().split(), self.language)
+    def beside(self, mask: Mask) -> Mask:
+        """The tokens next to some others, with no comma between."""
+        return ((mask << 1) & ~self.commas | (mask & ~self.commas) >> 1) & self.all & ~mask
 
-    @cached_property
-    def _starts(self) -> Sequence[int]:
-        """The token at which each word of the wording starts, and then the end."""
-        words = self.wording.words
-        if len(words) == len(self):
-            return range(len(words) + 1)
-        return [0, *accumulate(len(word) if UNSPACED_RUN.match(word) else 1 for word in words)]
+    def count(self, mask: Mask) -> float:
+        """About how many words some tokens make."""
+        return (mask & self.whole_words).bit_count() - (mask & self.characters).bit_count() / 2
 
-    @cached_property
-    def phrases(self) -> Sequence[Phrase]:
-        """The wording's phrases, counted in tokens."""
-        starts, phrases = self._starts, self.wording.phrases
-        if isinstance(starts, range):
-            return phrases
-        return [phrase._replace(start=starts[phrase.start], end=starts[phrase.end]) for phrase in phrases]
+    def among(self, words: frozenset[str]) -> Mask:
+        return sum(1 << at for at, token in enumerate(self.tokens) if token.word in words)
 
-    def phrases_of(self, *roles: Role) -> list[Phrase]:
-        return [phrase for phrase in self.phrases if phrase.role in roles]
+    def word_starts(self, words: Sequence[str]) -> list[int]:
+        """The token at which each word of another cutting of the same letters starts, and then the end."""
+        offsets = accumulate((len(token.word) for token in self.tokens), initial=0)
+        token_at = {offset: at for at, offset in enumerate(offsets)}
+        starts = [0]
+        for offset in accumulate(map(len, words)):
+            starts.append(token_at.get(offset, starts[-1]))
+        return starts
 
-    @property
-    def limit(self) -> DistanceLimit | None:
-        return next((phrase.meaning for phrase in self.phrases if isinstance(phrase.meaning, DistanceLimit)), None)
 
-    @property
-    def asks_for_many(self) -> bool:
-        """Whether its last kind of place is in the plural. The "hours" of "park hours" says nothing of that."""
-        ends = [kind.end for kind in self.phrases_of(Role.CATEGORY)] or [len(self)]
-        return is_plural(self.tokens[ends[-1] - 1].word)
+def _tokens(typed: str, cuts: Sequence[int]) -> Iterator[Token]:
+    gap = SPACE
+    for found in _PIECES.finditer(typed):
+        if not found[3]:
+            gap = COMMA if found[1] else AMPERSAND if gap == SPACE else gap
+            continue
+        edges = [found.start(), *(cut for cut in cuts if found.start() < cut < found.end()), found.end()]
+        for start, end in pairwise(edges):
+            for term, word, inner_gap, begins, ends in _piece(typed[start:end]):
+                yield Token(term, word, inner_gap and gap, start + begins, start + ends)
+                gap = SPACE
 
-    def kind_at(self, at: int) -> Phrase | None:
-        """The kind of place that runs on from the token before."""
-        found = next((phrase for phrase in self.phrases if phrase.start == at and phrase.role is Role.CATEGORY), None)
-        return found if found and self.tokens[at].gap != COMMA else None
 
-    @cached_property
-    def name_spans(self) -> list[Span]:
-        """Where a name may lie: all of it, then less and less as question wording is peeled off."""
-        starts = self._starts
-        return [(starts[first], starts[last]) for first, last in self.wording.name_spans(0, len(starts) - 1)]
-
-    @cached_property
-    def category(self) -> Asked | None:
-        """What it asks, if it asks for a kind of place and holds nothing else."""
-        return self.wording.as_category(0, len(self.wording.words)) if self.phrases else None
-
-    @property
-    def is_typed_as_a_name(self) -> bool:
-        """ "Great Hall" and "Public Theater" have the capitals of a name, though each word is everyday wording."""
-        kinds, words = self.phrases_of(Role.CATEGORY), [token.typed for token in self.tokens]
-        is_qualified = (
-            len(kinds) == 1 and kinds[0].start == 1 and self.phrases[0].role in (Role.FILLER, Role.WISH, Role.HERE)
-        )
-        return (
-            is_qualified
-            and all(map(str.istitle, words))
-            and not is_plural(self.tokens[-1].word)
-            and self.tokens[0].word not in _ASKS_FOR_ANY
-        )
-
-    @property
-    def wider_category(self) -> Asked | None:
-        """The plain kind in "jazz bars" or "hotel with a gym". "Zephyr Gardens" and "joes burgers" are names."""
-        is_a_name = any(
-            self.tokens[kind.start].typed.istitle() for kind in self.phrases_of(Role.CATEGORY) if kind.start
-        )
-        is_a_name = is_a_name or any(
-            is_plural(self.tokens[kind.start - 1].word) for kind in self.phrases_of(Role.CATEGORY) if kind.start
-        )
-        return None if is_a_name else self.wording.as_wider_category(0, len(self.wording.words))
-
-    def asked_about(self, name: Span) -> Asked:
-        return self.wording.asked((bisect_left(self._starts, name[0]), bisect_left(self._starts, name[1])))
+@lru_cache(_PIECES_REMEMBERED)
+def _piece(typed: str) -> Sequence[Token]:
+    tokens, done = [], 0
+    words = words_of(fold(typed))
+    # Where folding keeps the number of letters, each word can be traced to its own characters.
+    letters = [at for at, character in enumerate(typed) if fold(character)]
+    is_traceable = len(words) + (not typed.isascii()) > 1 and len(letters) == sum(map(len, words))
+    for word in words:
+        for at, term in enumerate(name_terms(word)):
+            own = term if not word.isascii() else "" if at else word
+            done += len(own)
+            size = len(own or word)
+            start, end = (letters[done - size], letters[done - 1] + 1) if is_traceable else (0, len(typed))
+            tokens.append(Token(term, own, NO_GAP if at else SPACE, start, end))
+    return tuple(tokens)

@@ -1,4 +1,4 @@
-"""What each stage of one search did, for `thataway search --explain`."""
+"""Records what each stage of a search did, for `thataway search --explain`."""
 
 
 class Trace:

@@ -2,23 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from dataclasses import replace
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.geo import Box
-from thataway.places.search import retrieval
-from thataway.places.search.matching import best_fit
-from thataway.places.search.ranking import distinct
-from thataway.places.search.scope import Candidate, Found
-from thataway.places.search.subject import AreaWords, Subject
-from thataway.places.search.text import Text
-from thataway.places.search.typos import Speller
-from thataway.places.shapes import box_of
+from thataway.places.record import Record
+from thataway.places.sameness import same_place
+from thataway.places.search.interpretations import Interpreter
+from thataway.places.search.kinds import Lister
+from thataway.places.search.reading import Reading
+from thataway.places.search.searcher import Searcher
+from thataway.places.search.trace import Trace
+from thataway.places.search.zone import Zone
+from thataway.places.shapes import Outline, box_of, point_of, radius_of
 from thataway.places.source import Hit, PlaceSource, Wanted
-from thataway.places.vocabulary.attributes import meets
-from thataway.places.vocabulary.meanings import Asked, Verdict
+from thataway.places.terms import keys_of
+from thataway.places.vocabulary.meanings import Asked
 
 _PATCHES_ALONG = 12
 _SMALLEST_PATCH_DEGREES = 0.01
@@ -26,55 +27,37 @@ _HITS_IN_A_PATCH = 1_000
 _LOADED_PER_RESULT = 4
 
 
-def find_within(text: Text, shape: BaseGeometry, sources: Sequence[PlaceSource], limit: int, now: datetime) -> Found:
-    """Where there are more than `limit`, they are taken evenly from all parts of the shape, the prominent first."""
-    patches = list(_patches(shape))
-    subject = Subject.of(text, AreaWords())
-    if not subject.terms:
-        return Found([])
-    named = _named(subject, retrieval.exact_requests(subject, ()), shape, patches, sources, limit, None)
-    asked = text.category
-    # "Subway" is a chain, as well as a kind of place.
-    if asked and not any(one.is_literal and "brand" in one.record.tags for one in named):
-        return Found(_of_kind(asked, shape, patches, sources, limit, now), asked, is_category=True)
-    speller = Speller(sources, subject)
-    named = named or _named(subject, retrieval.looser_requests(subject, ()), shape, patches, sources, limit, None)
-    for requests in () if named else retrieval.lenient_requests(subject, (), speller):
-        named = named or _named(subject, requests, shape, patches, sources, limit, speller)
-    return Found(named, text.asked_about(subject.core))
-
-
-def _named(
-    subject: Subject,
-    requests: Sequence[Wanted],
-    shape: BaseGeometry,
-    patches: Sequence[Box],
-    sources: Sequence[PlaceSource],
-    limit: int,
-    speller: Speller | None,
-) -> list[Candidate]:
-    records = [hit.load() for hit in _spread(requests, shape, patches, sources)[: limit * _LOADED_PER_RESULT]]
-    fits = ((record, best_fit(subject, record, speller)) for record in records if "highway" not in record.tags)
-    named = [Candidate(record, {"name": fit.similarity}, fit) for record, fit in fits if fit]
-    return distinct(([one for one in named if one.is_whole] or named)[:limit])
-
-
-def _of_kind(
-    asked: Asked, shape: BaseGeometry, patches: Sequence[Box], sources: Sequence[PlaceSource], limit: int, now: datetime
-) -> list[Candidate]:
-    requests = [
-        Wanted(categories=asked.keys, attributes=wanted) for wanted in dict.fromkeys((asked.preferred_keys, ()))
-    ]
-    by_answer: dict[Verdict, list[Candidate]] = {answer: [] for answer in Verdict}
-    for hit in _spread(requests, shape, patches, sources)[: limit * _LOADED_PER_RESULT]:
+def find_within(
+    reading: Reading, shape: BaseGeometry, sources: Sequence[PlaceSource], searcher: Searcher
+) -> tuple[list[Record], Asked]:
+    """The model settles which name or kind is meant. Its places are then taken evenly from all parts of the shape."""
+    limit, marks, box, now = reading.query.limit, reading.marks, box_of(shape), searcher.now()
+    reading = replace(reading, query=replace(reading.query, limit=1, bias=None), mentions=())
+    zone = Zone("", point_of(shape), radius_of(box), Outline(shape), extent=box)
+    scope, interpreter = searcher.scope(reading, sources, None, zone), Interpreter(reading, now, Trace())
+    matches = [match for match in interpreter.retrieve(scope).matches if "highway" not in match.record.tags]
+    candidates = list(interpreter.named(scope, matches))
+    if not any(one.is_whole(marks) and one.match.mask & marks.core & ~marks.kind_words for one in candidates):
+        candidates += interpreter.of_kinds(scope, matches)
+    ranking = searcher.ranking(reading, candidates, Trace())
+    if ranking.is_a_miss:
+        return [], marks.asked(0, marks.bare_kinds(0))
+    best = ranking.candidates[0]
+    if best.listing:
+        asked = marks.asked(0, best.listing.keys, best.words_left(marks))
+        requests = [Wanted(categories=asked.keys, attributes=one) for one in dict.fromkeys((asked.preferred_keys, ()))]
+    else:
+        asked, requests = marks.asked(best.match.mask), [Wanted(keys=keys_of(best.match.name))]
+    lister = Lister(scope, asked if best.listing else Asked(), None, limit, now)
+    found: list[tuple[int, Record]] = []
+    for hit in _spread(requests, shape, list(_patches(shape)), sources)[: limit * _LOADED_PER_RESULT]:
         record = hit.load()
-        answer = (
-            meets(asked, record.tags, record.point, record.locality.country_code, now) if asked.filters else Verdict.YES
-        )
-        by_answer[answer].append(Candidate(record, {}))
-        if len(by_answer[Verdict.YES]) == limit:
-            break
-    return (by_answer[Verdict.YES] + by_answer[Verdict.UNKNOWN])[:limit]
+        is_new = best.listing or not ("highway" in record.tags or any(same_place(record, other) for _, other in found))
+        if is_new and (unconfirmed := lister.unconfirmed(record)) is not None:
+            found.append((unconfirmed, record))
+            if len(found) >= limit and sum(not count for count, _ in found) == limit:
+                break
+    return [record for _, record in sorted(found, key=lambda entry: entry[0])[:limit]], asked
 
 
 def _spread(
@@ -93,7 +76,7 @@ def _spread(
             spots = [(hit.point.lng, hit.point.lat) for hit in hits]
             inside = [hits[at] for at in shapely.intersects_xy(shape, spots).nonzero()[0]] if hits else []
             for turn, hit in enumerate(inside):
-                turns.setdefault((*hit.point, hit.prominence), (order, turn, hit))
+                turns.setdefault((*hit.point, hit.number), (order, turn, hit))
     return [hit for *_, hit in sorted(turns.values(), key=lambda entry: entry[:2])]
 
 

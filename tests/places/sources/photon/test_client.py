@@ -15,8 +15,8 @@ from thataway.core.ids import Origin
 from thataway.core.place import Kind
 from thataway.places.record import Locality
 from thataway.places.source import Wanted
+from thataway.places.sources.in_memory import InMemorySource
 from thataway.places.sources.photon.features import PhotonFeature, Properties
-from thataway.places.sources.photon.pool import InMemorySource
 from thataway.places.sources.photon.records import Sighting, records_of
 
 
@@ -87,7 +87,7 @@ def test_a_recorded_answer_about_something_else_is_no_match(recording, replay, s
     replay(recording)
     answer = search("Musée Grévin, Paris")
     assert answer.places == []
-    assert "no match" in answer.notices[0]
+    assert "no match" in str(answer.notices[0])
 
 
 @pytest.mark.parametrize("text", ["Eiffel Tower, Paris", "museums in Paris", "cafes near 48.85, 2.34", "Eiffel Tower"])

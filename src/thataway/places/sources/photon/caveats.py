@@ -1,69 +1,57 @@
-"""What a reader must know about an answer that comes from Photon."""
+"""Works out the notices of an answer that comes from Photon."""
 
 from collections.abc import Iterator, Sequence
 
+from thataway.core.notices import Notice
 from thataway.core.place import Kind, Place
 from thataway.places.describe.facts import recorded
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.query import Query
-from thataway.places.search.rewording import read
-from thataway.places.search.searcher import Result
-from thataway.places.search.settling import Mention
-from thataway.places.sources.photon.visit import Visit
+from thataway.places.search.answers import Result
+from thataway.places.search.reading import Reading
+from thataway.places.sources.photon import notices as say
+from thataway.places.sources.photon.requests import PhotonRequests
 from thataway.places.vocabulary.attributes import recorded_attributes
 from thataway.places.vocabulary.kinds import kinds
 from thataway.places.vocabulary.meanings import Asked, Fact
 from thataway.places.vocabulary.stored import FACT_TAGS
 
-_REMEDY = "Add the region with `thataway add` for the whole map."
-_NO_FACTS = (
-    "These places come from Photon, which does not carry opening hours, contact details or facilities. What is missing"
-    f' or "not recorded" here is unknown, and may well be in the map. {_REMEDY}'
-)
-_BY_NAME = 'Photon does not record that kind of place, so only names with "{}" in them were sought. Others may exist.'
-_UNNAMED = "Photon leaves out places that have no name or house number, so there may be others."
-_STATIONS = "Photon does not tell railway stations from metro stations."
 _TRAINS = "public_transport/station_train"
 # Kinds this prominent, such as cafes and banks, seldom lack a name.
 _USUALLY_NAMED = 0.3
-SAMPLE = f"These places come from Photon, which gave only some of those in so large an area. {_REMEDY}"
 
 
-def doubts(result: Result, visit: Visit, query: Query, mention: Mention | None, gazetteer: Gazetteer) -> Iterator[str]:
+def doubts(reading: Reading, result: Result, requests: PhotonRequests, gazetteer: Gazetteer) -> Iterator[Notice]:
     """Reasons to think that the first place is only a namesake of the one that is meant."""
-    found, place = result.found, result.entries[0].place
-    if found is None:
+    best, query = result.best, reading.query
+    if not (best and (town := best.scope.town) and result.located):
         return
-    named = (found.anchored_at or found.best).record
-    if mention and result.located:
-        is_about_one = found.anchored_at or not found.is_category
-        if is_about_one and any(one.is_elsewhere for (seen, _), one in visit.sightings.items() if seen == named.id):
-            what = found.anchor if found.anchored_at else place.name
-            yield f"By its address, {what} is in {named.locality.town}, not in {mention.area.name}."
-        yield from _other_towns(mention, query, gazetteer)
+    anchor = best.scope.anchor
+    named = anchor.match.record if anchor and anchor.match else None if best.kind else best.record
+    if named and any(one.is_elsewhere for (seen, _), one in requests.sightings.items() if seen == named.id):
+        name = anchor.zone.name if anchor else result.entries[0].place.name
+        yield say.InAnotherTown(name, named.locality.town, town.area.name)
+    # An installed region shows which Springfield its user means. Photon has them all.
+    found = gazetteer.find(reading.marks.text.quote(town.mask), query.bias, query.region_code)
+    if found and found.rivals:
+        other = next(area for area in (found.area, *found.rivals) if area != town.area)
+        yield say.TownHasNamesake(*(gazetteer.place(area, query.language).label for area in (town.area, other)))
 
 
-def _other_towns(mention: Mention, query: Query, gazetteer: Gazetteer) -> Iterator[str]:
-    """An installed region shows which Springfield its user means. Photon has them all."""
-    town = gazetteer.find(str(read(query).part(*mention.span)), query.bias, query.region_code)
-    if town and town.rivals:
-        others = [area for area in (town.area, *town.rivals) if area != mention.area]
-        meant, other = (gazetteer.place(area, query.language).label for area in (mention.area, others[0]))
-        yield f"The town was taken to be {meant}. There is also {other}."
-
-
-def gaps(places: Sequence[Place], asked: Asked, visit: Visit, query: Query) -> Iterator[str]:
+def gaps(places: Sequence[Place], asked: Asked, requests: PhotonRequests, query: Query) -> Iterator[Notice]:
     """What Photon lacks. None of this makes it less sure which place is meant."""
-    if kind := visit.kinds.get(asked.keys):
+    for keys, kind in requests.kinds.items():
+        if keys.isdisjoint(asked.keys):
+            continue
         if kind.word:
-            yield _BY_NAME.format(kind.word)
-        elif any(key in kinds().unnamed and kinds().prominence(key) < _USUALLY_NAMED for key in asked.keys):
-            yield _UNNAMED
-        if _TRAINS in asked.keys and places:
-            yield _STATIONS
+            yield say.SoughtByName(kind.word)
+        elif any(key in kinds().unnamed and kinds().prominence(key) < _USUALLY_NAMED for key in keys):
+            yield say.UnnamedLeftOut()
+        if _TRAINS in keys and places:
+            yield say.StationsAlike()
     sites = [place for place in places if place.kind is Kind.POINT_OF_INTEREST]
     if any(query.wants_details or _lacks_what_is_asked(place, asked) for place in sites):
-        yield _NO_FACTS
+        yield say.NoFacts()
 
 
 def _lacks_what_is_asked(place: Place, asked: Asked) -> bool:
@@ -73,16 +61,12 @@ def _lacks_what_is_asked(place: Place, asked: Asked) -> bool:
     return not all(recorded(fact, place.tags) for fact in facts) or not known.keys() >= set(asked.attributes)
 
 
-def miss(server: str, visit: Visit, query: Query, town: Place | None) -> str:
-    where = f" in {town.label}" if town else " nearby" if query.bias else ""
-    sentences = [f"{server} has no {'such place' if visit.kinds else 'match for that'}{where}."]
-    for keys in visit.kinds:
-        sentences += gaps((), Asked(keys), visit, query)
-    if visit.offer and not visit.kinds:
-        offer = visit.offer.properties
-        label = ", ".join(filter(None, (offer.name, f"{offer.street} {offer.housenumber}".strip(), offer.city)))
-        sentences.append(
-            f'Its closest is "{label}", which is either another place or the same under another name; search for that'
-            " only if you know that it is the same."
-        )
-    return " ".join([*sentences, *["Naming its town may help."] * (not where), _REMEDY])
+def miss(server: str, requests: PhotonRequests, query: Query, town: str) -> Notice:
+    where = f" in {town}" if town else " nearby" if query.bias else ""
+    remarks = list(gaps((), Asked(frozenset().union(*requests.kinds)), requests, query))
+    if requests.offer and not requests.kinds:
+        offer = requests.offer.properties
+        parts = (offer.name, f"{offer.street} {offer.housenumber}".strip(), offer.city)
+        remarks.append(say.PhotonsClosest(", ".join(filter(None, parts))))
+    remarks += [say.NameTheTown()] * (not where)
+    return say.PhotonMiss(server, "such place" if requests.kinds else "match for that", where, tuple(remarks))

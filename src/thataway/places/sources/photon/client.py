@@ -12,6 +12,7 @@ from thataway.core.geo import Box, Point
 from thataway.core.http import Reply
 from thataway.core.remote import PublicInstance, Remote
 from thataway.places.sources.photon.features import Features, PhotonFeature
+from thataway.places.sources.photon.notices import NotPhoton, PhotonRefused
 
 PUBLIC_PHOTON = PublicInstance(
     "komoot's Photon server",
@@ -84,14 +85,11 @@ class Client:
 
     def _page(self, reply: Reply, language: str) -> Page:
         if reply.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND):
-            raise Unavailable(
-                f"{self.name} refused the request with HTTP status {reply.status}. It must be Photon 0.4.3 or newer,"
-                " with search turned on, and its URL is the part before /api."
-            )
+            raise Unavailable(PhotonRefused(self.name, reply.status))
         try:
             return Page(Features.model_validate_json(reply.checked().body).features[:PAGE], language)
         except ValidationError:
-            raise Unavailable(f"{self.name} sent an answer that is not Photon's.") from None
+            raise Unavailable(NotPhoton(self.name)) from None
 
 
 def _position(point: Point, digits: int) -> dict[str, str]:

@@ -105,4 +105,4 @@ def test_a_full_page_inside_a_shape_is_called_a_sample(open_thataway, aachen_hom
         finder = open_thataway(aachen_home, photon_url=photon.url).services.finder
         answer = finder.search_within(Query("cafes", limit=50), shape)
     assert len(answer.places) == 40
-    assert "only some of those" in answer.notices[0]
+    assert "only some of those" in str(answer.notices[0])

@@ -6,6 +6,7 @@ from tests.support.photon_service import PhotonService
 from thataway.core.errors import InvalidArgument, NotFound
 from thataway.core.geo import Point
 from thataway.core.place import Kind
+from thataway.places.sources.photon.notices import SoughtByName
 
 MANHATTAN = Point(40.7465, -74.0)
 
@@ -73,7 +74,7 @@ def test_a_bias_outweighs_a_far_village_of_the_same_name(search):
 def test_a_typo_is_corrected_and_owned_up_to(resolve, paris):
     found = resolve("Eifel Tower, Paris")
     assert (found.place.point, found.certain) == (paris["T"], False)
-    assert "closest spelling is Eiffel Tower" in found.notices[0]
+    assert "closest spelling is Eiffel Tower" in str(found.notices[0])
 
 
 def test_a_missing_house_gives_its_street_as_approximate(resolve):
@@ -89,7 +90,7 @@ def test_an_address_that_does_not_fit_the_name_makes_it_uncertain(resolve, paris
 def test_a_look_alike_is_not_the_answer_though_photon_offers_it(search):
     answer = search("Musée de la Chasse, Paris")
     assert answer.places == []
-    assert 'Its closest is "Musée de la Poupée, Paris"' in answer.notices[0]
+    assert 'Its closest is "Musée de la Poupée, Paris"' in str(answer.notices[0])
 
 
 def test_a_namesake_in_another_city_is_not_the_answer(resolve):
@@ -99,7 +100,7 @@ def test_a_namesake_in_another_city_is_not_the_answer(resolve):
 
 def test_a_namesake_in_the_next_town_is_uncertain(resolve):
     found = resolve("Librairie Voisine, Paris")
-    assert (found.certain, found.notices) == (
+    assert (found.certain, tuple(map(str, found.notices))) == (
         False,
         ("By its address, Librairie Voisine is in Vincennes, not in Paris.",),
     )
@@ -108,13 +109,13 @@ def test_a_namesake_in_the_next_town_is_uncertain(resolve):
 def test_a_namesake_far_from_the_bias_is_uncertain(resolve, paris):
     found = resolve("Chez Paulette", near=paris["T"])
     assert not found.certain
-    assert sum("may be only a namesake" in notice for notice in found.notices) == 1
+    assert sum("may be only a namesake" in str(notice) for notice in found.notices) == 1
 
 
 def test_a_town_with_namesakes_makes_its_place_uncertain(resolve):
     found = resolve("Moe's Tavern, Springfield")
     assert not found.certain
-    assert "The town was taken to be Springfield, Illinois" in found.notices[0]
+    assert "The town was taken to be Springfield, Illinois" in str(found.notices[0])
     assert resolve("Moe's Tavern, Springfield, IL").certain
 
 
@@ -132,13 +133,13 @@ def test_a_chain_or_a_kind_is_not_one_place(resolve):
 def test_a_cuisine_is_sought_by_name_and_the_answer_says_so(search):
     answer = search("sushi restaurants in Paris")
     assert names(answer) == ["Sushi Gourmand"]
-    assert 'only names with "sushi"' in answer.notices[0]
+    assert SoughtByName("sushi") in answer.notices
 
 
 def test_a_miss_of_nameless_amenities_blames_photon_and_not_the_map(search):
     answer = search("toilets near Eiffel Tower, Paris")
     assert answer.places == []
-    assert "leaves out places that have no name" in answer.notices[0]
+    assert "leaves out places that have no name" in str(answer.notices[0])
 
 
 @pytest.mark.parametrize(
@@ -152,7 +153,7 @@ def test_a_miss_of_nameless_amenities_blames_photon_and_not_the_map(search):
 def test_facts_that_photon_lacks_are_unknown_rather_than_unrecorded(request_, thataway):
     answer = thataway.call("search_places", request_)
     assert answer["places"]
-    assert any("is unknown, and may well be in the map" in notice for notice in answer["notices"])
+    assert any("is unknown, and may well be in the map" in str(notice) for notice in answer["notices"])
 
 
 def test_extra_tags_of_a_server_that_has_them_are_used(world, open_thataway, aachen_home):

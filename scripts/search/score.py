@@ -1,0 +1,58 @@
+"""Scores the packaged model on labelled cases: `python scripts/search/score.py INDEXES CASES.tsv... [--misses]`."""
+
+import argparse
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+from scripts.search import cases as labelled
+from scripts.search.training import ONE_PLACE, Case, open_finder
+from thataway.core.errors import ThatawayError
+from thataway.core.place import Place
+from thataway.places.finder import Finder
+from thataway.places.query import Query
+from thataway.places.search.model import fitted_model
+
+
+def verdict(case: Case, place: Place | None) -> str:
+    if place is None:
+        return "empty" if case.accept else "right"
+    return "right" if case.accepts(place.point) else "wrong"
+
+
+def outcomes(case: Case, finder: Finder) -> tuple[list[str], Place | None]:
+    place, notices, resolved = None, (), None
+    with suppress(ThatawayError):
+        answer = finder.search(case.query)
+        place, notices = next(iter(answer.places), None), answer.notices
+    found = ["all", verdict(case, place)]
+    found += [f"{found[1]} with {'a' if notices else 'no'} notice"] * bool(place)
+    found += [case.kind, f"{case.kind} {found[1]}"] * (case.kind == "absent")
+    if case.kind in ONE_PLACE - {"chain"} and case.accept:
+        with suppress(ThatawayError):
+            resolved = finder.resolve(case.query).place
+        found += ["one place", f"one place {verdict(case, resolved)}"]
+    return found, place
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("indexes", type=Path)
+    parser.add_argument("cases", nargs="+", type=Path)
+    parser.add_argument("--misses", action="store_true")
+    args = parser.parse_args()
+    finder, tally = open_finder(args.indexes, fitted_model()), Counter[str]()
+    for row in (row for path in args.cases for row in labelled.load(path)):
+        case = Case("", row["extract"], row["kind"], Query(row["query"], limit=5), row["accept"])
+        found, place = outcomes(case, finder)
+        tally.update(found)
+        if args.misses and found[1] != "right":
+            print(found[1], case.kind, case.query.text, place and place.label, sep="\t")
+    print(", ".join(f"{name} {count}" for name, count in sorted(tally.items())))
+
+
+if __name__ == "__main__":
+    main()

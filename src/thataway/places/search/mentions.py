@@ -1,0 +1,277 @@
+"""Finds the towns, states and countries that a query may name, each with the larger areas that qualify it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from thataway.core.geo import Point
+from thataway.places.folding import fold
+from thataway.places.gazetteer.area import Area, Level, Match, Naming
+from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY, QUALITY, Preference
+from thataway.places.language import has_latin, load_table
+from thataway.places.query import Query
+from thataway.places.search.annotation import Annotation
+from thataway.places.search.coverage import Covered, Sources
+from thataway.places.search.text import Mask, first, hull, positions, span, union
+from thataway.places.vocabulary.meanings import Role
+
+_TABLE = load_table("queries")
+_INFLECTIONS = [
+    (frozenset(rule.get("after", "").split()), [ending.split(":") for ending in rule["endings"].split()])
+    for rule in _TABLE["inflections"]
+]
+_REGIONS = {
+    name: (Match(Area(-1, 0, Level.STATE, name, Point(lat, lng), "", 0, km * 1000, 0, ()), 1, Naming.OWN),)
+    for name, (lat, lng, km) in _TABLE["regions"].items()
+}
+_CODES = frozenset({Naming.CODE, Naming.QUALIFIER, Naming.AIRPORT})
+_APOSTROPHE = re.compile("['’]")
+_LONGEST_NAME, _NAMESAKES_TRIED, _NAMESAKES_ALONE = 7, 40, 12
+_SIZEABLE = 15_000
+# On the gazetteer's scale, where 0.1 is worth ten times the people.
+_INSTALLED_BONUS, _CLOSE_CALL, _CUE = 0.2, 0.03, 0.2
+_CREDIBLE = 0.6
+_OVERLAP_M = 30_000
+
+
+class Mention(NamedTuple):
+    area: Area
+    own: Mask
+    """The words of its name."""
+    mask: Mask
+    """Those, and the words of the areas round it."""
+    quality: float
+    score: float
+    """Its prominence, the quality of its name, and how well it suits the bias."""
+    is_set_off: bool
+    """By a comma, or by "in" or "near"."""
+    is_at_edge: bool
+    is_in_a_name: bool
+    """Its words are everyday wording, or run on into what looks like a longer name."""
+    covered: Covered | None
+    city: Area | None = None
+    """A named town of which it is a part."""
+    is_inflected: bool = False
+    greater: Area | None = None
+    """A likelier namesake that was passed over because no region covers it."""
+
+    @property
+    def evidence(self) -> float:
+        cues = 2 * self.is_set_off + self.is_at_edge + (self.mask != self.own) - 2 * self.is_in_a_name
+        return self.score + _CUE * cues
+
+    @property
+    def is_credible(self) -> bool:
+        """Whether the words are very likely an area, even if nothing is found there."""
+        return self.evidence >= _CREDIBLE + _CUE / 4 * (not self.is_set_off)
+
+    def __str__(self) -> str:
+        where = self.covered.zone if self.covered else f"{self.area.name}, {self.area.country_code}: not covered"
+        return f"{where}, evidence {self.evidence:.2f}"
+
+
+class MentionReader:
+    def __init__(self, gazetteer: Gazetteer, sources: Sources, query: Query, marks: Annotation) -> None:
+        self._gazetteer, self._sources, self._marks, self._text = gazetteer, sources, marks, marks.text
+        self._preference = Preference(query.bias, query.region_code)
+        self._compass = marks.word("compass")
+        self._inflected = 0
+        self._names = dict(self._named())
+        self._qualifiers = {
+            mask: outer
+            for mask, named in self._names.items()
+            if self._may_qualify(mask) and (outer := _large_enough(named))
+        }
+        self.named = union(self._names)
+        """The tokens that are part of some area's name."""
+
+    def mentions(self) -> list[Mention]:
+        """The likeliest first."""
+        # "York" is no mention in "New York".
+        large = [
+            mask for mask, (one, *_) in self._names.items() if one.quality == 1 and one.area.prominence >= _CREDIBLE
+        ]
+        names = (
+            entry
+            for entry in self._names.items()
+            if not any(entry[0] != mask and not entry[0] & ~mask for mask in large)
+        )
+        found = [one for mask, matches in names if (one := self._mention(mask, matches))]
+        if not any(one.covered or one.is_credible for one in found):
+            found += self._misspelt()
+        kept = [one for one in found if not any(_swallows(other, one) for other in found)]
+        return sorted(kept, key=lambda one: -one.evidence - _INSTALLED_BONUS * bool(one.covered))
+
+    def _named(self) -> Iterator[tuple[Mask, Sequence[Match]]]:
+        text, named = self._text, self._gazetteer.named
+        for start in positions(text.whole_words & ~text.digits):
+            phrase = ""
+            for end, token in enumerate(text.tokens[start : start + _LONGEST_NAME], start + 1):
+                if phrase and text.commas >> end - 1 & 1:
+                    break
+                phrase += f" {token.word}" if phrase and token.gap else token.word
+                is_word_end = end == len(text) or text.tokens[end].word
+                if is_word_end and (matches := (*_REGIONS.get(phrase, ()), *named(phrase))):
+                    yield span(start, end), matches[:_NAMESAKES_TRIED]
+            if (
+                text.tokens[start].word.isascii()
+                and not named(text.tokens[start].word)
+                and (matches := self._uninflected(start))
+            ):
+                self._inflected |= 1 << start
+                yield 1 << start, matches
+
+    def _uninflected(self, at: int) -> list[Match]:
+        """The town of "в Минске", "Helsingissä" or "Ankara'da"."""
+        word, before = self._text.tokens[at].word, self._text.tokens[at - 1].word if at else ""
+        stems = [fold(part) for part in _APOSTROPHE.split(self._text.quote(1 << at)) if len(part) > len("nda")]
+        stems += [
+            word.removesuffix(typed) + plain
+            for prepositions, endings in _INFLECTIONS
+            if not prepositions or before in prepositions
+            for typed, plain in endings
+            if word.endswith(typed)
+        ]
+        matches = (match for stem in stems if len(stem) > len("ssa") for match in self._gazetteer.named(stem))
+        quality = QUALITY[Naming.ALTERNATE]
+        return [Match(area, quality, Naming.ALTERNATE) for area, *_ in matches if area.population >= _SIZEABLE]
+
+    def _misspelt(self) -> list[Mention]:
+        """The last words, if they are set off and name nothing."""
+        marks, text = self._marks, self._text
+        start = (text.commas & marks.core | marks.role(Role.IN, Role.NEAR) << 1).bit_length() - 1
+        mask = hull(marks.core >> start << start) if start > 0 else 0
+        found = mask & marks.proper and self._gazetteer.find_misspelt(text.quote(mask))
+        mention = found and self._mention(mask, [Match(found.area, BELIEVABLE_QUALITY, Naming.ALTERNATE)])
+        return [mention] if mention else []
+
+    def _mention(self, own: Mask, matches: Sequence[Match]) -> Mention | None:
+        marks, text = self._marks, self._text
+        compass = self._compass
+        before = span(0, first(own)) & ~marks.units & ~compass
+        last = 1 << before.bit_length() >> 1
+        follows_comma = bool(text.commas & span(before.bit_length(), first(own) + 1)) and bool(before)
+        is_led = bool(
+            last & marks.role(Role.IN, Role.NEAR)
+            or own << 1 & marks.role(Role.AFTER_NEAR)
+            or own << 1 & marks.case_endings
+        )
+        is_wording = not own & marks.core & ~marks.kind_words
+        if is_wording and not (own & text.capitalised or follows_comma or own == text.all):
+            return None
+        others = [(mask, outer) for mask, outer in self._qualifiers.items() if not mask & own]
+        readings = []
+        for match in matches if others or self._preference != Preference() else matches[:_NAMESAKES_ALONE]:
+            outer = [(mask, area) for mask, named in others if (area := self._enclosing(match.area, named, mask > own))]
+            quality = self._quality(match, own, is_vouched=bool(outer) or follows_comma or is_led)
+            if quality and match.area.key >= 0:
+                qualifiers = union(mask for mask, _ in outer)
+                mask = own | qualifiers | qualifiers >> 1 & compass
+                readings.append(
+                    (mask.bit_count(), self._preference.score(match.area, quality), quality, mask, match.area, outer)
+                )
+        if not readings:
+            return None
+        # A qualifier decides: only the readings that account for most words are left.
+        readings.sort(key=lambda reading: reading[:2], reverse=True)
+        readings = [reading for reading in readings if reading[0] == readings[0][0]]
+        at, covered = self._choose([(reading[1], reading[4]) for reading in readings])
+        _, score, quality, mask, area, outer = readings[at]
+        best = readings[0][4]
+        is_passed_over = readings[0][1] - score > _CLOSE_CALL and best.point.distance_to(area.point) > max(
+            _OVERLAP_M, area.radius_m
+        )
+        neighbours = text.beside(own) & ~mask & ~marks.units
+        is_ordinary = (
+            not own & (marks.proper | text.characters | text.acronyms) and own.bit_count() == 1 and not covered
+        )
+        linked = neighbours & ~marks.role(Role.IN, Role.NEAR)
+        runs_on = (
+            linked
+            & own << 1
+            & (text.capitalised & ~marks.minor | (marks.kind_words if is_led else 0) | (text.all if is_ordinary else 0))
+        )
+        is_led_by_name = linked & own >> 1 & (marks.minor | (marks.core if is_ordinary else 0))
+        is_lower = bool(text.capitalised >> 1) and not own & (text.capitalised | text.characters)
+        is_apart = mask == own or hull(mask) & ~mask & marks.core
+        is_in_a_name = bool(is_wording or is_lower or (is_apart and (runs_on or is_led_by_name)))
+        is_set_off = (follows_comma or is_led) and not runs_on
+        is_at_edge = not marks.core >> mask.bit_length() or not marks.core & span(0, first(mask))
+        city = next((outer_area for _, outer_area in outer if outer_area.is_settlement), None)
+        cues = is_set_off, is_at_edge, is_in_a_name
+        return Mention(
+            area,
+            own,
+            mask,
+            quality,
+            score,
+            *cues,
+            covered,
+            city,
+            bool(own & self._inflected or own << 1 & marks.case_endings),
+            best if is_passed_over else None,
+        )
+
+    def _may_qualify(self, mask: Mask) -> bool:
+        """ "In" is not Indiana, nor "de" Germany, unless in capitals or last."""
+        is_last = mask.bit_length() == len(self._text) or mask & self._text.commas
+        return bool(mask & self._marks.core or is_last or self._text.quote(mask).isupper())
+
+    def _enclosing(self, inner: Area, named: Sequence[Match], follows: bool) -> Area | None:
+        for area, _, naming in named:
+            if area.key < 0 and area.point.distance_to(inner.point) <= area.radius_m:
+                return area
+            if (follows or naming not in _CODES) and area.contains(inner):
+                return area
+        return None
+
+    def _quality(self, match: Match, own: Mask, *, is_vouched: bool) -> float:
+        """Zero where the words are far more likely to mean something else."""
+        typed = self._text.quote(own)
+        if match.naming is Naming.FOREIGN_SCRIPT and not has_latin(typed):
+            return QUALITY[Naming.VARIANT]
+        if match.naming in _CODES:
+            is_code = (typed.isupper() and (match.area.is_settlement or not own & 1)) or bool(own & self._text.commas)
+            return match.quality * (is_code and (match.naming is Naming.CODE or bool(own & self._text.commas)))
+        is_fragment = len(typed) <= (2 if typed.isascii() else 1) and not typed.isupper()
+        return match.quality * (not is_fragment and (is_vouched or match.quality >= BELIEVABLE_QUALITY))
+
+    def _choose(self, readings: Sequence[tuple[float, Area]]) -> tuple[int, Covered | None]:
+        """An installed town is taken before a larger namesake, unless the bias or the region code points at that."""
+        (best_score, best), (bias, region_code) = readings[0], self._preference
+        is_pointed_at = bias and bias.centre.distance_to(best.point) <= best.radius_m + _OVERLAP_M
+        for at, (score, area) in enumerate(readings):
+            is_abroad = best.country_code == region_code != area.country_code
+            is_close = best_score - score <= (_CLOSE_CALL if is_pointed_at or is_abroad else _INSTALLED_BONUS)
+            # The state of New York being covered does not make the city so.
+            if is_close and area.key not in best.lineage and (covered := self._sources.installed_for(area)):
+                return at, covered
+        return 0, None
+
+
+def _large_enough(named: Sequence[Match]) -> list[Match]:
+    """Those that may have other towns or quarters inside them."""
+    return [
+        one
+        for one in named
+        if not one.area.is_settlement
+        or (
+            one.area.population >= _SIZEABLE
+            and (one.quality >= BELIEVABLE_QUALITY or one.naming is Naming.FOREIGN_SCRIPT)
+        )
+    ]
+
+
+def _swallows(longer: Mention, shorter: Mention) -> bool:
+    if shorter.own & ~longer.own == 0 and shorter.own != longer.own:
+        return longer.quality >= BELIEVABLE_QUALITY and (
+            bool(longer.covered) or not shorter.covered or max(longer.score, longer.evidence - _CUE) >= _CREDIBLE - _CUE
+        )
+    is_qualifier = shorter.own & ~longer.mask == 0 and not shorter.own & longer.own
+    return (
+        is_qualifier
+        and not longer.is_in_a_name
+        and not shorter.area.is_settlement
+        and longer.area.prominence >= _CREDIBLE - _CUE / 2
+    )
