@@ -4,12 +4,14 @@ There a long build neither holds this process's interpreter lock nor leaves its 
 """
 
 import logging
+import math
 import os
 import pickle
 import pkgutil
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -35,6 +37,7 @@ class Child:
         """The child's latest report of progress."""
         self.error: ThatawayError | None = None
         self.ended = threading.Event()
+        self.ended_at = math.inf
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
@@ -56,6 +59,7 @@ class Child:
             process.wait()
         if self._process.returncode and not self.error:
             self.error = FailedPrecondition(ChildStopped(self._process.returncode))
+        self.ended_at = time.monotonic()
         self.ended.set()
 
     def _hear(self, message: tuple[str, float] | ThatawayError) -> None:

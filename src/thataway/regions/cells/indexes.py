@@ -7,25 +7,29 @@ from typing import override
 
 import shapely
 from cachetools import LRUCache
+from shapely.geometry.base import BaseGeometry
 
 from thataway.core.allowance import current_allowance
 from thataway.core.coverage import Coverage
 from thataway.core.errors import NotCovered
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
+from thataway.core.place import Place
 from thataway.places.index.reader import PlaceIndex
+from thataway.places.shapes import box_of, point_of
 from thataway.places.source import AreaNeed, Hit
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.fetcher import CellFetcher
 from thataway.regions.cells.grid import Cell, cells_around, shape_of
 from thataway.regions.cells.jobs import IndexJob, Layer
-from thataway.regions.cells.notices import StillIndexing
+from thataway.regions.cells.notices import AreaNotKept, OnlyMiddleSearched, StillIndexing
 
 NAME = "areas fetched on demand"
 NEAR_M = 1_000
 MAX_CELLS = 9
 """A name is sought in at most this many cells of a town, the nearest to its centre."""
-MAX_OPEN = 64
+MAX_CELLS_OF_A_SHAPE = 48
+MAX_OPEN = 96
 
 
 class _CellIndex(PlaceIndex):
@@ -66,40 +70,54 @@ class CellIndexes:
         for layer in Layer:
             self._opened(layer.entry(Cell.at(point)), [Cell.at(point)])
 
+    def is_in_region(self, point: Point) -> bool:
+        return any(region.coverage.holds(point) for region in self._regions())
+
     def steps(self, need: AreaNeed) -> Iterator[Notice | None]:
         """Makes more and more data available. After each step it gives the caveat of an answer from that much."""
         point = need.place.point
-        near = self._uncovered(cells_around(point, NEAR_M), point)
-        wide = self._uncovered(cells_around(point, max(NEAR_M, need.radius_m))[:MAX_CELLS])
-        steps = [(near, (Layer.PLACES,)), (near, tuple(Layer)), (wide if need.radius_m > NEAR_M else (), tuple(Layer))]
-        for cells, layers in dict.fromkeys(steps[need.is_address :]):
-            if cells:
-                yield self._provide(IndexJob(cells, layers, point, need.text), need)
+        near = () if self.is_in_region(point) else cells_around(point, NEAR_M)
+        for layers in [(Layer.PLACES,), tuple(Layer)][need.is_address :] if near else ():
+            yield self._provide(IndexJob(near, layers, point, need.text), need.place)
+        if need.radius_m > NEAR_M:
+            wide = self._uncovered(cells_around(point, need.radius_m)[:MAX_CELLS])
+            if not set(wide) <= set(near):
+                yield self._provide(IndexJob(wide, tuple(Layer), point, need.text), need.place)
 
-    def _uncovered(self, cells: Sequence[Cell], point: Point | None = None) -> tuple[Cell, ...]:
-        """Without the cells that a region covers whole; none at all if a region covers the point."""
-        shapes = [region.coverage for region in self._regions()]
-        if point and any(coverage.holds(point) for coverage in shapes):
-            return ()
-        return tuple(cell for cell in cells if not any(one.shape.covers(shape_of([cell])) for one in shapes))
+    def provide_within(self, shape: BaseGeometry, text: str) -> Notice | None:
+        """Makes the places in a shape available, unless a region holds its middle."""
+        middle = point_of(shape)
+        if self.is_in_region(middle):
+            return None
+        around = cells_around(middle, max(map(middle.distance_to, box_of(shape).corners)))
+        cells = self._uncovered([cell for cell in around if shape.intersects(shape_of([cell]))])
+        place = Place.at(middle)
+        caveat = self._provide(IndexJob(cells[:MAX_CELLS_OF_A_SHAPE], (Layer.PLACES,), middle, text), place)
+        return OnlyMiddleSearched() if len(cells) > MAX_CELLS_OF_A_SHAPE else caveat
 
-    def _provide(self, job: IndexJob, need: AreaNeed) -> Notice | None:
-        def is_ready() -> bool:
-            return self._is_whole(job) or self._cache.is_fresh(job.preview)
+    def _uncovered(self, cells: Sequence[Cell]) -> tuple[Cell, ...]:
+        shapes = [region.coverage.shape for region in self._regions()]
+        return tuple(cell for cell in cells if not any(shape.covers(shape_of([cell])) for shape in shapes))
 
-        allowance = current_allowance()
-        if allowance and not self._is_whole(job):
+    def _provide(self, job: IndexJob, place: Place) -> Notice | None:
+        with self._lock:
+            if all(self._open.get(name) for name in job.entries) and not self._previews:
+                return None
+        if (allowance := current_allowance()) and not self._is_whole(job):
             try:
-                self._fetcher.fetch(job, need.place, allowance, is_ready)
+                self._fetcher.fetch(
+                    job, place, allowance, lambda: self._is_whole(job) or self._cache.is_fresh(job.preview)
+                )
             except NotCovered:
                 if not self._open_whole(job):  # Old data is better than none.
                     raise
         if self._open_whole(job):
             return None
         with self._lock:
+            if not self._opened(job.preview, job.cells):
+                raise NotCovered(AreaNotKept(place.label))
             self._previews[job.preview] = job
-            self._opened(job.preview, job.cells)
-        return StillIndexing(need.place.label)
+        return StillIndexing(place.label)
 
     def _is_whole(self, job: IndexJob) -> bool:
         return all(name in self._open or self._cache.is_fresh(name) for name in job.entries)

@@ -23,6 +23,10 @@ class StillIndexing(Notice):
     for_person = "Only a part of the map data for {area} is searchable so far. A search in a minute may find more."
 
 
+class OnlyMiddleSearched(Notice):
+    for_model = "This area is too large to fetch on demand, so places were sought only in its middle part."
+
+
 class FetchFailed(Notice):
     area: str
     cause: Notice
