@@ -5,6 +5,7 @@ Besides its own terms, a name is indexed under concepts ("~museum"), sound keys 
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from rapidfuzz.distance import Prefix
@@ -142,7 +143,8 @@ def name_terms(folded: str) -> Terms:
     return tuple([term for word in words_of(folded) for term in _word_parts(word)])
 
 
-def _word_parts(word: str) -> list[str]:
+@lru_cache(_WORDS_CACHED)
+def _word_parts(word: str) -> Sequence[str]:
     if UNSPACED_RUN.match(word):
         return _dictionary().unspaced_word.findall(word)
     return [part for term in word_terms(word) for part in compound_parts(term)]

@@ -36,6 +36,8 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 # Only an estimate, for the progress bar.
 _BYTES_PER_FEATURE = 70
 
+_TOWNS = (Kind.TOWN, Kind.STATE)
+
 type _Tile = tuple[int, int]
 
 
@@ -102,7 +104,7 @@ def _sort_into_tiles(
         if isinstance(feature, Site):
             if feature.tags.get("aeroway") == "terminal":
                 inventory.terminals.append(point)
-            elif (kind := _kind(feature)) in (Kind.TOWN, Kind.STATE):
+            elif ("place" in feature.tags or "boundary" in feature.tags) and (kind := _kind(feature)) in _TOWNS:
                 inventory.towns.append(site_record(feature, kind))
     return inventory
 

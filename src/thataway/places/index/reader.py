@@ -27,7 +27,7 @@ from thataway.places.index.notices import IndexOfAnotherRelease
 from thataway.places.record import Record
 from thataway.places.source import WHOLE_NAME, Hit, Wanted
 
-_FILTERS_CACHED, _FREQUENCIES_CACHED = 1024, 20_000
+_FILTERS_CACHED, _QUERIES_CACHED, _FREQUENCIES_CACHED = 1024, 8192, 20_000
 _CENTRES_CACHED = 1024
 _CENTRES_LOCK = threading.Lock()
 _MOST_SCORED = 4_000
@@ -152,6 +152,7 @@ def _mapped(path: Path) -> memoryview:
         return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b"")
 
 
+@lru_cache(_QUERIES_CACHED)
 def _term(field: str, text: str) -> Query:
     return Query.term_query(_SCHEMA, field, text, "basic")
 
@@ -172,7 +173,8 @@ def _frequency(searcher: tantivy.Searcher, term: str) -> int:
     return searcher.doc_freq(*_field_of(term))
 
 
-def _best_of(weights: Iterable[tuple[str, float]]) -> Query:
+@lru_cache(_QUERIES_CACHED)
+def _best_of(weights: tuple[tuple[str, float], ...]) -> Query:
     queries = [Query.const_score_query(_term(*_field_of(term)), weight) for term, weight in weights]
     return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries)
 

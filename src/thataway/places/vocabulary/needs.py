@@ -48,12 +48,14 @@ class _Occurrence(NamedTuple):
 
 def find_needs(words: Sequence[str]) -> list[Need]:
     """From the left. Needs may overlap, but one whose words all belong to a longer need is left out."""
+    if all(word.isascii() and not need_tables().meanings_of(word) for word in words):
+        return []
     occurrences: defaultdict[str, list[_Occurrence]] = defaultdict(list)
     for stem, occurrence in _occurrences(words):
         occurrences[stem].append(occurrence)
-    if not occurrences:
-        return []
     entries = need_tables().entries
+    if entries.keys().isdisjoint(occurrences):
+        return []
     found: defaultdict[frozenset[_Occurrence], list[NeedEntry]] = defaultdict(list)
     for stem in sorted(occurrences):
         for entry in entries.get(stem, ()):
@@ -61,6 +63,8 @@ def find_needs(words: Sequence[str]) -> list[Need]:
                 for placement in _placements(entry, occurrences, words):
                     if not _is_false_friend(entry, min(placement).start, words, occurrences):
                         found[placement].append(entry)
+    if not found:
+        return []
     longest = [placement for placement in found if not any(placement < other for other in found)]
     needs = {need[:2]: need for need in (_need(placement, found[placement], words) for placement in longest)}
     return [need for _, need in sorted(needs.items()) if not any(_narrows(other, need) for other in needs.values())]

@@ -23,7 +23,7 @@ from thataway.places.sources.osm.tagging import AMENITY_KEYS, RELATION_TYPES, is
 _NODE, _WAY, _RELATION = Origin.NODE.value, Origin.WAY.value, Origin.RELATION.value
 _COASTLINE = ("natural", "coastline")
 _PLACE_KEYS = frozenset({"name", "name:en", "addr:housename", "public_transport", "railway", *AMENITY_KEYS})
-_WANTED_KEYS = (*_PLACE_KEYS, "addr:housenumber", "addr:interpolation", "entrance", "barrier")
+_WANTED_KEYS = (*_PLACE_KEYS, "addr:housenumber")
 _GATES = frozenset({"gate", "entrance", "kissing_gate", "turnstile"})
 _SHUT_ENTRANCES = frozenset({"emergency", "exit", "service", "no", "garage"})
 _WKB_HEADER_BYTES = 9
@@ -80,8 +80,11 @@ class FeatureReader:
     def read(self) -> Iterator[tuple[Point, Feature]]:
         self._list_members()
         objects = osmium.FileProcessor(self._extract, NODE | WAY).with_locations(self._locations)
+        nodes, ways = KeyFilter(*_WANTED_KEYS, "entrance", "barrier"), KeyFilter(*_WANTED_KEYS, "addr:interpolation")
+        nodes.enable_for(NODE)
+        ways.enable_for(WAY)
         item: Any
-        for item in objects.with_filter(KeyFilter(*_WANTED_KEYS)):
+        for item in objects.with_filter(nodes).with_filter(ways):
             yield from self._node(item) if item.is_node() else self._way(item)
         yield from self._coasts_and_members()
         for index in range(self._relation_count):
@@ -120,22 +123,29 @@ class FeatureReader:
         is_entrance = tags.get("entrance", "no") not in _SHUT_ENTRANCES or tags.get("barrier") in _GATES
         if is_entrance and tags.get("access") not in ("private", "no"):
             yield point, Entrance(point, tags.get("entrance") == "main")
-        number = node.id
-        for _, feature in self._features(_NODE, number, tags, point, None, b""):
-            if number in self._interpolation_ends and isinstance(feature, Address):
-                self._interpolation_ends[number] = feature
-            yield point, feature
+        number, is_site = node.id, _is_site(tags)
+        if address := self._address(_NODE, number, tags, point, is_tenant=is_site):
+            if number in self._interpolation_ends:
+                self._interpolation_ends[number] = address
+            yield point, address
+        if is_site:
+            yield point, Site(_NODE, number, tags, Box(*point, *point), b"")
 
     def _way(self, way: Any) -> Iterator[tuple[Point, Feature]]:
         tags = _tags(way)
         if "addr:interpolation" in tags and not way.is_closed():
             yield from self._interpolated(way, tags["addr:interpolation"])
+            return
         # The ways of a boundary often repeat its name.
-        elif (tags.get("boundary") != "administrative" or way.is_closed() or "highway" in tags) and (
-            wkb := self._line(way)
-        ):
+        if tags.get("boundary") == "administrative" and not way.is_closed() and "highway" not in tags:
+            return
+        if ((is_site := _is_site(tags)) or "addr:housenumber" in tags) and (wkb := self._line(way)):
             box = _box_of_line(wkb)
-            yield from self._features(_WAY, way.id, tags, box.centre, box, wkb)
+            centre, number = box.centre, way.id
+            if address := self._address(_WAY, number, tags, centre, is_tenant=False):
+                yield centre, address
+            if is_site:
+                yield centre, Site(_WAY, number, tags, box, wkb)
 
     def _interpolated(self, way: Any, step: str) -> Iterator[tuple[Point, Feature]]:
         ends = [end for node in way.nodes if (end := self._interpolation_ends.get(node.ref))]
@@ -172,23 +182,25 @@ class FeatureReader:
         elif tags.get("boundary") == "administrative":
             return  # What is left of a cut boundary says nothing of where its town is.
         box = box_of(shape)
-        yield from self._features(_RELATION, number, tags, box.centre, box, shape.wkb)
+        if address := self._address(_RELATION, number, tags, box.centre, is_tenant=False):
+            yield box.centre, address
+        if _is_site(tags):
+            yield box.centre, Site(_RELATION, number, tags, box, shape.wkb)
 
-    def _features(
-        self, origin: str, number: int, tags: Tags, centre: Point, box: Box | None, wkb: bytes
-    ) -> Iterator[tuple[Point, Feature]]:
-        is_site = not _PLACE_KEYS.isdisjoint(tags) and is_place(tags)
-        if "addr:housenumber" in tags:
-            if "addr:street" not in tags and (street := self._streets_of_houses.get((origin, number))):
-                tags = {**tags, "addr:street": street}
-            street, house_number = street_and_number(tags)
-            if street:
-                lat, lng = centre
-                postcode, town = tags.get("addr:postcode", ""), tags.get("addr:city", "")
-                house = House(origin, number, round(lat, 7), round(lng, 7), house_number, postcode, town, False)
-                yield centre, Address(street, house, is_site and not wkb, tags.get("addr:unit", ""))
-        if is_site:
-            yield centre, Site(origin, number, tags, box or Box(*centre, *centre), wkb)
+    def _address(self, origin: str, number: int, tags: Tags, centre: Point, *, is_tenant: bool) -> Address | None:
+        if "addr:housenumber" not in tags:
+            return None
+        if "addr:street" not in tags and (street := self._streets_of_houses.get((origin, number))):
+            tags = {**tags, "addr:street": street}
+        street, house_number = street_and_number(tags)
+        lat, lng = centre
+        postcode, town = tags.get("addr:postcode", ""), tags.get("addr:city", "")
+        house = House(origin, number, round(lat, 7), round(lng, 7), house_number, postcode, town, False)
+        return Address(street, house, is_tenant, tags.get("addr:unit", "")) if street else None
+
+
+def _is_site(tags: Tags) -> bool:
+    return not _PLACE_KEYS.isdisjoint(tags) and is_place(tags)
 
 
 def _box_of_line(wkb: bytes) -> Box:
