@@ -22,6 +22,7 @@ from thataway.core.http import Http
 from thataway.core.place import Place
 from thataway.core.settings import Settings
 from thataway.routes.arrays import NONE
+from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.transit.choice import best_of
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.router import JourneyQuery, Router
@@ -68,18 +69,18 @@ def stop_to_stop(folder, feeds, when, nigiri_python, count):
 
 def door_to_door(folder, extract, feeds, when, count):
     tables, pick = TimetableArrays.load(folder), random.Random(2)
-    stops = [tables.stop_point(stop) for stop in tables.band["stop"] if tables.anchors[stop, 0]["node"] != NONE]
+    stops = [tables.stop_point(stop) for stop in tables.band["stop"] if tables.stop_hits[stop, 0]["edge"] != NONE]
     theirs = multimodal(extract, feeds, stops[0], when, folder)
 
     def door():
         return Point(*(degrees + pick.uniform(-DOOR_DEGREES, DOOR_DEGREES) for degrees in pick.choice(stops)))
 
-    with closing(Timetables(folder, Clock(), Http(Settings()))) as timetables:
+    with closing(Timetables(folder, LocalStreets(folder / "streets"), Clock(), Http(Settings()))) as timetables:
 
         def ours(start, end, moment, arrive_by=False):
             trip = Trip([Place.at(start), Place.at(end)], Mode.TRANSIT, moment, arrive_by, with_shape=True)
             try:
-                return timetables.plan(trip, lambda *_: []).routes
+                return timetables.plan(trip).routes
             except NotFound:
                 return []
 
@@ -113,9 +114,7 @@ def main():
     began = time.process_time()
     with built("rhein-neckar-roads", ["bydgoszcz"]) as folder:
         seconds = time.process_time() - began
-        print(
-            f"Compiling {len(TimetableArrays.load(folder).times):,} stop times and a city's footways: {seconds:.1f} s"
-        )
+        print(f"Compiling {len(TimetableArrays.load(folder).times):,} stop times and a city's streets: {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from tests.support.networks import streets_of
 from tests.support.shared import SHARED_DATA
 from thataway.core.coverage import Coverage
 from thataway.core.progress import no_progress
@@ -35,7 +36,9 @@ def feed_path(name):
 def built(extract, feeds):
     with tempfile.TemporaryDirectory() as folder:
         sources = [FeedSource(feed, feed_path(feed)) for feed in feeds]
-        build_timetables(sources, extract_path(extract), WORLD, Path(folder), no_progress)
+        (Path(folder) / "streets").mkdir()
+        streets = streets_of(extract_path(extract), Path(folder) / "streets")
+        build_timetables(sources, lambda: streets, WORLD, Path(folder), no_progress)
         yield Path(folder)
 
 

@@ -19,6 +19,7 @@ from scripts.fuzz import Target
 from tests.routes.traffic.test_datex import LINE, datex, xml
 from tests.routes.traffic.test_formats import HERE, OPEN511_EVENT, OWN, WZDX
 from tests.routes.transit.toy import TOWN, ToyFeed, at, bulletin, read, trip, update, zipped
+from tests.support.networks import toy_streets
 from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Box
@@ -102,7 +103,8 @@ def _router() -> Router:
     feeds = (_toy(), ToyFeed("Twin").trip("1", "A 8:00, B 8:10, D 8:30"))
     sources = [FeedSource("toy", feed.write(SCRATCH / str(number))) for number, feed in enumerate(feeds)]
     (folder := SCRATCH / "built").mkdir()
-    build_timetables(sources, TOWN.write(SCRATCH / "town.osm.pbf"), Coverage(AREA), folder, no_progress)
+    (graph := SCRATCH / "streets").mkdir()
+    build_timetables(sources, lambda: toy_streets(TOWN, graph), Coverage(AREA), folder, no_progress)
     return Router(TimetableArrays.load(folder))
 
 

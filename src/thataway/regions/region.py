@@ -92,11 +92,12 @@ class Region:
             position: [LiveSource(location, feed.has_own_live or not feed.catalogued) for location in feed.live]
             for position, feed in enumerate(self.manifest.kept_feeds)
         }
+        streets = self.streets
         with self._opening("timetables"):
             with import_lock():
                 from thataway.routes.transit.timetables import Timetables
 
-            timetables = Timetables(self.folder / TIMETABLES, self._clock, self._http, live)
+            timetables = Timetables(self.folder / TIMETABLES, streets, self._clock, self._http, live)
             return self._opened.enter_context(closing(timetables))
 
     def warm_up(self) -> None:

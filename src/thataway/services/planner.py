@@ -17,7 +17,7 @@ from thataway.routes.streets.interface import Streets
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.streets.remote.client import PUBLIC_VALHALLA
 from thataway.routes.streets.remote.engine import RemoteStreets
-from thataway.routes.streets.router import plan_streets, walk_steps
+from thataway.routes.streets.router import plan_streets
 from thataway.routes.traffic.live import Traffic
 from thataway.routes.transit.motis import TRANSITOUS, Motis
 from thataway.routes.trip import Mode, Plan, Trip
@@ -81,7 +81,7 @@ class Planner:
         region = next((one for one in holders if one.manifest.has_timetables), None) or self._registry.covering(points)
         if region and region.timetables:
             try:
-                return region.timetables.plan(trip, partial(walk_steps, trip, region.streets))
+                return region.timetables.plan(trip)
             except NotCovered:
                 if not self._motis:
                     raise

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.routes.transit.toy import ToyFeed, at, no_turns, read, told, trip, zipped
+from tests.routes.transit.toy import ToyFeed, at, read, told, trip, zipped
 from tests.support.bombs import BOMB_BYTES, add_bomb, cheaply
 from tests.support.shared import shared
 from tests.support.toy_map import ToyMap
@@ -15,7 +15,6 @@ from thataway.core.errors import FailedPrecondition, NotFound
 from thataway.routes.transit.gtfs import archive, blocks
 from thataway.routes.transit.gtfs.notices import TableTooLarge, TableUnreadable
 from thataway.routes.transit.layout import TimetableArrays
-from thataway.routes.transit.router import Router
 
 RIDE = ["1 A 08:00 D 08:30"]
 
@@ -149,27 +148,8 @@ def test_a_calendar_that_never_ends_is_usable(best):
 
 def test_a_map_without_footways_builds_and_refuses_every_end(timetables, tmp_path):
     extract = ToyMap("a-b").way("ab", highway="motorway").write(tmp_path / "m.osm.pbf")
-    with pytest.raises(NotFound, match="from any street"):
-        timetables(sound(), extract=extract).plan(trip("A", "D", at("07:55")), no_turns)
-
-
-@pytest.mark.parametrize(
-    ("way", "gate", "cells"),
-    [
-        ({"highway": "path"}, {"barrier": "gate"}, 2),
-        ({"highway": "path"}, {"barrier": "gate", "access": "private"}, 8),
-        ({"highway": "service", "access": "private"}, {}, 8),
-        ({"highway": "service", "access": "private", "foot": "yes"}, {}, 2),
-        ({"highway": "primary", "foot": "no"}, {}, 8),
-        ({"highway": "residential", "oneway": "-1"}, {}, 2),
-    ],
-)
-def test_walks_keep_to_ways_that_are_open_to_walkers(build, tmp_path, way, gate, cells):
-    town = ToyMap("agb\n.\n.\nc d", cell_m=100).way("acdb", highway="residential").way("agb", **way).tag("g", **gate)
-    footways = Router(TimetableArrays.load(build(sound(), extract=town.write(tmp_path / "m.osm.pbf"))[0])).footways()
-    path = footways.path(footways.anchor(town["a"]), footways.anchor(town["b"]), 2000, with_points=True)
-    assert path.metres == pytest.approx(cells * 100, abs=1)
-    assert (town["d"] in path.points) == (cells == 8)
+    with pytest.raises(NotFound, match="from any road or path"):
+        timetables(sound(), extract=extract).plan(trip("A", "D", at("07:55")))
 
 
 def test_damaged_timetables_are_named_as_such(build):

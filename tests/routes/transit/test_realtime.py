@@ -7,7 +7,7 @@ from google.transit.gtfs_realtime_pb2 import FeedMessage
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.routes.transit.toy import TOWN, ToyFeed, at, bulletin, no_turns, rides, told, trip, update
+from tests.routes.transit.toy import TOWN, ToyFeed, at, bulletin, rides, told, trip, update
 from tests.support.loopback import Answer
 from tests.support.shared import shared
 from thataway.core.cancellation import Cancellation, Cancelled
@@ -40,7 +40,7 @@ def plan(timetables, tmp_path):
     ):
         (tmp_path / "live.pb").write_bytes(bulletin(issued, *entities))
         opened = timetables(*(feeds or [feed or buses()]), live=[tmp_path / "live.pb"], now=now)
-        return opened.plan(trip(start, end, time, live=live, **options), no_turns)
+        return opened.plan(trip(start, end, time, live=live, **options))
 
     return plan_with
 
@@ -243,7 +243,7 @@ def test_a_ride_carries_the_alerts_that_concern_it_in_the_language_asked_for(pla
 def test_offline_only_a_url_that_the_user_gave_is_read(timetables, loopback, user_set, ride):
     server = loopback(lambda asked: Answer(bulletin(NOW, LATE)))
     opened = timetables(buses(), live=[server.url], live_user_set=user_set)
-    assert told(opened.plan(trip("A", "D", "07:55", live=True), no_turns).routes[0]) == [ride]
+    assert told(opened.plan(trip("A", "D", "07:55", live=True)).routes[0]) == [ride]
     assert bool(server.asked) == user_set
 
 

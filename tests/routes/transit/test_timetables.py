@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.routes.transit.toy import CELL_M, TOWN, WEEKDAYS, ToyFeed, at, no_turns, rides, told, trip
+from tests.routes.transit.toy import CELL_M, TOWN, WEEKDAYS, ToyFeed, at, rides, told, trip
 from thataway.core.errors import NotCovered, NotFound
 from thataway.core.geo import Point
 from thataway.core.place import Credit
-from thataway.routes.transit.footways import WALK_M_PER_S
-from thataway.routes.trip import Mode, Modifiers, Step
+from thataway.routes.transit.walks import pace
+from thataway.routes.trip import Mode, Modifiers
 
 WHEELCHAIR = Modifiers(wheelchair=True)
 
@@ -26,11 +26,11 @@ def two_buses(second="B 8:12, D 8:30"):
 
 @pytest.mark.parametrize(("time", "arrive_by"), [("07:20", False), ("09:00", True)])
 def test_the_duration_runs_from_setting_out_as_late_as_possible_to_arriving(best, time, arrive_by):
-    route, walk_s = best(one_bus(), "o", "d", time, arrive_by=arrive_by), 2 * CELL_M / WALK_M_PER_S
+    route, walk_s = best(one_bus(), "o", "d", time, arrive_by=arrive_by), 2 * CELL_M / pace(False)
     assert (at("08:00") - route.departure).total_seconds() == pytest.approx(walk_s, abs=2)
     assert route.legs[0].duration_s == (route.arrival - route.departure).total_seconds()
     assert route.legs[0].duration_s == pytest.approx(1800 + 2 * walk_s, abs=4)
-    assert [step.mode for step in route.legs[0].steps] == [Mode.WALK, Mode.TRANSIT, Mode.WALK]
+    assert [step.mode for step in route.legs[0].steps] == [Mode.WALK, Mode.TRANSIT, Mode.WALK, Mode.WALK]
     assert route.legs[0].distance_m == pytest.approx(TOWN["o"].distance_to(TOWN["d"]), rel=0.002)
     assert route.credits == [Credit("Toy Lines", "https://toy.example")]
 
@@ -47,7 +47,7 @@ def test_a_stop_across_the_river_is_as_far_as_the_bridge_makes_it(best):
 
 def test_one_changes_between_feeds_and_both_agencies_are_credited(best, timetables):
     feeds = ToyFeed("North").trip("1", "A 8:00, B 8:10"), ToyFeed("South").trip("1", "b 8:20, D 8:30")
-    (route,) = timetables(*feeds).plan(trip("A", "D", "07:55"), no_turns).routes
+    (route,) = timetables(*feeds).plan(trip("A", "D", "07:55")).routes
     assert told(route) == ["1 A 08:00 B 08:10", "1 b 08:20 D 08:30"]
     assert route.legs[0].steps[1].distance_m == pytest.approx(2 * CELL_M, abs=2)
     assert [credit.name for credit in route.credits] == ["North", "South"]
@@ -55,7 +55,7 @@ def test_one_changes_between_feeds_and_both_agencies_are_credited(best, timetabl
 
 def test_feeds_in_different_zones_meet_on_one_clock(timetables):
     feeds = ToyFeed().trip("1", "A 8:00, B 8:10"), ToyFeed(zone="Europe/London").trip("2", "B 7:15, D 7:30")
-    (route,) = timetables(*feeds).plan(trip("A", "D", "07:55"), no_turns).routes
+    (route,) = timetables(*feeds).plan(trip("A", "D", "07:55")).routes
     assert route.arrival == at("08:30")
 
 
@@ -65,7 +65,7 @@ def test_a_stop_shows_its_own_zone(best):
 
 
 def test_walking_alone_is_offered_when_it_is_sooner_and_is_said_to_be_a_walk(timetables):
-    plan = timetables(ToyFeed().trip("1", "B 8:30, b 8:31")).plan(trip("B", "b", "08:00"), no_turns)
+    plan = timetables(ToyFeed().trip("1", "B 8:30, b 8:31")).plan(trip("B", "b", "08:00"))
     assert (rides(plan.routes[0]), plan.routes[0].departure) == ([], at("08:00"))
     assert "is a walk" in str(plan.notices[0])
 
@@ -76,13 +76,13 @@ def test_a_trip_to_where_one_is_takes_no_time(best):
 
 def test_alternatives_differ_in_changes_or_time_and_come_best_first(timetables):
     feed = two_buses().trip("slow", "A 8:00, D 8:45").trip("later", "A 8:20, D 8:50").trip("worse", "A 8:10, D 8:55")
-    routes = timetables(feed).plan(trip("A", "D", "07:55", alternatives=True), no_turns).routes
+    routes = timetables(feed).plan(trip("A", "D", "07:55", alternatives=True)).routes
     assert [[ride.line for ride in rides(route)] for route in routes] == [["1", "2"], ["slow"], ["later"]]
 
 
 def test_alternatives_by_arrival_go_back_in_time(timetables):
     feed = one_bus().trip("0", "A 7:30, D 8:00").trip("late", "A 8:30, D 9:00")
-    routes = timetables(feed).plan(trip("A", "D", "08:45", alternatives=True, arrive_by=True), no_turns).routes
+    routes = timetables(feed).plan(trip("A", "D", "08:45", alternatives=True, arrive_by=True)).routes
     assert [route.departure for route in routes] == [at("08:00"), at("07:30")]
 
 
@@ -104,7 +104,7 @@ def test_times_count_from_noon_less_twelve_hours_when_the_clocks_change(best, da
 
 def test_a_long_wait_for_the_next_day_of_service_is_told(timetables):
     feed = one_bus().add("calendar_dates", service_id="daily", date="20270302", exception_type=2)
-    plan = timetables(feed).plan(trip("A", "D", "07:00"), no_turns)
+    plan = timetables(feed).plan(trip("A", "D", "07:00"))
     assert plan.routes[0].departure == at("08:00", "2027-03-03")
     assert "08:00 CET on 2027-03-03, 25 h 0 min after" in str(plan.notices[0])
 
@@ -115,7 +115,7 @@ def test_a_long_wait_for_the_next_day_of_service_is_told(timetables):
 )
 def test_an_answer_without_times_tells_of_a_shorter_wait(timetables, time, arrive_by, said):
     plans = [
-        timetables(one_bus()).plan(trip("A", "D", time, arrive_by=arrive_by, with_steps=steps), no_turns)
+        timetables(one_bus()).plan(trip("A", "D", time, arrive_by=arrive_by, with_steps=steps))
         for steps in (False, True)
     ]
     assert said in str(plans[0].notices[0])
@@ -124,7 +124,7 @@ def test_an_answer_without_times_tells_of_a_shorter_wait(timetables, time, arriv
 
 def test_alternatives_without_directions_say_when_each_runs(timetables):
     feed = one_bus().trip("express", "A 8:30, D 8:45")
-    plan = timetables(feed).plan(trip("A", "D", "07:55", alternatives=True, with_steps=False), no_turns)
+    plan = timetables(feed).plan(trip("A", "D", "07:55", alternatives=True, with_steps=False))
     assert "Tue 08:00 to 08:30; Tue 08:30 to 08:45" in str(plan.notices[0])
 
 
@@ -148,10 +148,10 @@ def test_frequencies_repeat_a_trip_and_only_headways_are_called_estimates(timeta
     feed = ToyFeed().trip("M", "A 0:00, D 0:20")
     feed.add("frequencies", trip_id="M", start_time="8:00:00", end_time="9:00:00", headway_secs=600, exact_times=exact)
     opened = timetables(feed)
-    plan = opened.plan(trip("A", "D", "08:41"), no_turns)
+    plan = opened.plan(trip("A", "D", "08:41"))
     assert (told(plan.routes[0]), rides(plan.routes[0])[0].headway_s) == (["M A 08:50 D 09:10"], headway_s)
     assert any("estimates" in str(notice) for notice in plan.notices) == (not exact)
-    assert opened.plan(trip("A", "D", "08:51"), no_turns).routes[0].departure.day == 3
+    assert opened.plan(trip("A", "D", "08:51")).routes[0].departure.day == 3
 
 
 def test_blank_times_follow_the_distance(best):
@@ -168,7 +168,7 @@ def test_limits_on_getting_on_and_off_are_kept(best, calls):
 
 
 def test_a_ride_that_must_be_booked_is_told(timetables):
-    plan = timetables(ToyFeed().trip("T", "A 8:00 pickup_type=2, D 8:10")).plan(trip("A", "D", "07:55"), no_turns)
+    plan = timetables(ToyFeed().trip("T", "A 8:00 pickup_type=2, D 8:10")).plan(trip("A", "D", "07:55"))
     assert list(map(str, plan.notices)) == ["A ride on line T must be booked with the agency beforehand."]
 
 
@@ -210,7 +210,7 @@ def test_a_rule_for_a_station_holds_for_its_platforms(best):
 
 def test_a_walk_between_stops_beyond_the_map_is_called_an_estimate(timetables):
     feed = ToyFeed().trip("1", "A 8:00, X 8:10").trip("2", "Y 8:20, D 8:30")
-    plan = timetables(feed).plan(trip("A", "D", "07:55", with_shape=True), no_turns)
+    plan = timetables(feed).plan(trip("A", "D", "07:55", with_shape=True))
     assert list(map(str, plan.notices)) == [
         "The change at Y lies beyond the map's streets, so its walk is an estimate."
     ]
@@ -236,11 +236,10 @@ def test_a_rule_can_forbid_staying_aboard(best):
 def test_a_wheelchair_avoids_steps_and_what_is_marked_inaccessible(timetables):
     feed = ToyFeed().stop("C", wheelchair_boarding=2).trip("high", "B 8:30, D 8:35", wheelchair_accessible=2)
     opened = timetables(feed.trip("1", "B 8:30, C 8:33").trip("2", "C 8:35, D 8:38").trip("low", "B 8:40, D 8:50"))
-    on_foot, on_wheels = (
-        opened.plan(trip("h", "D", "08:00", modifiers=m), no_turns) for m in (Modifiers(), WHEELCHAIR)
-    )
+    on_foot, on_wheels = (opened.plan(trip("h", "D", "08:00", modifiers=m)) for m in (Modifiers(), WHEELCHAIR))
     assert [rides(plan.routes[0])[0].line for plan in (on_foot, on_wheels)] == ["high", "low"]
-    assert [round(plan.routes[0].legs[0].steps[0].distance_m / CELL_M) for plan in (on_foot, on_wheels)] == [1, 5]
+    walks = ([step for step in plan.routes[0].legs[0].steps if not step.ride] for plan in (on_foot, on_wheels))
+    assert [round(sum(step.distance_m for step in steps) / CELL_M) for steps in walks] == [1, 5]
     assert "take wheelchairs" in str(on_wheels.notices[0])
     assert "Kerbs and slopes" in str(on_wheels.notices[1])
 
@@ -263,15 +262,14 @@ def test_a_shape_that_misses_the_stops_is_not_used(best):
     assert best(feed, "A", "B", "07:50", with_shape=True).shape == [TOWN["A"], TOWN["B"]]
 
 
-def test_turns_are_used_where_they_match_the_timed_walk_and_arrive_only_at_the_end(timetables):
-    def turns(metres):
-        return lambda start, end: [Step("Go east.", Mode.WALK, metres, 1), Step("Arrived.", Mode.WALK, 0, 0)]
-
-    opened = timetables(one_bus())
-    near, astray = (opened.plan(trip("o", "d", "07:00"), turns(m)).routes[0].legs[0] for m in (410, 2000))
-    assert [step.instruction for step in near.steps if not step.ride] == ["Go east.", "Go east.", "Arrived."]
-    assert sum(step.duration_s for step in near.steps) == pytest.approx(near.duration_s)
-    assert [step.instruction for step in astray.steps if not step.ride] == ["Walk to A.", "Walk to d."]
+def test_walks_have_their_turns_and_arrive_only_at_the_end(best):
+    (leg,) = best(one_bus(), "o", "d", "07:00").legs
+    assert [step.instruction for step in leg.steps if not step.ride] == [
+        "Head east.",
+        "Head east.",
+        "You have arrived.",
+    ]
+    assert sum(step.duration_s for step in leg.steps) == pytest.approx(leg.duration_s)
 
 
 def test_the_sign_at_the_stop_outranks_the_trips(best):
@@ -288,11 +286,11 @@ def test_a_date_without_a_timetable_is_an_error_that_gives_the_dates(best, day):
 def test_a_valid_feed_elsewhere_does_not_hide_that_the_local_one_has_expired(timetables):
     opened = timetables(one_bus(agency="Old", last="20270131"), ToyFeed().trip("9", "G 8:00, n 8:05"))
     with pytest.raises(NotCovered, match="Old covers 2027-01-01 to 2027-01-31"):
-        opened.plan(trip("A", "B", "07:55"), no_turns)
+        opened.plan(trip("A", "B", "07:55"))
 
 
 def test_a_route_found_without_an_expired_feed_says_so(timetables):
-    plan = timetables(one_bus(agency="Old", last="20270131"), one_bus()).plan(trip("A", "B", "07:55"), no_turns)
+    plan = timetables(one_bus(agency="Old", last="20270131"), one_bus()).plan(trip("A", "B", "07:55"))
     assert "Old covers 2027-01-01 to 2027-01-31" in str(plan.notices[0])
 
 
@@ -302,12 +300,12 @@ def test_an_end_far_from_any_stop_is_not_covered_rather_than_without_a_route(bes
 
 
 def test_an_end_far_from_any_street_is_refused(best):
-    with pytest.raises(NotFound, match="Z is more than 1,000 m from any street"):
+    with pytest.raises(NotFound, match="more than 1 km from any road or path"):
         best(one_bus(), "Z", "D", "07:55")
 
 
 def test_no_way_in_the_timetable_is_an_empty_plan(timetables):
-    plan = timetables(one_bus()).plan(trip("D", "A", "07:55"), no_turns)
+    plan = timetables(one_bus()).plan(trip("D", "A", "07:55"))
     assert not plan.routes
     assert "no journey in the 48 hours after" in str(plan.notices[0])
 
@@ -318,6 +316,4 @@ def test_many_threads_get_the_answers_that_one_gets(timetables):
         [trip("o", "d", f"07:{minute:02}", with_shape=True) for minute in range(60)],
     )
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(lambda one: opened.plan(one, no_turns), asked)) == [
-            opened.plan(t, no_turns) for t in asked
-        ]
+        assert list(pool.map(lambda one: opened.plan(one), asked)) == [opened.plan(t) for t in asked]

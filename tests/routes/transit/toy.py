@@ -54,10 +54,6 @@ def trip(start, end, time, **options):
     return Trip(places, Mode.TRANSIT, at(time) if isinstance(time, str) else time, **{"with_steps": True} | options)
 
 
-def no_turns(start, end):
-    return []
-
-
 def rides(route):
     return [step.ride for step in route.legs[0].steps if step.ride]
 

@@ -34,6 +34,8 @@ from thataway.regions.store.manifest import (
 )
 from thataway.regions.store.storage import Storage
 from thataway.routes.streets.build import build_streets
+from thataway.routes.streets.local.engine import LocalStreets
+from thataway.routes.transit.compiler.transfers import LINKING_STAGE
 
 
 def build_region(
@@ -53,6 +55,8 @@ def build_region(
     feeds = _store_feeds(inputs.feeds, edition)
     reused = _reuse_parts(inputs.base, map_data, feeds, edition)
 
+    streets_built = threading.Event()
+
     def places(report: Progress) -> None:
         if PLACES not in reused:
             build_index(
@@ -63,13 +67,19 @@ def build_region(
         if STREETS not in reused:
             heights = heights_from(map_data.terrain) if map_data.terrain else None
             build_streets(edition / EXTRACT, _made(edition / STREETS), report, heights, towns_around)
+        streets_built.set()
         if BASE_MAP not in reused:
             build_base_map(edition / EXTRACT, _made(edition / BASE_MAP), storage.work, report)
 
     def timetables(report: Progress) -> None:
+        def open_streets() -> LocalStreets:
+            while not streets_built.wait(0.1):
+                report(LINKING_STAGE, 0)  # This raises if the streets have failed.
+            return LocalStreets(edition / STREETS)
+
         nonlocal feeds
         if TIMETABLES not in reused:
-            feeds = compile_feeds(feeds, edition, coverage, clock.now().date(), report)
+            feeds = compile_feeds(feeds, edition, open_streets, coverage, clock.now().date(), report)
 
     _run_in_parallel([places, streets, timetables], progress)
     manifest = Manifest(

@@ -1,13 +1,14 @@
 """Hands a region's feeds to the timetable compiler, and records what it reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 
 from thataway.core.coverage import Coverage
 from thataway.core.notices import Audience, sentences
 from thataway.core.progress import Progress
-from thataway.regions.store.manifest import EXTRACT, TIMETABLES, Feed
+from thataway.regions.store.manifest import TIMETABLES, Feed
+from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.transit.build import build_timetables
 from thataway.routes.transit.feeds import FeedReport, FeedSource
 
@@ -17,14 +18,19 @@ def feed_source(feed: Feed, path: Path) -> FeedSource:
 
 
 def compile_feeds(
-    feeds: Sequence[Feed], edition: Path, coverage: Coverage, today: date, progress: Progress
+    feeds: Sequence[Feed],
+    edition: Path,
+    streets: Callable[[], LocalStreets],
+    coverage: Coverage,
+    today: date,
+    progress: Progress,
 ) -> tuple[Feed, ...]:
     """The feeds, each with what the compiler found."""
     sources = [feed_source(feed, edition / feed.kept_as) for feed in feeds if feed.kept_as]
     if not sources:
         return tuple(feeds)
     (folder := edition / TIMETABLES).mkdir()
-    reports = iter(build_timetables(sources, edition / EXTRACT, coverage, folder, progress, today=today))
+    reports = iter(build_timetables(sources, streets, coverage, folder, progress, today=today))
     return tuple(_reported(feed, next(reports)) if feed.kept_as else feed for feed in feeds)
 
 

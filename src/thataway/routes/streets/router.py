@@ -4,15 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from thataway.core.errors import NotFound
-from thataway.core.geo import Point
 from thataway.core.notices import Notice
-from thataway.core.place import Credit, Place
+from thataway.core.place import Credit
 from thataway.routes.streets import notices
 from thataway.routes.streets.interface import Findings, StreetRoute, Streets
 from thataway.routes.streets.network.layout import FERRY, HIGHWAY, MOUNTAIN, PRIVATE, TOLL
 from thataway.routes.streets.stop_order import quickest_order
-from thataway.routes.trip import Leg, Mode, Plan, Route, Step, Trip
+from thataway.routes.trip import Leg, Mode, Modifiers, Plan, Route, Trip
 
 _WARNINGS = {FERRY: notices.TakesFerry(), PRIVATE: notices.UsesPrivateWay(), MOUNTAIN: notices.UsesMountainPath()}
 
@@ -31,14 +29,9 @@ def plan_streets(trip: Trip, streets: Streets, find: Callable[[Trip], Findings] 
     return Plan(routes, [*_caveats(trip, found.itineraries), *found.notices])
 
 
-def walk_steps(trip: Trip, streets: Streets, start: Point, end: Point) -> Sequence[Step]:
-    """Directions for a walk within a longer trip; none if there is no way."""
-    walk = replace(trip, waypoints=[Place.at(start), Place.at(end)], mode=Mode.WALK, alternatives=False)
-    try:
-        found = streets.routes(walk).itineraries
-    except NotFound:
-        return ()
-    return found[0].paths[0].steps(trip.language, end) if found else ()
+def caveats_of(trip: Trip, route: StreetRoute) -> list[Notice]:
+    """For a walk that stands in for a journey by public transport, which has its own word on wheelchairs."""
+    return list(_caveats(replace(trip, modifiers=Modifiers(), with_steps=False), [route]))
 
 
 def wheelchair_notices(trip: Trip) -> list[Notice]:

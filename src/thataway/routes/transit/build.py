@@ -1,6 +1,6 @@
 """Compiles GTFS feeds, and the streets around their stops, into a region's timetables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -10,13 +10,12 @@ import numpy as np
 from thataway.core.coverage import Coverage
 from thataway.core.progress import Progress
 from thataway.routes.arrays import grouped, records
+from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.transit.compiler.patterns import build_patterns
 from thataway.routes.transit.compiler.rules import MAX_TRIP_COPIES, copy_stops, stop_rules
-from thataway.routes.transit.compiler.streets import read_streets
 from thataway.routes.transit.compiler.through import link_runs
-from thataway.routes.transit.compiler.transfers import anchor_stops, band_of, both_ways, find_transfers
+from thataway.routes.transit.compiler.transfers import band_of, both_ways, find_transfers
 from thataway.routes.transit.feeds import FeedReport, FeedSource
-from thataway.routes.transit.flood import FootGraph
 from thataway.routes.transit.gtfs.cells import Texts
 from thataway.routes.transit.gtfs.clipping import surroundings
 from thataway.routes.transit.gtfs.notices import TooManyTripRules
@@ -25,18 +24,22 @@ from thataway.routes.transit.gtfs.schedule import merge
 from thataway.routes.transit.gtfs.sources import read_source
 from thataway.routes.transit.layout import ARRIVAL, CALL_LABEL, TimetableArrays
 from thataway.routes.transit.router import Router
+from thataway.routes.transit.walks import snap_stops
 
 
 def build_timetables(
     feeds: Sequence[FeedSource],
-    extract: Path,
+    streets: Callable[[], LocalStreets],
     coverage: Coverage,
     folder: Path,
     progress: Progress,
     *,
     today: date | None = None,
 ) -> list[FeedReport]:
-    """One report a source. A broken feed is left out; if all are, nothing is written."""
+    """One report a source. A broken feed is left out; if all are, nothing is written.
+
+    `streets` is called once the feeds are read, so the street graph may be built in the meantime.
+    """
     texts, area, sources = Texts(), surroundings(coverage), []
     for done, source in enumerate(feeds):
         report_progress = partial(progress, "Reading timetables", done / len(feeds))
@@ -48,8 +51,7 @@ def build_timetables(
         for one in source.feeds
     ]
     if parsed:
-        progress("Reading footways", 0)
-        _compile(parsed, texts, read_streets(extract, folder), reports, progress).save(folder)
+        _compile(parsed, texts, streets(), reports, progress).save(folder)
         progress("Preparing the journey planner", 0)
         Router(TimetableArrays.load(folder)).warm_up()
     return reports
@@ -61,7 +63,7 @@ def check_feed(source: FeedSource, coverage: Coverage) -> FeedReport:
 
 
 def _compile(
-    parsed: list[ParsedFeed], texts: Texts, graph: FootGraph, reports: list[FeedReport], progress: Progress
+    parsed: list[ParsedFeed], texts: Texts, streets: LocalStreets, reports: list[FeedReport], progress: Progress
 ) -> TimetableArrays:
     """It adds its warnings to the reports."""
     schedule = merge([one.schedule for one in parsed])
@@ -75,8 +77,8 @@ def _compile(
     built = build_patterns(schedule)
     before, after = link_runs(schedule, built)
     built.patterns["linked"][built.runs["pattern"][np.concatenate([before, after])]] = True
-    served, anchors = np.unique(built.slots["stop"]), anchor_stops(graph, stops)
-    pairs = find_transfers(graph, stops, anchors, served, rules, copies, progress)
+    served, hits = np.unique(built.slots["stop"]), snap_stops(streets, stops)
+    pairs = find_transfers(streets, stops, hits, served, rules, copies, progress)
     latest = np.zeros(len(parsed), int)
     np.maximum.at(
         latest, built.patterns["feed"], np.maximum.reduceat(built.times[:, ARRIVAL], built.patterns["first_time"])
@@ -99,7 +101,6 @@ def _compile(
         *both_ways(pairs, len(stops)),
         *grouped(before, after, len(built.runs)),
         *grouped(after, before, len(built.runs)),
-        *graph,
-        anchors,
+        hits,
         band_of(stops, served),
     )

@@ -19,7 +19,7 @@ from thataway.core.geo import Point
 from thataway.routes.arrays import Array, record
 from thataway.routes.transit.notices import TimetablesDamaged, TimetablesTooNew
 
-FORMAT = 2
+FORMAT = 3
 DAY_S = 86_400
 
 ARRIVAL, DEPARTURE = 0, 1
@@ -59,9 +59,6 @@ TRANSFER = record(stop="i4", seconds="i4", wheel_seconds="i4", metres="i4")
 """`wheel_seconds` is NONE where the change is impossible by wheelchair."""
 
 NODE = record(lat="f8", lng="f8")
-EDGE = record(node="i4", cm="i2", has_steps="?")
-ANCHOR = record(node="i4", other="i4", lat="f8", lng="f8", to_node="i4", to_other="i4", gap="i4")
-"""Where a position meets the edge between two nodes, `gap` cm from itself. Off the streets, `node` is NONE."""
 BAND = record(stop="i4", lat="f8", lng="f8")
 """The stops that have service, from south to north."""
 
@@ -120,12 +117,8 @@ class TimetableArrays:
     previous_run_starts: Array
     previous_runs: Array
 
-    nodes: Array
-    node_cells: Array
-    edge_starts: Array
-    edges: Array
-    anchors: Array
-    """Two a stop: on foot, and by wheelchair."""
+    stop_hits: Array
+    """Where each stop lies on the region's street graph: on foot, and by wheelchair."""
     band: Array
 
     def save(self, folder: Path) -> None:

@@ -105,17 +105,13 @@ class TransferEstimated(Notice):
     for_model = "The change at {stop} lies beyond the map's streets, so its walk is an estimate."
 
 
-class FarFromFootways(Notice):
+class FarFromStreets(Notice):
     place: str
-    limit_m: float
-    wheelchair: bool
+    gap_m: float
     for_model = (
-        "{place} is more than {limit_m:,.0f} m from any street or path that can be {used}. Give a place nearer to one."
+        "{place} is {gap_m:,.0f} m from the nearest street or path. The duration allows for a straight walk there, "
+        "which is not in the distance."
     )
-
-    @property
-    def used(self) -> str:
-        return "used by wheelchair" if self.wheelchair else "walked"
 
 
 class NoStopInWalk(Notice):

@@ -5,12 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from thataway.core.cancellation import checkpoint
-from thataway.core.geo import Point
 from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit import raptor
 from thataway.routes.transit.days import HORIZON_S, ServiceCalendar
-from thataway.routes.transit.flood import FootGraph
-from thataway.routes.transit.footways import Footways
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.raptor import (
     ACCESS_WALK,
@@ -83,10 +80,6 @@ class Router:
                 -1, *shared, t.transfer_in_starts, t.transfers_in, t.previous_run_starts, t.previous_runs
             ),
         }
-        self._graph = FootGraph(t.nodes, t.node_cells, t.edge_starts, t.edges)
-
-    def footways(self, *, wheelchair: bool = False) -> Footways:
-        return Footways(self._graph, self.tables.band, self.tables.anchors, wheelchair=wheelchair)
 
     def search(self, query: JourneyQuery, horizon_s: int | None = None) -> JourneySearch:
         """Without a horizon, it looks as far ahead as it must, up to HORIZON_S."""
@@ -123,12 +116,8 @@ class Router:
 
     def warm_up(self) -> None:
         """Loads the kernels from numba's cache, or compiles them."""
-        stop, footways = int(self.tables.band[0]["stop"]), self.footways()
-        reach = np.array([(stop, 0, 0)], ACCESS_WALK)
+        reach = np.array([(self.tables.band[0]["stop"], 0, 0)], ACCESS_WALK)
         self.search(JourneyQuery(reach, reach, 0), 0)
-        footways.stops_near(footways.stop_anchor(stop), 1)
-        if len(self.tables.nodes) and (anchor := footways.anchor(Point(*self.tables.nodes[0].item()))) is not None:
-            footways.path(anchor, anchor, 1, with_points=False)
 
     def _memory(self, day_count: int, max_rides: int) -> SearchState:
         stops, links = len(self.tables.stops), len(self.tables.next_runs)

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 import shapely
 
-from tests.routes.transit.toy import TOWN, ToyFeed, no_turns, read, told, trip, zipped
+from tests.routes.transit.toy import TOWN, ToyFeed, read, told, trip, zipped
 from tests.support.shared import shared
 from thataway.core.coverage import Coverage
 from thataway.routes.transit.gtfs import archive, notices
@@ -34,7 +34,7 @@ def bundle(tmp_path):
 
 
 def test_a_zip_of_zips_is_built_whole(timetables, bundle):
-    assert told(timetables(bundle).plan(trip("A", "D", "07:55"), no_turns).routes[0]) == [
+    assert told(timetables(bundle).plan(trip("A", "D", "07:55")).routes[0]) == [
         "t A 08:00 B 08:10",
         "b B 08:20 D 08:30",
     ]

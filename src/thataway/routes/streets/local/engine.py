@@ -35,6 +35,7 @@ from thataway.routes.trip import Mode, Modifiers, Trip
 
 _FEW_PACES_M = 40
 _MOVES_PER_WAYPOINT = 4
+_SHUT_IN_S = 900
 _SHUT_IN_STATES = 50
 """A flood that stops of itself before it has seen this many states may have started on a road that leads nowhere."""
 
@@ -103,14 +104,25 @@ class LocalStreets:
 
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         snapper = self._snapper(trip)
-        searcher, request = snapper.searcher, snapper.request
-        anchor = snapper.anchors(trip.waypoints[:1])[0]
-        if snapper.component(anchor):
-            states, labels = flood(searcher, anchor.hits, request, seconds)
-            if len(states) < _SHUT_IN_STATES and labels["seconds"].max(initial=0) < seconds / 2:
-                larger = (one for one in snapper.others(anchor) if snapper.component(one) < snapper.component(anchor))
-                anchor = next(filter(snapper.serves, sorted(larger, key=snapper.component)), anchor)
-        return anchor.snap, reached_area(searcher, anchor.hits, request, seconds)
+        anchor = _not_shut_in(snapper, snapper.anchors(trip.waypoints[:1])[0], seconds)
+        return anchor.snap, reached_area(snapper.searcher, anchor.hits, snapper.request, seconds)
+
+    def open_anchor(self, trip: Trip, place: Place) -> Anchor:
+        """For a search with no one goal: the nearest road that leads somewhere."""
+        snapper = self._snapper(trip)
+        return _not_shut_in(snapper, snapper.anchors([place])[0], _SHUT_IN_S)
+
+    def open_snaps(self, trip: Trip, points: Array, within_m: float) -> Array:
+        """As `snap_points`, but on roads that lead somewhere."""
+        snapper, snaps = self._snapper(trip), self.snap_points(trip, points, within_m)
+        for row in np.flatnonzero(snaps["edge"][:, 0] != NONE).tolist():
+            point = Point(*points[row].tolist())
+            anchor = _not_shut_in(
+                snapper, Anchor(Place.at(point), Approach(point, within_m, FERRY), snaps[row]), _SHUT_IN_S
+            )
+            if anchor.passed_over_m is not None and anchor.snap.gap_m <= within_m:
+                snaps[row] = anchor.hits
+        return snaps
 
     def snap_points(self, trip: Trip, points: Array, within_m: float) -> Array:
         """A row of hits for each latitude and longitude. A row's first `edge` is NONE if no road is that near."""
@@ -170,6 +182,15 @@ class LocalStreets:
             searcher, request, [Approach(start, snap.gap_m / 2, 0), Approach(snap.point, 2 * _FEW_PACES_M, 0)]
         )
         return bool((ends["edge"][:, 0] != NONE).all()) and searcher.path(ends[0], ends[1], request) is not None
+
+
+def _not_shut_in(snapper: Snapper, anchor: Anchor, seconds: float) -> Anchor:
+    if snapper.component(anchor):
+        states, labels = flood(snapper.searcher, anchor.hits, snapper.request, seconds)
+        if len(states) < _SHUT_IN_STATES and labels["seconds"].max(initial=0) < seconds / 2:
+            larger = (one for one in snapper.others(anchor) if snapper.component(one) < snapper.component(anchor))
+            return next(filter(snapper.serves, sorted(larger, key=snapper.component)), anchor)
+    return anchor
 
 
 def _legs(snapper: Snapper, anchors: Sequence[Anchor]) -> list[Path] | int:

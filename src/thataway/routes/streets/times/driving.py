@@ -25,6 +25,10 @@ _SLOWEST_BEND_KMH = 15
 _CITY = 1_000_000
 _BARRIER_S = 8
 _U_TURN_S, _U_TURN_COST_S, _TURN_COST_S = 15, 90, 5
+_DELAY_COST_SHARE = 0.7
+"""One route serves every hour, so it is chosen for somewhat less than the daytime's traffic."""
+_COST_S_PER_M = 0.03
+"""A kilometre more must save half a minute."""
 _ACROSS_TRAFFIC = 1.6
 """How much longer a turn takes across the oncoming lane."""
 
@@ -99,7 +103,7 @@ def arc_times(arcs: ArcTraits, weights: Weights) -> Times:
     queueing = np.array(town["delay_s_per_km"], np.float32)[groups] * arcs.metres / 1000 * arcs.urban
     crowding = _crowding(arcs.signal_density, arcs.town_size, town)
     delay = crowding * (queueing + town["signal_delay_s"] * arcs.signals)
-    return Times(seconds, delay, (seconds + delay) * arcs.dislike)
+    return Times(seconds, delay, (seconds + _DELAY_COST_SHARE * delay) * arcs.dislike + _COST_S_PER_M * arcs.metres)
 
 
 def describe_turns(graph: Graph, from_arcs: Array, to_arcs: Array) -> TurnTraits:

@@ -1,7 +1,9 @@
 """Times the transfers from each stop to those around it."""
 
 import numpy as np
+import shapely
 
+from thataway.core.geo import METRES_PER_DEGREE
 from thataway.core.progress import Progress
 from thataway.routes.arrays import (
     NONE,
@@ -15,15 +17,12 @@ from thataway.routes.arrays import (
     records,
     unpaired,
 )
-from thataway.routes.transit import flood
+from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.transit.compiler.rules import StopCopies, for_each_member, strongest_rules
-from thataway.routes.transit.flood import FootGraph
-from thataway.routes.transit.footways import WALK_M_PER_S, WHEELCHAIR_M_PER_S, Footways
 from thataway.routes.transit.gtfs.schedule import FORBIDDEN, MINIMUM_TIME, TIMED
-from thataway.routes.transit.layout import ANCHOR, BAND, TRANSFER
+from thataway.routes.transit.layout import BAND, TRANSFER
+from thataway.routes.transit.walks import StopWalks, pace
 
-MAX_STOP_GAP_M = 250.0
-"""A stop that is farther than this from any street is off the map."""
 MAX_TRANSFER_M = 500
 MAX_OFF_MAP_M = 250
 DETOUR = 1.4
@@ -35,16 +34,10 @@ STATION_CHANGE_S = 120
 
 PAIR = record(from_stop="i4", to_stop="i4", seconds="i4", wheel_seconds="i4", metres="i4")
 
-_STAGE = "Linking stops"
+_WALK = record(key="i8", seconds="i4", metres="i4")
+
+LINKING_STAGE = "Linking stops"
 _STOPS_PER_REPORT = 2000
-
-
-def anchor_stops(graph: FootGraph, stops: Array) -> Array:
-    sides = []
-    for wheelchair in (False, True):
-        sides.append(records(ANCHOR, len(stops), lat=stops["lat"], lng=stops["lng"]))
-        flood.anchor(graph, sides[-1], MAX_STOP_GAP_M, wheelchair)
-    return frozen(np.stack(sides, axis=1, dtype=ANCHOR))
 
 
 def band_of(stops: Array, served: Array) -> Array:
@@ -53,16 +46,24 @@ def band_of(stops: Array, served: Array) -> Array:
 
 
 def find_transfers(
-    graph: FootGraph, stops: Array, anchors: Array, served: Array, rules: Array, copies: StopCopies, progress: Progress
+    streets: LocalStreets,
+    stops: Array,
+    hits: Array,
+    served: Array,
+    rules: Array,
+    copies: StopCopies,
+    progress: Progress,
 ) -> Array:
     """PAIR rows among the `served` stops, each stop with itself included."""
     originals = np.unique(stops["original"][served])
-    keys, street_m, wheel_m = _walks(graph, band_of(stops, originals), anchors, progress)
+    on_foot, on_wheels = (
+        _walks(StopWalks(streets, stops, hits, originals, wheelchair=wheelchair), originals, progress)
+        for wheelchair in (False, True)
+    )
+    is_on_map = hits["edge"][:, 0] != NONE
     stated = np.union1d(paired(rules["from_stop"], rules["to_stop"]), _in_stations(stops, originals))
-    wanted = np.union1d(keys, stated)
-    rows = find(keys, wanted)
-    walks = (np.where(rows == NONE, NONE, metres[rows]) for metres in (street_m, wheel_m))
-    pairs, walkable = _time_walks(stops, anchors, wanted, *walks)
+    keys = np.unique(np.concatenate([on_foot["key"], stated, _near_off_map(stops, originals, is_on_map)]))
+    pairs, walkable = _time_walks(stops, is_on_map, keys, _looked_up(on_foot, keys), _looked_up(on_wheels, keys))
     pairs["seconds"][~walkable] *= -1  # Negative means impossible, unless a rule allows it.
     for field in ("from_stop", "to_stop"):
         pairs = for_each_member(pairs, field, stops["original"][served], served, len(stops))
@@ -77,20 +78,34 @@ def both_ways(pairs: Array, stop_count: int) -> tuple[Array, Array, Array, Array
     return *grouped(pairs["from_stop"], out, stop_count), *grouped(pairs["to_stop"], into, stop_count)
 
 
-def _walks(graph: FootGraph, band: Array, anchors: Array, progress: Progress) -> tuple[Array, Array, Array]:
-    """The sorted pairs of stops that are near each other, and the metres between them on foot and on wheels."""
-    on_foot, on_wheels = (Footways(graph, band, anchors, wheelchair=wheelchair) for wheelchair in (False, True))
-    keys, street_m, wheel_m = [], [], []
-    for done, stop in enumerate(band["stop"].tolist()):
+def _walks(walks: StopWalks, originals: Array, progress: Progress) -> Array:
+    """_WALK rows, in order, between the stops that are near each other."""
+    found = []
+    for done, stop in enumerate(originals.tolist()):
         if not done % _STOPS_PER_REPORT:
-            progress(_STAGE, done / len(band))
-        near = on_foot.stops_near(on_foot.stop_anchor(stop), MAX_TRANSFER_M)
-        kept = (near["street_m"] != NONE) | (near["straight_m"] <= MAX_OFF_MAP_M)
-        keys.append(paired(stop, near["stop"][kept]))
-        street_m.append(near["street_m"][kept])
-        wheel_m.append(on_wheels.stops_near(on_wheels.stop_anchor(stop), MAX_TRANSFER_M)["street_m"][kept])
-    order = np.argsort(np.concatenate(keys))
-    return np.concatenate(keys)[order], np.concatenate(street_m)[order], np.concatenate(wheel_m)[order]
+            progress(LINKING_STAGE, done / len(originals))
+        found.append(walks.stops_near(walks.usual, walks.at_stop(stop), MAX_TRANSFER_M))
+    near, starts = np.concatenate(found), np.repeat(originals, list(map(len, found)))
+    rows = records(_WALK, len(near), key=paired(starts, near["stop"]), seconds=near["seconds"], metres=near["metres"])
+    return rows[np.argsort(rows["key"])]
+
+
+def _looked_up(walks: Array, keys: Array) -> Array:
+    """Every field is NONE for a pair that has no walk."""
+    rows: Array = np.append(walks, np.full(1, NONE, _WALK))[find(walks["key"], keys)]
+    return rows
+
+
+def _near_off_map(stops: Array, originals: Array, is_on_map: Array) -> Array:
+    """The pairs, both ways, of a stop that is off the map and one that may be near it."""
+    rows, off_map = stops[originals], ~is_on_map[originals]
+    margin = MAX_OFF_MAP_M / METRES_PER_DEGREE
+    lats, lngs = rows["lat"][off_map], rows["lng"][off_map]
+    wide = margin / np.cos(np.radians(lats)).clip(0.01)
+    boxes = shapely.box(lngs - wide, lats - margin, lngs + wide, lats + margin)
+    these, those = shapely.STRtree(np.asarray(shapely.points(rows["lng"], rows["lat"]))).query(boxes)
+    these, those = originals[off_map][these], originals[those]
+    return np.append(paired(these, those), paired(those, these))
 
 
 def _in_stations(stops: Array, originals: Array) -> Array:
@@ -99,21 +114,24 @@ def _in_stations(stops: Array, originals: Array) -> Array:
     return paired(pairs["from_stop"], pairs["to_stop"])
 
 
-def _time_walks(stops: Array, anchors: Array, keys: Array, street_m: Array, wheel_m: Array) -> tuple[Array, Array]:
+def _time_walks(stops: Array, is_on_map: Array, keys: Array, on_foot: Array, on_wheels: Array) -> tuple[Array, Array]:
     here, there = unpaired(keys)
     straight_m = metres_between(stops[["lat", "lng"]][here], stops[["lat", "lng"]][there])
-    guess_m, on_map = straight_m * DETOUR, anchors["node"][:, 0] != NONE
+    guess_m, is_found = straight_m * DETOUR, on_foot["key"] != NONE
     indoors = stops["station"][here] == stops["station"][there]
-    guessed = indoors | (~(on_map[here] & on_map[there]) & (straight_m <= MAX_OFF_MAP_M))
-    metres = np.where(street_m == NONE, guess_m, np.where(indoors, np.minimum(street_m, guess_m), street_m))
-    wheel_m = np.where(guessed, metres, wheel_m)
+    may_guess = indoors | (~(is_on_map[here] & is_on_map[there]) & (straight_m <= MAX_OFF_MAP_M))
+    is_guessed = ~is_found | (indoors & (guess_m / pace(False) < on_foot["seconds"]))
+    metres = np.where(is_guessed, guess_m, on_foot["metres"])
+    walk_s = np.where(is_guessed, np.ceil(guess_m / pace(False)), on_foot["seconds"])
+    wheel_s = np.where(may_guess, np.ceil(walk_s * pace(False) / pace(True)), on_wheels["seconds"])
     least_s = np.where(indoors & (here != there), STATION_CHANGE_S, 0)
-    seconds = np.maximum(least_s, CHANGE_S + np.ceil(metres / WALK_M_PER_S))
-    wheel_s = np.where(wheel_m == NONE, NONE, np.maximum(least_s, CHANGE_S + np.ceil(wheel_m / WHEELCHAIR_M_PER_S)))
+    seconds, wheel_s = (
+        np.where(time == NONE, NONE, np.maximum(least_s, CHANGE_S + time)) for time in (walk_s, wheel_s)
+    )
     pairs = records(
         PAIR, len(keys), from_stop=here, to_stop=there, seconds=seconds, wheel_seconds=wheel_s, metres=metres
     )
-    return pairs, guessed | (street_m != NONE)
+    return pairs, may_guess | is_found
 
 
 def _apply_rules(pairs: Array, rules: Array, stops: Array, copies: StopCopies) -> None:
@@ -121,7 +139,7 @@ def _apply_rules(pairs: Array, rules: Array, stops: Array, copies: StopCopies) -
     ruled = np.flatnonzero(strongest != NONE)
     rule, pair = rules[strongest[ruled]], pairs[ruled]
     # No rule makes anybody faster than a walk in a straight line.
-    fastest = np.ceil(metres_between(stops[pair["from_stop"]], stops[pair["to_stop"]]) / WALK_M_PER_S)
+    fastest = np.ceil(metres_between(stops[pair["from_stop"]], stops[pair["to_stop"]]) / pace(False))
     seconds = np.select(
         [rule["kind"] == FORBIDDEN, rule["kind"] == TIMED, (rule["kind"] == MINIMUM_TIME) & (rule["seconds"] != NONE)],
         [NONE, fastest, np.maximum(rule["seconds"], fastest)],
