@@ -210,3 +210,11 @@ def test_no_route_comes_with_its_reason(tmp_path, tags, options, reason):
     toy = ToyMap("a--b-c--d", cell_m=500).way("ab", **STREET).way("bc", **tags).way("cd", **STREET)
     answer = plan(toy_streets(toy, tmp_path), [toy["a"], toy["d"]], Mode.WALK, **options)
     assert (answer.routes, kinds(answer)) == ((), [reason])
+
+
+def test_a_node_that_is_listed_twice_is_no_way_round_a_restriction(tmp_path):
+    toy = shortcut()
+    toy.way("bbx", **STREET).relation(
+        {"ab": "from", "b": "via", "bgc": "to"}, type="restriction", restriction="no_straight_on"
+    )
+    assert "abg" not in marks_passed(toy, plan(toy_streets(toy, tmp_path), [toy["a"], toy["d"]]).routes[0])

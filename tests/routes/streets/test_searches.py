@@ -222,10 +222,10 @@ def test_a_cancelled_search_stops_inside_its_kernel(built_once, side):
     start = hits_at(int(np.argmin(searcher.network.arcs["component"])), 0.5)
     cancellation = Cancellation()
     cancellation.cancel()
-    with searcher.workspace() as tools, cancellation.applied():
+    with searcher.borrow() as loan, cancellation.applied():
         with pytest.raises(Cancelled):
-            searcher.explore(tools, conditions, Limits(), side, *(start, NOWHERE)[:: 1 if side == FORWARD else -1])
-        assert np.count_nonzero(tools[0].labels[side]["stamp"]) <= 2
+            searcher.explore(loan, conditions, Limits(), side, *(start, NOWHERE)[:: 1 if side == FORWARD else -1])
+        assert np.count_nonzero(loan.work.labels[side]["stamp"]) <= 2
 
 
 def test_threads_share_an_engine(built_once):

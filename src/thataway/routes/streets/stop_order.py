@@ -1,10 +1,10 @@
 """Puts the stops of a trip in a quick order."""
 
+import random
 from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
-from numpy.random import default_rng
 
 from thataway.core.cancellation import checkpoint
 from thataway.routes.arrays import Array
@@ -42,7 +42,7 @@ def _exact(durations_s: Array) -> list[int]:
 
 def _searched(durations_s: Array) -> list[int]:
     """Iterated local search, from the order given. It is seeded, so the same trip always gets the same order."""
-    moves, chance = np.array(list(_moves(len(durations_s)))), default_rng(0)
+    moves, chance = np.array(list(_moves(len(durations_s)))), random.Random(0)
     best, least_s = np.arange(len(durations_s)), np.inf
     order = best
     for _ in range(_RESTARTS):
@@ -55,7 +55,7 @@ def _searched(durations_s: Array) -> list[int]:
             order = order[moves[move]]
         if totals_s[0] < least_s:
             best, least_s = order, totals_s[0]
-        first, second, third, fourth, last = np.split(best, np.sort(chance.choice(len(best) - 1, 4, replace=False)) + 1)
+        first, second, third, fourth, last = np.split(best, sorted(chance.sample(range(1, len(best)), 4)))
         order = np.concatenate([first, fourth, third, second, last])
     return list(map(int, best))
 

@@ -7,13 +7,20 @@ potential. Without a goal, the search is Dijkstra's and floods in all directions
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from thataway.routes.arrays import NONE, Array, record
 from thataway.routes.kernel import kernel, part
 from thataway.routes.streets.hierarchy.contraction import flags_of
 from thataway.routes.streets.hierarchy.query import cell_from_labels, cell_from_seeds, climb, label_from_seed
-from thataway.routes.streets.hierarchy.workspace import FORWARD, MOST_SEEDS, NEVER, SPARE, next_stamp, sow, sow_direct
+from thataway.routes.streets.hierarchy.workspace import (
+    FORWARD,
+    MOST_SEEDS,
+    NEVER,
+    SPARE,
+    next_stamp,
+    sow,
+    sow_direct,
+    sparse_zeros,
+)
 from thataway.routes.streets.network.layout import COST_PER_S, Network
 from thataway.routes.streets.rules.schedules import CLOSED, RESTRICTED
 
@@ -56,7 +63,7 @@ class Frontier(NamedTuple):
 
     @classmethod
     def fitting(cls, network: Network) -> "Frontier":
-        return cls(np.empty(len(network.turns) + MOST_SEEDS, _ENTRY), np.zeros(len(network.states), _POTENTIAL))
+        return cls(sparse_zeros(_ENTRY, len(network.turns) + MOST_SEEDS), sparse_zeros(_POTENTIAL, len(network.states)))
 
 
 @kernel
@@ -154,17 +161,7 @@ def explore(  # noqa: C901
             cell_from_seeds(cell, seeds, count)
         starts, goals = count if row == side else starts, count if row == other else goals
     goal_seeds, goal_labels, goal_stamp = work.seeds[other][:goals], work.labels[SPARE], next_stamp(work.stamps, SPARE)
-    climb(
-        network.ranks,
-        network.shortcuts,
-        network.contents,
-        other,
-        goal_seeds,
-        congestion,
-        goal_labels,
-        goal_stamp,
-        work.visited[SPARE],
-    )
+    climb(network.ranks, network.shortcuts, other, goal_seeds, goal_labels, goal_stamp, work.visited[SPARE])
 
     labels, stamp, states = work.labels[side], next_stamp(work.stamps, side), network.states
     size = settled = 0

@@ -7,6 +7,8 @@ from thataway.routes.kernel import kernel, part
 from thataway.routes.streets.hierarchy.contraction import flags_of
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD, NEVER, SPARE, next_stamp, sow, sow_direct
 
+_NOT_ADDED_UP = -1
+
 
 @part
 def label_from_seed(label: Any, seeds: Any, index: int) -> None:
@@ -33,17 +35,7 @@ def cell_from_labels(cell: Any, one: Any, other: Any, meeting: int) -> None:
 
 
 @kernel
-def climb(
-    ranks: Any,
-    shortcuts: Any,
-    contents: Any,
-    side: int,
-    seeds: Any,
-    congestion: float,
-    labels: Any,
-    stamp: int,
-    visited: Any,
-) -> int:
+def climb(ranks: Any, shortcuts: Any, side: int, seeds: Any, labels: Any, stamp: int, visited: Any) -> int:
     """Labels the ancestors of the seeds. Lists those that it reaches in `visited`, and counts them."""
     first = len(visited)
     for index in range(len(seeds)):
@@ -67,9 +59,7 @@ def climb(
         visited[count] = state
         count += 1
         if label["previous"] != NONE:
-            before, content = labels[label["previous"]], contents[label["via"]]
-            label["seconds"] = before["seconds"] + content["seconds"] + congestion * content["delay"]
-            label["metres"], label["flags"] = before["metres"] + content["metres"], before["flags"] | content["flags"]
+            label["flags"] = _NOT_ADDED_UP
         for number in range(ranks[state]["first"][side], ranks[state + side]["first"][1 - side]):
             upper = labels[shortcuts[number]["upper"]]
             if cost + shortcuts[number]["cost"] < upper["cost"]:
@@ -77,47 +67,62 @@ def climb(
     return count
 
 
+@part
+def _add_up(labels: Any, index: int, contents: Any, congestion: float) -> None:
+    """Gives a label its time, length and flags. Few labels need them, and each shortcut read is a miss of the cache."""
+    seconds, metres, flags, label = 0.0, 0.0, 0, labels[index]
+    while label["flags"] == _NOT_ADDED_UP:
+        content = contents[label["via"]]
+        seconds += content["seconds"] + congestion * content["delay"]
+        metres, flags, label = metres + content["metres"], flags | content["flags"], labels[label["previous"]]
+    labels[index]["seconds"], labels[index]["metres"] = seconds + label["seconds"], metres + label["metres"]
+    labels[index]["flags"] = flags | label["flags"]
+
+
+@part
+def _fill_bucket(buckets: Any, used: int, labels: Any, visited: Any) -> int:
+    """In a bucket, a label's `stamp` is its state, and its `previous` is a row of the buckets."""
+    for state in visited:
+        label = labels[state]
+        buckets[used] = label
+        buckets[used]["stamp"], label["cost"] = state, used
+        if label["previous"] != NONE:
+            buckets[used]["previous"] = labels[label["previous"]]["cost"]
+        used += 1
+    return used
+
+
 @kernel
 def fill_table(network: Any, work: Any, sources: Any, targets: Any, congestion: float, cells: Any) -> None:
     """The best way from each snap to each other. The workspace is left as the last pair needs it for `lay_trail`."""
-    buckets, ends, done = work.buckets, work.trail[SPARE], 0
+    buckets, ends, direct, done = work.buckets, work.trail[SPARE], work.seeds[SPARE], 0
     while done < len(targets):
         # As many targets as there is room for leave their labels in the buckets; then each source looks through them.
-        held = used = 0
-        turn = 0
-        while turn < held + len(sources):
-            is_target = turn == held and done + held < len(targets) and held < len(ends)
-            is_target = is_target and used + work.visited.shape[1] <= len(buckets)
-            side = int(is_target)
-            snap = targets[done + held] if is_target else sources[turn - held]
+        held = used = step = 0
+        while step < held + len(sources):
+            has_room = held < len(ends) and used + work.visited.shape[1] <= len(buckets)
+            side = int(step == held and done + held < len(targets) and has_room)
+            snap = targets[done + held] if side == BACKWARD else sources[step - held]
             seeds, labels, visited = work.seeds[side], work.labels[side], work.visited[side]
-            seeds = seeds[: sow(network, snap, side, congestion, seeds)]
-            stamp = next_stamp(work.stamps, side)
-            count = climb(
-                network.ranks, network.shortcuts, network.contents, side, seeds, congestion, labels, stamp, visited
-            )
-            for index in range(count if is_target else 0):
-                buckets[used] = labels[visited[index]]
-                buckets[used]["via"] = visited[index]
-                used += 1
-            if is_target:
-                ends[held] = used
+            stamp, sown = next_stamp(work.stamps, side), sow(network, snap, side, congestion, seeds)
+            count = climb(network.ranks, network.shortcuts, side, seeds[:sown], labels, stamp, visited)
+            if side == BACKWARD:
+                ends[held] = used = _fill_bucket(buckets, used, labels, visited[:count])
                 held += 1
-            for column in range(0 if is_target else held):
-                cell, direct = cells[turn - held, done + column], work.seeds[SPARE]
-                cell_from_seeds(
-                    cell,
-                    direct,
-                    sow_direct(network.edges, network.arcs, snap, targets[done + column], congestion, direct),
-                )
+            for column in range(held if side == FORWARD else 0):
+                cell, target = cells[step - held, done + column], targets[done + column]
+                cell_from_seeds(cell, direct, sow_direct(network.edges, network.arcs, snap, target, congestion, direct))
                 least, best = cell["cost"], NONE
                 for index in range(ends[column - 1] if column else 0, ends[column]):
-                    label = labels[buckets[index]["via"]]
-                    if label["cost"] + buckets[index]["cost"] < least and label["stamp"] == stamp:
-                        least, best = label["cost"] + buckets[index]["cost"], index
+                    label = labels[buckets[index]["stamp"]]
+                    cost = label["cost"] + buckets[index]["cost"] if label["stamp"] == stamp else NEVER
+                    least, best = min(least, cost), index if cost < least else best
                 if best != NONE:
-                    cell_from_labels(cell, labels[buckets[best]["via"]], buckets[best], buckets[best]["via"])
-            turn += 1
+                    meeting = buckets[best]["stamp"]
+                    _add_up(labels, meeting, network.contents, congestion)
+                    _add_up(buckets, best, network.contents, congestion)
+                    cell_from_labels(cell, labels[meeting], buckets[best], meeting)
+            step += 1
         done += held
 
 

@@ -1,5 +1,7 @@
 """The memory that a search works in, and the first and last steps of a search: from a snap to the nearest states."""
 
+import math
+import mmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,16 +50,20 @@ class Workspace(NamedTuple):
 
     @classmethod
     def fitting(cls, network: Network) -> "Workspace":
-        """Memory is only taken up as it is touched."""
         count = len(network.states) + 2
         return cls(
-            np.zeros((3, count), LABEL),
-            np.empty((3, count), np.int32),
-            np.empty((3, MOST_SEEDS), SEED),
-            np.empty((3, 2 * count), np.int32),
-            np.empty(count + _BUCKET_ROOM, LABEL),
+            sparse_zeros(LABEL, 3, count),
+            sparse_zeros(np.dtype(np.int32), 3, count),
+            sparse_zeros(SEED, 3, MOST_SEEDS),
+            sparse_zeros(np.dtype(np.int32), 3, 2 * count),
+            sparse_zeros(LABEL, count + _BUCKET_ROOM),
             np.zeros(3, np.int64),
         )
+
+
+def sparse_zeros(dtype: np.dtype[Any], *shape: int) -> Array:
+    """It takes up memory a small page at a time, as it is touched. numpy would ask for huge pages."""
+    return np.ndarray(shape, dtype, mmap.mmap(-1, math.prod(shape) * dtype.itemsize, access=mmap.ACCESS_COPY))
 
 
 @part

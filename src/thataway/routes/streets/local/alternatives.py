@@ -27,10 +27,10 @@ def alternatives(searcher: PathFinder, source: Array, target: Array, request: Re
     slack = int(min(_MOST_DEARER * plain_cost, _MOST_DEARER_S * COST_PER_S))
     if not slack:
         return []
-    with searcher.workspace() as tools:
-        work, limits = tools[0], Limits(best.cost + slack + 1, budget=_BUDGET, slack=slack)
+    with searcher.borrow() as loan:
+        work, limits = loan.work, Limits(best.cost + slack + 1, budget=_BUDGET, slack=slack)
         counts = [
-            searcher.explore(tools, best.conditions, limits, side, source, target)[0] for side in (FORWARD, BACKWARD)
+            searcher.explore(loan, best.conditions, limits, side, source, target)[0] for side in (FORWARD, BACKWARD)
         ]
         states = work.visited[FORWARD, : _BUDGET if counts[FORWARD] == OVER_BUDGET else counts[FORWARD]]
         ahead, behind = work.labels[FORWARD].take(states), work.labels[BACKWARD].take(states)

@@ -151,18 +151,11 @@ class LocalStreets:
     def warm_up(self) -> None:
         """Loads every compiled search."""
         stop_interpreting()
-        if self._searchers:
-            ends = (self.graph.points[index].item() for index in (0, -1))
-            trip = Trip(
-                [Place.at(Point(lat / DEGREE, lng / DEGREE)) for lat, lng in ends], Mode.WALK, datetime.now(UTC)
-            )
-            searcher, hits = (
-                self._searchers[trip.mode],
-                self.snap_points(trip, np.array([one.point for one in trip.waypoints]), np.inf),
-            )
-            flood(searcher, hits[0], searcher.request(trip), 1)
-            if path := self.path(trip, *hits):
-                _ = path.line
+        for mode, finder in self._searchers.items():
+            lat, lng = self.graph.points.item(0)
+            trip = Trip([Place.at(Point(lat / DEGREE, lng / DEGREE))], mode, datetime.now(UTC))
+            self.snap_points(trip, np.array([trip.waypoints[0].point]), 1)
+            finder.warm_up(finder.request(trip))
 
     def searcher(self, mode: Mode) -> PathFinder:
         if not self._searchers:

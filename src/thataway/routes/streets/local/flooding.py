@@ -34,13 +34,13 @@ def flood(
 ) -> tuple[Array, Array]:
     """The states within a time of a snap, and their labels. It keeps off private roads, unless it starts behind one."""
     ends = (hits, NOWHERE) if side == FORWARD else (NOWHERE, hits)
-    with searcher.workspace() as tools:
+    with searcher.borrow() as loan:
         for gates in (0.5, 3.5, 6.5):
             count, _ = searcher.explore(
-                tools, request.conditions, Limits(int(gates * TRESPASS_COST), float(limit_s)), side, *ends
+                loan, request.conditions, Limits(int(gates * TRESPASS_COST), float(limit_s)), side, *ends
             )
-            states = tools[0].visited[side, :count].copy()
-            labels = tools[0].labels[side].take(states)
+            states = loan.work.visited[side, :count].copy()
+            labels = loan.work.labels[side].take(states)
             if count and labels["seconds"].max() > limit_s / 2:
                 break
     return states, labels

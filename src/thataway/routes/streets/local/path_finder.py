@@ -1,7 +1,5 @@
 """Finds paths between snapped points, in one mode, under the conditions of a request."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +8,13 @@ from thataway.core.cancellation import checkpoint, stop_flag
 from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.kernel import briefly
 from thataway.routes.streets import times
-from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Conditions, Frontier, Limits, explore
+from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Conditions, Limits, explore
 from thataway.routes.streets.hierarchy.query import fill_table, lay_trail
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, SPARE, Workspace
 from thataway.routes.streets.interface import LiveSpeeds
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.tailoring import Tailor
+from thataway.routes.streets.local.workspaces import TOUCHED_PER_SNAP, Loan
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import FERRY, HIGHWAY, PRIVATE, STEPS, TOLL, TRESPASS_COST, Network
 from thataway.routes.streets.network.spatial import HIT
@@ -28,10 +27,9 @@ NOWHERE = np.zeros(0, HIT)
 _NO_LIVE_SPEEDS = LiveSpeeds(frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, np.float32)))
 _FIRST_BUDGET, _BUDGET_GROWTH = 1_500, 4
 _BRIEF_CELLS = 4
+_WARMING_ARCS = 10_000
 STRICT_LEEWAY, _LENIENT_LEEWAY = TRESPASS_COST // 2, 5 * TRESPASS_COST // 2
 """How much dearer than the usual way a way round may be. A lenient one may use access-only roads, not private ones."""
-
-type _Tools = tuple[Workspace, Frontier]
 
 
 class Request(NamedTuple):
@@ -50,7 +48,7 @@ class PathFinder:
     def __init__(self, graph: Graph, mode: Mode, network: Network, calendar: ScheduleCalendar) -> None:
         self.graph, self.mode, self.network, self.calendar = graph, mode, network, calendar
         self.tailor = Tailor(network)
-        self._idle: list[_Tools] = []
+        self._idle: list[Loan] = []
 
     def request(self, trip: Trip, live: LiveSpeeds | None = None) -> Request:
         wishes, time = trip.modifiers, trip.time.timestamp()
@@ -71,40 +69,47 @@ class PathFinder:
 
     def path(self, source: Array, target: Array, request: Request) -> Path | None:
         conditions = request.conditions
-        tools = self._borrow()
-        try:
+        with self.borrow() as loan:
+            loan.touched_states += 2 * TOUCHED_PER_SNAP
             if tailored := self.tailor.ready(conditions):
-                cost, seconds, _, flags, _, _ = cell = _cell(tailored, tools[0], source, target, conditions)
+                cost, seconds, _, flags, _, _ = cell = _cell(tailored, loan.work, source, target, conditions)
                 if is_lawful_as_it_is(cost, flags, conditions) and self.calendar.is_steady(*request.period(seconds)):
-                    return self.traced(tools[0], cell, conditions, tailored)
-            cost, seconds, _, flags, _, _ = cell = _cell(self.network, tools[0], source, target, conditions)
+                    return self.traced(loan.work, cell, conditions, tailored)
+            cost, seconds, _, flags, _, _ = cell = _cell(self.network, loan.work, source, target, conditions)
             if cost >= NEVER:
                 return None
             if not (len(conditions.live_arcs) or (flags and flags & self.obstacles(request, seconds))):
-                return self.traced(tools[0], cell, conditions, self.network)
+                return self.traced(loan.work, cell, conditions, self.network)
             self.tailor.charge(conditions, 1)
-            return self._lawful(tools, source, target, request, cost, seconds)
-        finally:
-            self._idle.append(tools)
+            return self._lawful(loan, source, target, request, cost, seconds)
 
     def cells(self, network: Network, sources: Array, targets: Array, congestion: float) -> Array:
         """The best ways by one hierarchy alone."""
         cells = np.zeros((len(sources), len(targets)), CELL)
-        with self.workspace() as (work, _):
-            briefly(fill_table, cells.size <= _BRIEF_CELLS)(network, work, sources, targets, congestion, cells)
+        with self.borrow() as loan:
+            loan.touched_states += (len(sources) + len(targets)) * TOUCHED_PER_SNAP
+            briefly(fill_table, cells.size <= _BRIEF_CELLS)(network, loan.work, sources, targets, congestion, cells)
         return cells
 
-    @contextmanager
-    def workspace(self) -> Iterator[_Tools]:
-        tools = self._borrow()
+    def warm_up(self, request: Request) -> None:
+        """Searches across the largest component, with the hierarchy and without."""
+        if len(arcs := np.flatnonzero(self.network.arcs["component"][:_WARMING_ARCS] == 0)):
+            ends = np.zeros((2, 2), HIT)
+            ends["edge"] = [[arcs[0] >> 1, NONE], [arcs[-1] >> 1, NONE]]
+            with self.borrow() as loan:
+                self.explore(loan, request.conditions, Limits(budget=1), FORWARD, ends[0], NOWHERE)
+            if path := self.path(ends[0], ends[1], request):
+                _ = path.line
+
+    def borrow(self) -> Loan:
         try:
-            yield tools
-        finally:
-            self._idle.append(tools)
+            return self._idle.pop()
+        except IndexError:
+            return Loan(self.network, self._idle)
 
     def explore(
         self,
-        tools: _Tools,
+        loan: Loan,
         conditions: Conditions,
         limits: Limits,
         side: int,
@@ -114,8 +119,9 @@ class PathFinder:
         """The count of settled states, and the cell of the best way."""
         cells: Any = np.empty((1, 1), CELL)
         count = briefly(explore, limits.budget <= _FIRST_BUDGET)(
-            self.network, *tools, conditions, limits, side, source, target, cells, stop_flag()
+            self.network, loan.work, loan.frontier, conditions, limits, side, source, target, cells, stop_flag()
         )
+        loan.touched_states += limits.budget if count == OVER_BUDGET else count
         checkpoint()
         return count, cells.item(0)
 
@@ -151,12 +157,6 @@ class PathFinder:
             conditions,
         )
 
-    def _borrow(self) -> _Tools:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return Workspace.fitting(self.network), Frontier.fitting(self.network)
-
     def obstacles(self, request: Request, duration_s: float) -> int:
         """The flags that may stand in the way of a path of this duration."""
         flags = request.conditions.barred | request.conditions.avoided
@@ -165,13 +165,13 @@ class PathFinder:
         return flags
 
     def _lawful(
-        self, tools: _Tools, source: Array, target: Array, request: Request, usual_cost: int, usual_s: float
+        self, loan: Loan, source: Array, target: Array, request: Request, usual_cost: int, usual_s: float
     ) -> Path | None:
         """Closes what is closed throughout the trip, and then whatever the path finds closed when it gets there."""
         levels = np.minimum.reduce([one.levels for one in self.calendar.during(*request.period(usual_s))])
         while True:
             conditions = request.conditions._replace(levels=frozen(levels))
-            path = self._best(tools, source, target, conditions, usual_cost)
+            path = self._best(loan, source, target, conditions, usual_cost)
             if not path or np.array_equal(levels, levels := np.maximum(levels, self.levels_met(path, request))):
                 return path
 
@@ -185,17 +185,15 @@ class PathFinder:
                     levels[schedules[index]] = max(levels[schedules[index]], closures.levels[schedules[index]])
         return levels
 
-    def _best(
-        self, tools: _Tools, source: Array, target: Array, conditions: Conditions, usual_cost: int
-    ) -> Path | None:
+    def _best(self, loan: Loan, source: Array, target: Array, conditions: Conditions, usual_cost: int) -> Path | None:
         """It searches from each end in turn with a growing budget, so it soon stops if either is shut in."""
         for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, _LENIENT_LEEWAY)):
             conditions = conditions._replace(is_lenient=is_lenient)
             side, limits = FORWARD, Limits(usual_cost + leeway, budget=_FIRST_BUDGET)
-            while (found := self.explore(tools, conditions, limits, side, source, target))[0] == OVER_BUDGET:
+            while (found := self.explore(loan, conditions, limits, side, source, target))[0] == OVER_BUDGET:
                 side, limits = BACKWARD - side, limits._replace(budget=limits.budget * _BUDGET_GROWTH)
             if found[1][0] < NEVER:
-                return self.traced(tools[0], found[1], conditions)
+                return self.traced(loan.work, found[1], conditions)
         return None
 
 

@@ -60,6 +60,9 @@ def cut_ways(table: WayTable, book: ScheduleBook) -> tuple[Graph, Array]:
     is_last[firsts + counts - 1] = True
     cuts = np.flatnonzero(is_last | np.roll(is_last, 1) | _repeated(ids) | (traits & Trait.BARRIER > 0))
     starts, ends = cuts[:-1][~is_last[cuts[:-1]]], cuts[1:][~is_last[cuts[:-1]]]
+    # A node that is listed twice running would make a loop, by which a banned turn could be made.
+    is_doubled = (ends == starts + 1) & (ids[starts] == ids[ends])
+    starts, ends = starts[~is_doubled], ends[~is_doubled]
     # Neighbours on the ground become neighbours in memory.
     order = np.argsort(curve_positions(nodes[(starts + ends) // 2]), kind="stable")
     starts, ends = starts[order], ends[order]
