@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.routes.streets.graphs import length_m, marks_passed, plan, real_streets, toy_streets
+from tests.routes.streets.graphs import length_m, marks_passed, plan, real_streets, toy_streets, trip_between
 from tests.support.toy_map import AACHEN, ToyMap
 from thataway.core.geo import Box, Point
 from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
 from thataway.routes.streets import notices
-from thataway.routes.streets.network.layout import MODES
+from thataway.routes.streets.network.layout import MODES, RoadClass
 from thataway.routes.trip import Mode, Modifiers
 
 DRIVE, WALK, BICYCLE = MODES
@@ -218,3 +218,25 @@ def test_a_node_that_is_listed_twice_is_no_way_round_a_restriction(tmp_path):
         {"ab": "from", "b": "via", "bgc": "to"}, type="restriction", restriction="no_straight_on"
     )
     assert "abg" not in marks_passed(toy, plan(toy_streets(toy, tmp_path), [toy["a"], toy["d"]]).routes[0])
+
+
+def test_a_drive_that_only_a_long_path_could_complete_says_so(tmp_path):
+    toy = ToyMap("a-b---c-d", cell_m=500).way("ab", **STREET).way("bc", highway="path").way("cd", **STREET)
+    assert kinds(plan(toy_streets(toy, tmp_path), [toy["a"], toy["d"]])) == [notices.JoinedOnlyOnFoot]
+
+
+@pytest.mark.parametrize(("highway", "has_route"), [("path", True), ("residential", False)])
+def test_a_path_that_joins_nothing_is_passed_over_but_a_street_is_an_island(tmp_path, highway, has_route):
+    toy = ToyMap("a--x--b...c-d", cell_m=100).way("axb", **STREET).way("cd", highway=highway)
+    answer = plan(toy_streets(toy, tmp_path), [toy["a"], toy["d"]], WALK)
+    assert (bool(answer.routes), kinds(answer)) == (has_route, [notices.RouteGap if has_route else notices.NotJoined])
+
+
+@pytest.mark.thorough
+def test_a_drive_to_the_ski_area_of_malbun_stays_on_roads(built_once):
+    middle, box = Point(47.0953, 9.6140), Box(47.0865, 9.5965, 47.1075, 9.6305)
+    slopes = Place(PlaceId.at(middle), Kind.POINT_OF_INTEREST, "Malbun", extent=box)
+    streets = real_streets(built_once, "liechtenstein-2021")
+    (route,) = streets.routes(trip_between([Point(47.1410, 9.5215), slopes])).itineraries
+    assert streets.graph.ways_of(route.paths[0].arcs)["road_class"].max() < RoadClass.TRACK
+    assert route.snaps[-1].gap_m < 1000

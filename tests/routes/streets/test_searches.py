@@ -293,7 +293,7 @@ def test_a_tailored_hierarchy_gives_what_a_star_gives(built_once, tmp_path, monk
     finder, places, found = streets.searcher(mode), trip.waypoints, []
     for turns_per_search in (0, 10**9):
         monkeypatch.setattr(tailoring, "TURNS_PER_SEARCH", turns_per_search)
-        assert finder.tailor.charge(finder.request(trip).conditions, 1) is bool(turns_per_search)
+        assert bool(finder.tailor.charge(finder.request(trip).conditions, 1)) is bool(turns_per_search)
         routes = (streets.routes(replace(trip, waypoints=pair)).itineraries for pair in pairwise(places))
         found.append(
             [*streets.matrix(trip, places, places).durations_s.flat, *(one[0].duration_s for one in routes if one)]

@@ -83,6 +83,17 @@ class NotJoined(_NoRoute):
     )
 
 
+class JoinedOnlyOnFoot(_NoRoute):
+    for_model = (
+        'There is no route: on this map no {way} leads from within 1 km of "{start.label}" to within 1 km of '
+        '"{end.label}". There is a way on foot: try WALK, or give a point on a public road.'
+    )
+    for_person = (
+        'There is no route: on this map no {way} leads from within 1 km of "{start.label}" to within 1 km of '
+        '"{end.label}". There is a way on foot.'
+    )
+
+
 class ClosedAtThatTime(_NoRoute):
     for_model = (
         'There is no route at that time: every {way} from "{start.label}" to "{end.label}" is closed then. '

@@ -30,7 +30,7 @@ SETTLED = 1 << 40
 
 _ENTRY = record(key="i8", state="i8")
 _POTENTIAL = record(cost="i8", stamp="i8")
-_RELUCTANCE = 20
+RELUCTANCE = 20
 """What is to be avoided, and cannot be, costs this many times as much."""
 
 
@@ -75,7 +75,7 @@ def surcharge(
     is_avoided = flags & conditions.avoided or level == RESTRICTED
     if level == CLOSED or flags & conditions.barred or (is_avoided and not conditions.is_lenient):
         return NEVER, 0.0
-    extra = (_RELUCTANCE - 1) * cost if is_avoided else 0
+    extra = (RELUCTANCE - 1) * cost if is_avoided else 0
     low, high = 0, len(conditions.live_arcs)
     while low < high:
         middle = (low + high) >> 1

@@ -34,13 +34,10 @@ def alternatives(searcher: PathFinder, source: Array, target: Array, request: Re
         ]
         states = work.visited[FORWARD, : _BUDGET if counts[FORWARD] == OVER_BUDGET else counts[FORWARD]]
         ahead, behind = work.labels[FORWARD].take(states), work.labels[BACKWARD].take(states)
-        # A state is on a plateau if both searches use the turn that leads to it.
-        before = work.labels[BACKWARD].take(ahead["previous"])
-        is_shared = (ahead["previous"] != NONE) & (before["previous"] == states) & (before["via"] == ahead["via"])
-        for labels in (before, behind):
-            is_shared &= (labels["stamp"] == work.stamps[BACKWARD]) & (labels["flags"] & SETTLED > 0)
+        is_shared = (behind["stamp"] == work.stamps[BACKWARD]) & (behind["flags"] & SETTLED > 0)
+        is_shared &= (ahead["previous"] != NONE) & (ahead["cost"] + behind["cost"] < limits.cost)
         states, ahead, behind = states[is_shared], ahead[is_shared], behind[is_shared]
-        # All the states of one plateau have the same total cost.
+        # The states of one plateau have the same total cost. The turns that lead to them make up its length.
         totals, examples, plateau_of = np.unique(ahead["cost"] + behind["cost"], return_index=True, return_inverse=True)
         lengths = np.bincount(plateau_of, searcher.network.turns["cost"][ahead["via"]] % TRESPASS_COST, len(totals))
         kept = [best]
@@ -65,6 +62,10 @@ def alternatives(searcher: PathFinder, source: Array, target: Array, request: Re
 def _differs(path: Path, kept: list[Path]) -> bool:
     """Whether it is worth offering: mostly its own, without doubling back, and without a new kind of catch."""
     edges = path.arcs >> 1
-    if len(np.unique(edges)) < len(edges) - 1 or path.flags & ~kept[0].flags & (FERRY | PRIVATE):
+    if (
+        len(np.unique(edges[1:-1])) < len(edges) - 2
+        or (edges[1:] == edges[:-1]).any()
+        or path.flags & ~kept[0].flags & (FERRY | PRIVATE)
+    ):
         return False
     return all(path.metres[np.isin(edges, one.arcs >> 1)].sum() <= _MOST_SHARED * one.distance_m for one in kept)

@@ -17,7 +17,7 @@ from thataway.core.place import Credit, Place
 from thataway.routes.arrays import NONE, Array
 from thataway.routes.kernel import stop_interpreting
 from thataway.routes.streets import directions, notices
-from thataway.routes.streets.approaches import Approach
+from thataway.routes.streets.approaches import REACH_M, Approach
 from thataway.routes.streets.climbs import TERRAIN_TILES
 from thataway.routes.streets.hierarchy.workspace import NEVER
 from thataway.routes.streets.interface import Findings, LiveSpeeds, Matrix, Snap, StreetRoute
@@ -204,7 +204,12 @@ def _legs(snapper: Snapper, anchors: Sequence[Anchor]) -> list[Path] | int:
 def _reason(snapper: Snapper, source: Anchor, target: Anchor) -> Notice:
     cell = snapper.searcher.cells(snapper.searcher.network, source.hits[None], target.hits[None], 1.0)[0, 0]
     if cell["cost"] >= NEVER:
-        return notices.NotJoined(snapper.searcher.mode, source.place, target.place)
+        on_foot = snapper.searcher.mode is not Mode.WALK and snapper.is_walkable(
+            source.snap.point, target.snap._replace(gap_m=REACH_M)
+        )
+        return (notices.JoinedOnlyOnFoot if on_foot else notices.NotJoined)(
+            snapper.searcher.mode, source.place, target.place
+        )
     has_steps = cell["flags"] & snapper.request.conditions.barred & STEPS
     return (notices.NoStepFreeWay if has_steps else notices.ClosedAtThatTime)(
         snapper.searcher.mode, source.place, target.place

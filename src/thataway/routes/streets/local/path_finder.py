@@ -13,12 +13,12 @@ from thataway.routes.streets.hierarchy.query import fill_table, lay_trail
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, SPARE, Workspace
 from thataway.routes.streets.interface import LiveSpeeds
 from thataway.routes.streets.local.path import Path
-from thataway.routes.streets.local.tailoring import Tailor
+from thataway.routes.streets.local.tailoring import Tailor, leniency_matters
 from thataway.routes.streets.local.workspaces import TOUCHED_PER_SNAP, Loan
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import FERRY, HIGHWAY, PRIVATE, STEPS, TOLL, TRESPASS_COST, Network
 from thataway.routes.streets.network.spatial import HIT
-from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, RESTRICTED, ScheduleCalendar
+from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, ScheduleCalendar
 from thataway.routes.trip import Mode, Trip
 
 NOWHERE = np.zeros(0, HIT)
@@ -28,7 +28,7 @@ _NO_LIVE_SPEEDS = LiveSpeeds(frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, n
 _FIRST_BUDGET, _BUDGET_GROWTH = 1_500, 4
 _BRIEF_CELLS = 4
 _WARMING_ARCS = 10_000
-STRICT_LEEWAY, _LENIENT_LEEWAY = TRESPASS_COST // 2, 5 * TRESPASS_COST // 2
+STRICT_LEEWAY, LENIENT_LEEWAY = TRESPASS_COST // 2, 5 * TRESPASS_COST // 2
 """How much dearer than the usual way a way round may be. A lenient one may use access-only roads, not private ones."""
 
 
@@ -73,7 +73,7 @@ class PathFinder:
             loan.touched_states += 2 * TOUCHED_PER_SNAP
             if tailored := self.tailor.ready(conditions):
                 cost, seconds, _, flags, _, _ = cell = _cell(tailored, loan.work, source, target, conditions)
-                if is_lawful_as_it_is(cost, flags, conditions) and self.calendar.is_steady(*request.period(seconds)):
+                if is_final(cost, flags, conditions) and self.calendar.is_steady(*request.period(seconds)):
                     return self.traced(loan.work, cell, conditions, tailored)
             cost, seconds, _, flags, _, _ = cell = _cell(self.network, loan.work, source, target, conditions)
             if cost >= NEVER:
@@ -187,7 +187,7 @@ class PathFinder:
 
     def _best(self, loan: Loan, source: Array, target: Array, conditions: Conditions, usual_cost: int) -> Path | None:
         """It searches from each end in turn with a growing budget, so it soon stops if either is shut in."""
-        for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, _LENIENT_LEEWAY)):
+        for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, LENIENT_LEEWAY)):
             conditions = conditions._replace(is_lenient=is_lenient)
             side, limits = FORWARD, Limits(usual_cost + leeway, budget=_FIRST_BUDGET)
             while (found := self.explore(loan, conditions, limits, side, source, target))[0] == OVER_BUDGET:
@@ -197,11 +197,11 @@ class PathFinder:
         return None
 
 
-def is_lawful_as_it_is(cost: Any, flags: Any, conditions: Conditions) -> Any:
+def is_final(cost: Any, flags: Any, conditions: Conditions) -> Any:
     """Whether a way through a tailored network is the answer, with no need to compare it with the usual way."""
-    if conditions.avoided or RESTRICTED in conditions.levels.data:
+    if leniency_matters(conditions):
         return cost < STRICT_LEEWAY
-    return (cost < _LENIENT_LEEWAY) & (flags & PRIVATE == 0)
+    return (cost < LENIENT_LEEWAY) & (flags & PRIVATE == 0)
 
 
 def _cell(network: Network, work: Workspace, source: Array, target: Array, conditions: Conditions) -> tuple[Any, ...]:

@@ -16,7 +16,7 @@ from thataway.routes.streets.approaches import PASSED_OVER_M, Approach, approach
 from thataway.routes.streets.interface import CHECKED_GAP_M, Snap
 from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.shore import sea_between
-from thataway.routes.streets.network.layout import MODES
+from thataway.routes.streets.network.layout import MODES, RoadClass
 from thataway.routes.streets.network.spatial import HIT, PROBE, edges_near, find_edges, new_stack
 
 TIES = 8
@@ -34,7 +34,8 @@ class Anchor(NamedTuple):
     approach: Approach
     hits: Array
     passed_over_m: float | None = None
-    """The gap of the nearest road, where this is another."""
+    """Set where this is not the nearest way: the gap of the nearest street. A street that joins nothing is taken for
+    an island's, but a path or a service road for a gap in the map."""
 
     @property
     def edge(self) -> int:
@@ -80,7 +81,7 @@ class Snapper:
     """Serves one request. `is_walkable` tells whether one can get on foot from a point to a snap."""
 
     def __init__(self, searcher: PathFinder, request: Request, is_walkable: Callable[[Point, Snap], bool]) -> None:
-        self.searcher, self.request, self._is_walkable = searcher, request, is_walkable
+        self.searcher, self.request, self.is_walkable = searcher, request, is_walkable
 
     def anchors(self, places: Sequence[Place]) -> Anchors:
         """The best anchor of each place."""
@@ -97,16 +98,16 @@ class Snapper:
     def others(self, anchor: Anchor, *, only_close: bool = False) -> list[Anchor]:
         """The nearest point of each network around a place, best first. Not all of them need serve it."""
         found: dict[tuple[int, Point], Anchor] = {}
-        every = approaches(anchor.place, self.searcher.mode)
+        graph, every = self.searcher.graph, approaches(anchor.place, self.searcher.mode)
         for approach in [every[0]._replace(reach_m=PASSED_OVER_M)] if only_close else every:
             hits = self._around(approach)
+            is_street = graph.ways["road_class"][graph.edges["way"][hits["edge"]]] <= RoadClass.LIVING_STREET
+            street_gap_m = float(hits["gap_m"].min(initial=np.inf, where=is_street))
             numbers, firsts = np.unique(self._components(hits["edge"]), return_index=True)
             chosen = {*firsts[:_LARGEST_COMPONENTS].tolist(), *np.sort(firsts)[:_NEAREST_COMPONENTS].tolist()}
             for number, first in sorted(zip(numbers.tolist(), firsts.tolist(), strict=True), key=lambda one: one[1]):
                 if first in chosen and (number, approach.point) not in found:
-                    found[number, approach.point] = Anchor(
-                        anchor.place, approach, _row(hits[first]), float(hits["gap_m"].min())
-                    )
+                    found[number, approach.point] = Anchor(anchor.place, approach, _row(hits[first]), street_gap_m)
         return list(found.values())
 
     def component(self, anchor: Anchor) -> int:
@@ -119,7 +120,7 @@ class Snapper:
         if snap.gap_m < CHECKED_GAP_M:
             return True
         is_passed_over = anchor.passed_over_m is not None and snap.gap_m - anchor.passed_over_m > PASSED_OVER_M
-        return not (is_passed_over or sea_between(self.searcher.graph.shore, start, snap.point)) or self._is_walkable(
+        return not (is_passed_over or sea_between(self.searcher.graph.shore, start, snap.point)) or self.is_walkable(
             start, snap
         )
 

@@ -4,45 +4,71 @@ import numpy as np
 
 from thataway.core.cancellation import checkpoint
 from thataway.routes.arrays import Array
-from thataway.routes.streets.hierarchy.workspace import NEVER
-from thataway.routes.streets.local.path_finder import STRICT_LEEWAY, PathFinder, Request, is_lawful_as_it_is
-from thataway.routes.streets.network.layout import UNREACHABLE
-from thataway.routes.streets.rules.schedules import RESTRICTED
+from thataway.routes.streets.hierarchy.workspace import CELL, NEVER
+from thataway.routes.streets.local.path_finder import LENIENT_LEEWAY, STRICT_LEEWAY, PathFinder, Request, is_final
+from thataway.routes.streets.network.layout import Network
 
 
 def table(finder: PathFinder, sources: Array, targets: Array, request: Request) -> Array:
     """Two layers, seconds and metres, which are infinite where there is no way."""
-    conditions = request.conditions
-    tailored = None if request.arrive_by else finder.tailor.ready(conditions)
-    cells = finder.cells(tailored or finder.network, sources, targets, conditions.congestion)
-    figures = _figures(cells, UNREACHABLE // 2 if tailored else NEVER)
-    if tailored:
-        is_steady = cells["seconds"] < finder.calendar.steady_s(request.time)
-        is_open = ~(is_steady & is_lawful_as_it_is(cells["cost"], cells["flags"], conditions))
-        if not is_open.any():
-            return figures
-        rows, columns = np.flatnonzero(is_open.any(axis=1)), np.flatnonzero(is_open.any(axis=0))
-        usual = np.zeros_like(cells)
-        usual[rows[:, None], columns] = finder.cells(
-            finder.network, sources[rows], targets[columns], conditions.congestion
-        )
-        is_steady &= usual["seconds"] < finder.calendar.steady_s(request.time)
-        is_open &= ~is_steady | (cells["cost"] >= usual["cost"] + STRICT_LEEWAY)
-        if not conditions.avoided and RESTRICTED not in conditions.levels:  # Then no search can do better.
-            is_open &= ~is_steady | np.isfinite(figures[0])
-        figures = np.where(is_open, _figures(usual, NEVER), figures)
-    else:
-        usual, is_open = cells, np.True_
-    is_hindered = usual["flags"] & finder.obstacles(request, usual["seconds"].max(initial=0)) > 0
-    pairs = np.argwhere(is_open & (usual["cost"] < NEVER) & (is_hindered | bool(len(conditions.live_arcs)))).tolist()
-    if pairs and not tailored and not request.arrive_by and finder.tailor.charge(conditions, len(pairs)):
-        return table(finder, sources, targets, request)
-    for row, column in pairs:
-        checkpoint()
-        path = finder.path(sources[row], targets[column], request)
-        figures[:, row, column] = (path.duration_s, path.distance_m) if path else np.inf
-    return figures
+    return _Table(finder, sources, targets, request).filled()
 
 
-def _figures(cells: Array, limit: int) -> Array:
-    return np.where(cells["cost"] < limit, [cells["seconds"], cells["metres"]], np.inf)
+class _Table:
+    """It takes the steps of `PathFinder.path` for all pairs at once, as far as hierarchies are at hand."""
+
+    def __init__(self, finder: PathFinder, sources: Array, targets: Array, request: Request) -> None:
+        self._finder, self._sources, self._targets, self._request = finder, sources, targets, request
+        self._figures = np.full((2, len(sources), len(targets)), np.inf)
+        self._is_open = np.ones((len(sources), len(targets)), bool)
+
+    def filled(self) -> Array:
+        finder, request, conditions = self._finder, self._request, self._request.conditions
+        steady_s = 0 if request.arrive_by else finder.calendar.steady_s(request.time)
+        strict = None
+        if tailored := finder.tailor.ready(conditions):
+            strict = self._cells(tailored)
+            if self._take(
+                strict, is_final(strict["cost"], strict["flags"], conditions) & (strict["seconds"] < steady_s)
+            ):
+                return self._figures
+        usual = self._cells(finder.network)
+        self._is_open &= usual["cost"] < NEVER
+        is_clear = usual["flags"] & finder.obstacles(request, usual["seconds"].max(initial=0)) == 0
+        if self._take(usual, is_clear & (not len(conditions.live_arcs))):
+            return self._figures
+        is_sought = self._is_open & (usual["seconds"] < steady_s)
+        for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, LENIENT_LEEWAY)):
+            network = finder.tailor.charge(conditions._replace(is_lenient=is_lenient), int(is_sought.sum()))
+            if not network or not is_sought.any():
+                break
+            cells = strict if strict is not None and network is tailored else self._cells(network)
+            is_within = cells["cost"] < usual["cost"] + leeway
+            self._take(cells, is_sought & is_within & (cells["seconds"] < steady_s))
+            is_sought &= ~is_within
+            self._is_open &= ~(is_lenient & is_sought)
+        for row, column in np.argwhere(self._is_open).tolist():
+            checkpoint()
+            if path := finder.path(self._sources[row], self._targets[column], request):
+                self._figures[:, row, column] = path.duration_s, path.distance_m
+        return self._figures
+
+    def _cells(self, network: Network) -> Array:
+        """Of the rows and columns that still have open pairs."""
+        congestion = self._request.conditions.congestion
+        if self._is_open.all():
+            return self._finder.cells(network, self._sources, self._targets, congestion)
+        rows, columns = np.flatnonzero(self._is_open.any(axis=1)), np.flatnonzero(self._is_open.any(axis=0))
+        cells = np.zeros(self._is_open.shape, CELL)
+        found = self._finder.cells(network, self._sources.take(rows, 0), self._targets.take(columns, 0), congestion)
+        for name in ("cost", "seconds", "metres", "flags"):
+            cells[name][rows[:, None], columns] = found[name]
+        return cells
+
+    def _take(self, cells: Array, is_right: Array) -> bool:
+        """Takes the figures of the open pairs for which they are right. True if none is left open."""
+        is_taken = self._is_open & is_right
+        for layer, name in zip(self._figures, ("seconds", "metres"), strict=True):
+            np.copyto(layer, cells[name], where=is_taken)
+        self._is_open ^= is_taken
+        return not self._is_open.any()
