@@ -11,7 +11,7 @@ from thataway.core.clock import Clock
 from thataway.core.errors import NotCovered, NotFound, ThatawayError
 from thataway.core.geo import Point
 from thataway.core.http import Http
-from thataway.core.ids import PlaceId
+from thataway.core.ids import Origin, PlaceId
 from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.core.settings import Settings
@@ -25,6 +25,7 @@ from thataway.places.query import Answer, Bias, Query, Resolution
 from thataway.places.search.answers import PLAINLY_NAMED, Answerer, Result
 from thataway.places.search.coverage import Sources
 from thataway.places.search.direct import DirectReader
+from thataway.places.search.fetching import AreaSource, with_fetched
 from thataway.places.search.model import RankingModel, fitted_model
 from thataway.places.search.presenting import naming, place_of
 from thataway.places.search.reading import Reading
@@ -41,7 +42,7 @@ _PLACES_CACHED, _CACHED_FOR_S = 2048, 600
 
 
 class Finder:
-    """It may be used from many threads. `remote` supplies candidates wherever no installed region does."""
+    """It may be used from many threads. Where no installed region answers, `remote` does, or else `areas`."""
 
     def __init__(
         self,
@@ -54,8 +55,9 @@ class Finder:
         remote: RemoteGeocoder | None = None,
         name_sources: Sequence[NameSource] = (),
         model: RankingModel | None = None,
+        areas: AreaSource | None = None,
     ) -> None:
-        self._clock, self._remote = clock, remote
+        self._clock, self._remote, self._areas = clock, remote, None if remote else areas
         self._gazetteer = gazetteer = Gazetteer()
         self._sources = sources = Sources(gazetteer, indexes)
         direct = DirectReader(gazetteer, Postcodes(settings, http, gazetteer), sources, name_sources)
@@ -79,7 +81,16 @@ class Finder:
         result = self.searcher.search(reading, trace)
         if self._remote and may_leave(reading, result, self.searcher, roams=roams):
             return self._remote.search(reading, self.searcher, trace)
+        if self._areas:
+            return with_fetched(
+                self._areas, self.searcher, reading, result, lambda again: self.searcher.search(again, trace)
+            )
         return result
+
+    def fetch_within(self, query: Query, shape: BaseGeometry) -> list[Notice]:
+        """Readies the places of a shape that no region covers, for `search_within`. Gives any caveat."""
+        caveat = self._areas.provide_within(shape, query.text) if self._areas else None
+        return [caveat] if caveat else []
 
     def search_within(self, query: Query, shape: BaseGeometry) -> Answer:
         """Up to `query.limit` places of a kind or a name inside a shape whose x is longitude, from all its parts."""
@@ -152,6 +163,8 @@ class Finder:
 
     def lookup(self, place_id: PlaceId, language: str = "") -> Place:
         """Always answers: where the object is gone, with the position that its ID holds."""
+        if self._areas and place_id.origin in (Origin.OVERTURE, Origin.OVERTURE_STREET):
+            self._areas.open_at(place_id.point)
         place = self.searcher.direct.by_id(place_id, language) or (self._remote and self._remote.recall(place_id))
         return place or replace(Place.at(place_id.point), id=place_id)
 

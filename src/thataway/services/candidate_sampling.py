@@ -36,6 +36,7 @@ def sample_candidates(
     one of its shapes holds fewer places than a sample."""
     query = replace(query, limit=_SAMPLE)
     search = partial(_inside, finder, query)
+    caveats = finder.fetch_within(query, whole)
     answer = finder.search_within(query, whole)
     if not answer.asked.keys:
         located = _in_its_own_area(finder, query, whole)
@@ -51,7 +52,9 @@ def sample_candidates(
             if len(found) < _SAMPLE:
                 break
     doubtful = (place.id for place in places.values() if not _is_known_to_fit(answer.asked, place, now))
-    return CandidateSample(list(places.values()), frozenset(doubtful), answer)
+    return CandidateSample(
+        list(places.values()), frozenset(doubtful), replace(answer, notices=(*answer.notices, *caveats))
+    )
 
 
 def _inside(finder: Finder, query: Query, shape: BaseGeometry) -> Answer | None:

@@ -68,15 +68,17 @@ class Services:
             from thataway.places.sources.photon.geocoder import open_photon
             from thataway.services.stop_source import TimetableStops
 
+        fetched = self.areas.places if self.areas else None
         return Finder(
             self.settings,
             self.clock,
             self.http,
-            self.registry.place_indexes,
+            fetched.indexes if fetched else self.registry.place_indexes,
             self.registry.not_covered,
             self.registry.unavailable,
             open_photon(self.settings, self.http, self.store),
             [TimetableStops(self.registry)],
+            areas=fetched,
         )
 
     @once

@@ -2,6 +2,7 @@
 
 from thataway.places.query import Bias, Query
 from thataway.services.context import Context
+from thataway.services.opening_hours import request_hours
 from thataway.tools.common.drawing import Drawing
 from thataway.tools.common.place_view import DEFAULT_PAGE_SIZE, PlaceView, markers_of
 from thataway.tools.common.tool import Tool
@@ -25,7 +26,7 @@ def search_places(request: SearchPlacesRequest, context: Context) -> SearchPlace
     return SearchPlacesResponse(
         places=[PlaceView.of(place, context, language, extended=extended) for place in answer.places],
         summary=finder.describe(answer, language, extended=extended),
-        notices=context.sentences(answer.notices),
+        notices=context.sentences([*answer.notices, *request_hours(answer, context.services)]),
         drawing=Drawing(markers_of(answer.places, language)) if context.wants_drawing else None,
     )
 

@@ -1,0 +1,84 @@
+"""Has an area fetched where no region answers a query, and searches again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Protocol
+
+from shapely.geometry.base import BaseGeometry
+
+from thataway.core.errors import InvalidArgument, NotCovered, ThatawayError
+from thataway.core.geo import Point
+from thataway.core.notices import Notice, Several
+from thataway.core.place import Place
+from thataway.places.search.answers import Result
+from thataway.places.search.reading import Reading
+from thataway.places.search.searcher import Searcher
+from thataway.places.source import AreaNeed
+
+_AROUND_A_BIAS_M = 5_000
+
+
+class AreaSource(Protocol):
+    """Adds the indexes of further areas to those that a search reads."""
+
+    def is_in_region(self, point: Point) -> bool: ...
+
+    def steps(self, need: AreaNeed) -> Iterator[Notice | None]:
+        """Makes more and more data available. After each step it gives the caveat of an answer from that much."""
+
+    def provide_within(self, shape: BaseGeometry, text: str) -> Notice | None: ...
+
+    def open_at(self, point: Point) -> None:
+        """Opens what has been fetched there before."""
+
+
+def with_fetched(
+    areas: AreaSource, searcher: Searcher, reading: Reading, result: Result, search: Callable[[Reading], Result]
+) -> Result:
+    """First the town or position that the query names, then the surroundings of the anchor that was found there."""
+    caveat = None
+    try:
+        for needs in (_place_named, _anchor_found):
+            need = needs(searcher, reading, result)
+            if not need or (not result.miss and areas.is_in_region(need.place.point)):
+                continue
+            before = _tokens(searcher)
+            for caveat in areas.steps(need):  # noqa: B007 - the last step's is kept
+                if before != (before := _tokens(searcher)):
+                    reading = searcher.read(reading.query)
+                    result = search(reading)
+                if result.entries and (result.certain or result.asked.keys):
+                    break
+    except ThatawayError as error:
+        if result.miss and not isinstance(error, NotCovered):
+            return replace(result, miss=error)
+        caveat = error.notice
+    if caveat and result.miss:
+        return replace(result, miss=type(result.miss)(Several((result.miss.notice, caveat))))
+    return replace(result, notices=[*result.notices, caveat]) if caveat else result
+
+
+def _place_named(searcher: Searcher, reading: Reading, result: Result) -> AreaNeed | None:
+    is_area = result.entries and not result.best
+    if is_area or isinstance(result.miss, InvalidArgument):
+        return None
+    where, bias = reading.where, reading.query.bias
+    if anchor := searcher.given_anchor(reading):
+        return _need(reading, Place.at(anchor.zone.centre, anchor.zone.name), 0)
+    if where and where.area.is_settlement:
+        is_whole = where.covered and where.covered.wholly
+        return _need(reading, searcher.gazetteer.place(where.area), 0 if is_whole else where.area.radius_m)
+    return _need(reading, Place.at(bias.centre), bias.radius_m or _AROUND_A_BIAS_M) if bias else None
+
+
+def _anchor_found(searcher: Searcher, reading: Reading, result: Result) -> AreaNeed | None:
+    anchor = result.best.scope.anchor if result.best else None
+    return _need(reading, Place.at(anchor.zone.centre, anchor.zone.name), 0) if anchor else None
+
+
+def _need(reading: Reading, place: Place, radius_m: float) -> AreaNeed:
+    return AreaNeed(place, radius_m, reading.query.text, bool(reading.marks.text.digits))
+
+
+def _tokens(searcher: Searcher) -> list[object]:
+    return [index.token for index in searcher.sources.installed()]

@@ -1,0 +1,168 @@
+import shutil
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.homes import install
+from tests.support.loopback import Answer
+from tests.support.overture_mirror import OvertureMirror, address, place, segment
+from tests.support.serving import THATAWAY, environment
+from tests.support.toy_map import ToyMap
+from thataway import Thataway, ThatawayError
+from thataway.core.geo import Point
+
+CAFE = "food_and_drink casual_eatery cafe"
+LYON, SUBURB, PORTO = Point(45.7485, 4.8467), Point(45.795, 4.79), Point(41.1485, -8.611)
+TOWN = ToyMap("a---b---c", corner=LYON)
+ROWS = {
+    "place": [
+        place(TOWN["a"], "Café Quokka", CAFE, addresses=[{"freeform": "2 Rue des Wombats", "locality": "Lyon"}]),
+        place(TOWN["c"], "Musée des Numbats", "arts_and_entertainment museum", phones=["+33 1"]),
+        place(TOWN["b"], "Café Fantôme", CAFE, confidence=0.2),
+        place(SUBURB, "Librairie Dugong", "shopping specialty_store books_music_and_video_store bookstore"),
+        place(PORTO, "Padaria Tatu", "food_and_drink casual_eatery bakery"),
+    ],
+    "address": [address(TOWN["b"], "14", "RUE DES WOMBATS", postcode="69007")],
+    "segment": [segment(TOWN, "abc", name="Rue des Wombats")],
+}
+
+
+@pytest.fixture(scope="module")
+def served():
+    mirror = OvertureMirror(**ROWS)
+    yield mirror
+    mirror.close()
+
+
+@pytest.fixture
+def mirror(served):
+    served.server.respond = served.respond
+    served.server.asked.clear()
+    return served
+
+
+@pytest.fixture(scope="module")
+def lyon(tmp_path_factory, toy_home):
+    """A data folder that the tests share, so that Lyon is fetched once."""
+    return shutil.copytree(toy_home, tmp_path_factory.mktemp("lyon"), dirs_exist_ok=True)
+
+
+@pytest.fixture
+def empty(tmp_path, toy_home):
+    return shutil.copytree(toy_home, tmp_path / "empty")
+
+
+def opened(home, mirror, patience_s=300, **settings):
+    thataway = Thataway(home=home, overture_url=mirror.url, **settings)
+    thataway.context = thataway.context._replace(patience_s=patience_s)
+    return thataway
+
+
+def titles(thataway, text, **more):
+    return [
+        one["attribution"]["title"]
+        for one in thataway.call("search_places", {"textQuery": text, **more}).get("places", [])
+    ]
+
+
+def test_the_first_question_about_a_town_is_answered_and_no_query_text_leaves(lyon, mirror):
+    with opened(lyon, mirror) as thataway:
+        assert titles(thataway, "cafes in Lyon, France") == ["Café Quokka - Overture Maps Foundation"]
+    assert all(not asked.query and "yon" not in f"{asked.path}{asked.headers}" for asked in mirror.server.asked)
+
+
+def test_a_later_process_answers_and_knows_the_ids_with_the_host_gone(lyon, mirror):
+    with opened(lyon, mirror) as thataway:
+        (museum,) = thataway.call("search_places", {"textQuery": "Musée des Numbats, Lyon"})["places"]
+    mirror.server.respond = lambda asked: Answer(status=404)
+    with opened(lyon, mirror) as thataway:
+        assert titles(thataway, museum["id"]) == titles(thataway, "museums in Lyon") == [museum["attribution"]["title"]]
+
+
+def test_an_address_and_a_place_in_an_outer_cell_are_found(lyon, mirror):
+    with opened(lyon, mirror) as thataway:
+        (house,) = thataway.call("search_places", {"textQuery": "14 Rue des Wombats, Lyon"})["places"]
+        assert Point(*house["location"].values()).distance_to(TOWN["b"]) < 2
+        assert titles(thataway, "Librairie Dugong, Lyon") == ["Librairie Dugong - Overture Maps Foundation"]
+        assert titles(thataway, "Zanzibar Taxidermy, Lyon") == []
+
+
+def test_a_route_by_names_and_a_search_along_it(lyon, mirror):
+    ends = {"origin": {"address": "Café Quokka, Lyon"}, "destination": {"address": "Musée des Numbats"}}
+    with opened(lyon, mirror) as thataway:
+        assert thataway.call("compute_routes", ends)["routes"][0]["distanceMeters"] == pytest.approx(400, abs=10)
+        along = thataway.call("search_along_route", {"textQuery": "cafes", "routeEndpoints": ends})
+    assert [one["place"]["attribution"]["title"][:11] for one in along["results"]] == ["Café Quokka"]
+
+
+def test_towns_the_weather_and_installed_regions_start_no_download(empty, mirror):
+    with opened(empty, mirror) as thataway:
+        assert titles(thataway, "Lyon, France")
+        assert titles(thataway, "Far Street, Queenstown, New Zealand")
+        with pytest.raises(ThatawayError, match="not covered"):
+            titles(thataway, "cafes in Portugal")
+    assert mirror.server.asked == []
+
+
+def test_a_slow_fetch_outlives_its_call_and_concurrent_calls_share_it(empty, mirror):
+    released = threading.Event()
+    mirror.server.respond = lambda asked: ("range" not in asked.headers or released.wait(100)) and mirror.respond(asked)
+    with opened(empty, mirror, patience_s=0.2) as hasty, opened(empty, mirror) as patient:
+        with pytest.raises(ThatawayError, match=r"Porto.* is still being fetched \(.*%\).*again in about") as failure:
+            titles(hasty, "bakeries in Porto, Portugal")
+        assert failure.value.code.name == "UNAVAILABLE"
+        released.set()
+        with ThreadPoolExecutor(4) as threads:
+            found = list(threads.map(lambda _: titles(patient, "bakeries in Porto, Portugal"), range(4)))
+    assert found == [["Padaria Tatu - Overture Maps Foundation"]] * 4
+    assert len([asked for asked in mirror.server.asked if "range" in asked.headers]) == 2  # The footer, and one group.
+
+
+def test_a_batch_fetches_two_towns_and_says_what_the_rest_needs(empty, mirror):
+    names = ["Café Quokka, Lyon", "Padaria Tatu, Porto, Portugal", "Vienna", "Bar Xyzzy, Madrid", "Hotel Plugh, Osaka"]
+    with opened(empty, mirror) as thataway:
+        answer = thataway.call("resolve_names", {"queries": [{"text": text} for text in names]})
+    assert {index: "call of its own" in one["message"] for index, one in answer["failedRequests"].items()} == {
+        "3": True,
+        "4": True,
+    }
+
+
+def test_a_failing_host_is_named_beside_the_command_that_adds_the_town(empty, mirror):
+    mirror.server.respond = lambda asked: Answer(status=500)
+    with opened(empty, mirror) as thataway:
+        for text in ("cafes in Lyon, France", "bars in Madrid"):
+            with pytest.raises(ThatawayError, match=r"thataway add.*could not be fetched.*500") as failure:
+                titles(thataway, text)
+            assert failure.value.code.name == "NOT_FOUND"
+    assert len(mirror.server.asked) == 1
+
+
+def test_an_installed_region_outranks_a_cell(lyon, mirror, tmp_path):
+    home = shutil.copytree(lyon, tmp_path / "both")
+    mapped = ToyMap("a---b", corner=LYON).way("ab", highway="residential").tag("a", amenity="cafe", name="Le Quokka")
+    install(home, "corner", mapped.write(tmp_path / "corner.osm.pbf"))
+    with opened(home, mirror) as thataway:
+        assert titles(thataway, "Librairie Dugong, Lyon")
+        assert titles(thataway, "cafes in Lyon") == ["Le Quokka - OpenStreetMap"]
+
+
+@pytest.mark.thorough
+def test_a_dense_city_answers_from_a_preview_and_the_command_line_waits_for_the_rest(empty):
+    shops = [
+        place(Point(LYON.lat + n % 150 / 9000, LYON.lng + n // 150 / 9000), f"Shop {n}", "shopping")
+        for n in range(15_000)
+    ]
+    mirror = OvertureMirror(place=[*shops, place(Point(LYON.lat + 0.03, LYON.lng + 0.02), "Café Quokka", CAFE)])
+    command = [*THATAWAY, "search", "Café Quokka, Lyon"]
+    first, second = (
+        subprocess.run(
+            command, env=environment(home=empty, overture_url=mirror.url), capture_output=True, text=True, check=True
+        )
+        for _ in range(2)
+    )
+    mirror.close()
+    assert ["Café Quokka" in run.stdout for run in (first, second)] == [True, True]
+    assert ["Only a part" in run.stdout for run in (first, second)] == [True, False]
