@@ -11,7 +11,7 @@ from thataway.core.clock import Clock
 from thataway.core.errors import NotCovered, NotFound, ThatawayError
 from thataway.core.geo import Point
 from thataway.core.http import Http
-from thataway.core.ids import Origin, PlaceId
+from thataway.core.ids import PlaceId
 from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.core.settings import Settings
@@ -163,8 +163,8 @@ class Finder:
 
     def lookup(self, place_id: PlaceId, language: str = "") -> Place:
         """Always answers: where the object is gone, with the position that its ID holds."""
-        if self._areas and place_id.origin in (Origin.OVERTURE, Origin.OVERTURE_STREET):
-            self._areas.open_at(place_id.point)
+        if self._areas:
+            self._areas.open_for(place_id)
         place = self.searcher.direct.by_id(place_id, language) or (self._remote and self._remote.recall(place_id))
         return place or replace(Place.at(place_id.point), id=place_id)
 

@@ -8,9 +8,12 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.core.errors import InvalidArgument, NotCovered, ThatawayError
 from thataway.core.geo import Point
+from thataway.core.ids import PlaceId
 from thataway.core.notices import Notice, Several
-from thataway.core.place import Place
+from thataway.core.place import Kind, Place
+from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.search.answers import Result
+from thataway.places.search.mentions import Mention
 from thataway.places.search.reading import Reading
 from thataway.places.search.searcher import Searcher
 from thataway.places.source import AreaNeed
@@ -28,14 +31,16 @@ class AreaSource(Protocol):
 
     def provide_within(self, shape: BaseGeometry, text: str) -> Notice | None: ...
 
-    def open_at(self, point: Point) -> None:
-        """Opens what has been fetched there before."""
+    def open_for(self, place_id: PlaceId) -> bool:
+        """Opens the area of an ID that came from one, if it is still kept. It downloads nothing."""
 
 
 def with_fetched(
     areas: AreaSource, searcher: Searcher, reading: Reading, result: Result, search: Callable[[Reading], Result]
 ) -> Result:
     """First the town or position that the query names, then the surroundings of the anchor that was found there."""
+    if result.entries and (given := result.entries[0].place).kind is Kind.POSITION:
+        return search(reading) if areas.open_for(given.id) else result
     caveat = None
     try:
         for needs in (_place_named, _anchor_found):
@@ -62,13 +67,22 @@ def _place_named(searcher: Searcher, reading: Reading, result: Result) -> AreaNe
     is_area = result.entries and not result.best
     if is_area or isinstance(result.miss, InvalidArgument):
         return None
-    where, bias = reading.where, reading.query.bias
+    where, bias = _narrowest(reading), reading.query.bias
     if anchor := searcher.given_anchor(reading):
         return _need(reading, Place.at(anchor.zone.centre, anchor.zone.name), 0)
     if where and where.area.is_settlement:
-        is_whole = where.covered and where.covered.wholly
-        return _need(reading, searcher.gazetteer.place(where.area), 0 if is_whole else where.area.radius_m)
+        town = reading.where if reading.where and reading.where.area.is_settlement else where
+        is_whole = town.covered and town.covered.wholly
+        return _need(reading, searcher.gazetteer.place(where.area), 0 if is_whole else town.area.radius_m)
     return _need(reading, Place.at(bias.centre), bias.radius_m or _AROUND_A_BIAS_M) if bias else None
+
+
+def _narrowest(reading: Reading) -> Mention | None:
+    """The town in "Porto, Portugal", and the quarter in "Shoreditch, London"."""
+    if not (where := reading.where):
+        return None
+    inside = (one for one in reading.mentions if where.area.contains(one.area) and not one.own & where.own)
+    return next((one for one in inside if one.area.is_settlement and one.quality >= BELIEVABLE_QUALITY), where)
 
 
 def _anchor_found(searcher: Searcher, reading: Reading, result: Result) -> AreaNeed | None:

@@ -13,6 +13,7 @@ from thataway.core.allowance import current_allowance
 from thataway.core.coverage import Coverage
 from thataway.core.errors import NotCovered
 from thataway.core.geo import Point
+from thataway.core.ids import Origin, PlaceId
 from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.places.index.reader import PlaceIndex
@@ -65,10 +66,11 @@ class CellIndexes:
         """The installed regions', then the open cells'."""
         return [*self._regions(), *self._listed]
 
-    def open_at(self, point: Point) -> None:
-        """Opens what the cache has there. It downloads nothing."""
-        for layer in Layer:
-            self._opened(layer.entry(Cell.at(point)), [Cell.at(point)])
+    def open_for(self, place_id: PlaceId) -> bool:
+        if place_id.origin not in (Origin.OVERTURE, Origin.OVERTURE_STREET):
+            return False
+        cell = Cell.at(place_id.point)
+        return any([self._opened(layer.entry(cell), [cell]) for layer in Layer])  # noqa: C419 - open them all
 
     def is_in_region(self, point: Point) -> bool:
         return any(region.coverage.holds(point) for region in self._regions())
