@@ -21,7 +21,7 @@ from thataway.places.terms import STREET_TYPES
 
 _IN_EVERY_POSITION = re.compile(r"[\d+＋]")
 _ID = re.compile(rf"(?:{RESOURCE_PREFIX})?{ID_PREFIX}[\w-]{{24}}", re.ASCII)
-_OSM_ORIGINS = (Origin.NODE, Origin.WAY, Origin.RELATION)
+_INDEXED_ORIGINS = frozenset({Origin.NODE, Origin.WAY, Origin.RELATION, Origin.OVERTURE, Origin.OVERTURE_STREET})
 _MOVED_AT_MOST_M = 2_000
 _LONGEST_POSTCODE_QUERY, _MOST_POSTCODE_WORDS = 8, 2
 _SHORTEST_POSTCODE = 4
@@ -54,7 +54,7 @@ class DirectReader:
     def by_id(self, place_id: PlaceId, language: str) -> Place | None:
         if place_id.origin is Origin.GEONAMES and (area := self._gazetteer.by_id(place_id.number)):
             return self._gazetteer.place(area, language)
-        if place_id.origin not in _OSM_ORIGINS:
+        if place_id.origin not in _INDEXED_ORIGINS:
             other = next(filter(None, (source.by_id(place_id) for source in self._name_sources)), None)
             return place_of(other, self._gazetteer, language) if other else None
         indexes = self._sources.installed_near(place_id.point, _MOVED_AT_MOST_M)
