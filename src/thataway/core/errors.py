@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from thataway.core.notices import Notice, Verbatim
+from thataway.core.notices import Notice
 
 
 class Code(IntEnum):
@@ -24,8 +24,8 @@ class ThatawayError(Exception):
 
     code = Code.INTERNAL
 
-    def __init__(self, notice: Notice | str) -> None:
-        self.notice = Verbatim(notice) if isinstance(notice, str) else notice
+    def __init__(self, notice: Notice) -> None:
+        self.notice = notice
         super().__init__(self.notice)
 
 
@@ -80,6 +80,6 @@ class ResourceExhausted(ThatawayError):
 
     code = Code.RESOURCE_EXHAUSTED
 
-    def __init__(self, notice: Notice | str, retry_after_s: int = 1) -> None:
+    def __init__(self, notice: Notice, retry_after_s: int = 1) -> None:
         super().__init__(notice)
         self.retry_after_s = retry_after_s

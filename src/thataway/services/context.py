@@ -14,7 +14,7 @@ from thataway.core.clock import Clock, zone_at
 from thataway.core.geo import Point
 from thataway.core.http import Http
 from thataway.core.imports import import_lock
-from thataway.core.notices import Audience, Notice, Verbatim, sentences
+from thataway.core.notices import Audience, Notice, sentences
 from thataway.core.once import once
 from thataway.core.progress import Progress, no_progress
 from thataway.core.settings import Settings
@@ -145,6 +145,6 @@ class Context(NamedTuple):
     def allowance(self) -> Allowance:
         return Allowance(self.patience_s or min(PATIENCE_S, self.services.settings.call_timeout * 2 / 3), self.progress)
 
-    def sentences(self, notices: Iterable[Notice | str]) -> list[str]:
+    def sentences(self, notices: Iterable[Notice]) -> list[str]:
         """An answer's notices, in the words for this caller."""
-        return sentences((Verbatim(one) if isinstance(one, str) else one for one in notices), self.audience)
+        return sentences(notices, self.audience)

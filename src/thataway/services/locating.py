@@ -47,7 +47,7 @@ def locate_together(
     return [fixed.get(index, resolution) for index, resolution in enumerate(found)]
 
 
-def match_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice | str]:
+def match_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice]:
     """Notices for the locations that may not be what was meant."""
     for location, resolution in zip(locations, found, strict=True):
         yield from resolution.notices
@@ -55,7 +55,7 @@ def match_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -
             yield notices.UncertainMatch(location.address, resolution.place)
 
 
-def waypoint_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice | str]:
+def waypoint_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice]:
     yield from match_notices(locations, found)
     for place in (resolution.place for resolution in found):
         if place.kind in (Kind.STATE, Kind.COUNTRY):

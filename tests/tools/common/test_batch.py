@@ -1,5 +1,6 @@
 from thataway.core.errors import FailedPrecondition, InvalidArgument, NotCovered, Unavailable
 from thataway.core.geo import Point
+from thataway.core.notices import Verbatim
 from thataway.core.place import Place
 from thataway.services.context import Context
 from thataway.tools.common.batch import BatchResponse, Resolved, attempt_each
@@ -9,14 +10,15 @@ CONTEXT = Context(services=None)
 
 def resolved(number, *notices):
     place = Place.at(Point(number, 0))
-    return Resolved(str(place.id), place, notices)
+    return Resolved(str(place.id), place, list(map(Verbatim, notices)))
 
 
 def test_every_failure_stays_at_its_index_with_one_of_googles_three_codes():
     def fail(error):
         raise error
 
-    errors = [InvalidArgument("a"), NotCovered("b"), Unavailable("c"), FailedPrecondition("d"), KeyError("private")]
+    errors = [kind(Verbatim("a")) for kind in (InvalidArgument, NotCovered, Unavailable, FailedPrecondition)]
+    errors.append(KeyError("private"))
     answer = BatchResponse.of(attempt_each(errors, fail), CONTEXT).to_wire()
     assert list(answer) == ["failedRequests"]
     codes = {index: status["code"] for index, status in answer["failedRequests"].items()}

@@ -9,7 +9,7 @@ from pydantic import Field
 from thataway.core.cancellation import checkpoint
 from thataway.core.errors import Code, ThatawayError
 from thataway.core.ids import Origin
-from thataway.core.notices import Notice, Verbatim
+from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.links.google_ids import is_google_id
 from thataway.links.google_urls import MAX_WAYPOINTS, LinkedPlace, link_to_all
@@ -27,7 +27,7 @@ class Resolved(NamedTuple):
     """Bare; ours or Google's."""
     place: Place | None
     """None for a Google ID that could not be located."""
-    notices: Sequence[Notice | str] = ()
+    notices: Sequence[Notice] = ()
     text: str = ""
     """What the input called a place that could not be located."""
 
@@ -106,7 +106,7 @@ def _numbered_notices(resolved: dict[int, Resolved]) -> list[Notice]:
     indexes: dict[Notice, list[int]] = {}
     for index, one in resolved.items():
         for notice in one.notices:
-            indexes.setdefault(Verbatim(notice) if isinstance(notice, str) else notice, []).append(index)
+            indexes.setdefault(notice, []).append(index)
     return [notices.AboutItems(about, notice) for notice, about in indexes.items()]
 
 

@@ -37,7 +37,7 @@ def compute_routes(request: ComputeRoutesRequest, context: Context) -> ComputeRo
     found = locate_together(request.locations, context, bias=bias, language=request.language_code)
     trip = request.trip([resolution.place for resolution in found], time, with_shape=context.wants_drawing)
     plan = context.services.planner.plan(trip)
-    notices: list[Notice | str] = [
+    notices: list[Notice] = [
         *waypoint_notices(request.locations, found),
         *plan.notices,
         *_lateness(trip, plan, now),

@@ -44,7 +44,7 @@ class _Lookup:
     context: Context
     place: Place
     when: RequestedTime
-    notices: list[Notice | str]
+    notices: list[Notice]
 
     def weather(self) -> Fields:
         request = self.request
@@ -98,7 +98,7 @@ def lookup_weather(request: LookupWeatherRequest, context: Context) -> LookupWea
     day = request.date.as_date() if request.date else None
     when = RequestedTime(context.services.clock.now().astimezone(zone), zone, day, request.hour)
     too_large = [WeatherOfWholeArea(place)] if place.kind in (Kind.COUNTRY, Kind.STATE) else []
-    notices: list[Notice | str] = [*match_notices([request.location], [resolution]), *too_large, *when.notices()]
+    notices: list[Notice] = [*match_notices([request.location], [resolution]), *too_large, *when.notices()]
     lookup = _Lookup(request, context, place, when, notices)
     fields = lookup.nested() if request.capabilities else lookup.weather()
     returned = {"address": place.label[:MAX_TEXT_LENGTH]} if request.location.address else request.location

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from thataway.core import polyline
 from thataway.core.errors import InvalidArgument, NotFound
-from thataway.core.notices import Notice, Verbatim
+from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.routes.analysis.course import Course, follow, legs_of
 from thataway.routes.analysis.tokens import read_token
@@ -22,7 +22,7 @@ _SAME_LENGTH = 0.01
 class SearchedRoute(NamedTuple):
     trip: Trip
     course: Course
-    notices: Sequence[Notice | str] = ()
+    notices: Sequence[Notice] = ()
 
 
 def searched_route(request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
@@ -76,11 +76,7 @@ def _from_polyline(text: str, request: SearchAlongRouteRequest, context: Context
 def _routes(trip: Trip, context: Context) -> Sequence[Route]:
     plan = context.services.planner.plan(trip)
     if not plan.routes:
-        raise NotFound(
-            NoRouteToSearch(
-                trip.mode, trip.waypoints[0], trip.waypoints[-1], [Verbatim(str(one)) for one in plan.notices]
-            )
-        )
+        raise NotFound(NoRouteToSearch(trip.mode, trip.waypoints[0], trip.waypoints[-1], plan.notices))
     return plan.routes
 
 

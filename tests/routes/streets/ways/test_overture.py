@@ -84,6 +84,12 @@ def test_a_prohibited_transition_is_not_made(metres, steps):
     assert route("st") > STRAIGHT_M == route("ts") == route("st", Mode.WALK)
 
 
+@pytest.mark.parametrize(("road_class", "signals"), [("secondary", 2), ("residential", 0)])
+def test_signals_are_guessed_where_main_roads_meet(road_class, signals):
+    rows = [segment(TOWN, marks, road_class) for marks in ("sabct", "adec")]
+    assert len(read_segments(table_of("segment", rows)).tagged_nodes) == signals
+
+
 def test_real_connectors_fall_on_one_position_and_real_bans_find_their_ways():
     table = read_segments(pq.ParquetFile(shared("overture/overture-segments-boulder.parquet")).read(SEGMENT_COLUMNS))
     assert len(np.unique(table.nodes)) == len(np.unique(table.nodes["id"]))

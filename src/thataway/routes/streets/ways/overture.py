@@ -15,6 +15,7 @@ import shapely
 from thataway.routes.arrays import Array, records, spans
 from thataway.routes.streets.rules.roads import kind_of
 from thataway.routes.streets.ways.overture_tags import RULES, finished, kind_tags, name_tags, restriction_tags
+from thataway.routes.streets.ways.signals import with_guessed_signals
 from thataway.routes.streets.ways.table import DEGREE, NODE_ROW, WAY_ROW, Numbering, Restriction, WayTable
 
 SEGMENT_COLUMNS = (
@@ -89,8 +90,10 @@ def read_segments(rows: pa.Table | None) -> WayTable:
     lat, lng = (np.rint(degrees[used] * DEGREE) for degrees in (vertices.lat, vertices.lng))
     turns = _Turns(columns["id"], connector_ids.dictionary, vertices.segment[starts], node_ids[starts], node_ids[ends])
     restrictions = list(turns.restrictions(columns["prohibited_transitions"]))
-    return WayTable(
-        ways, records(NODE_ROW, len(used), id=node_ids[used], lat=lat, lng=lng), texts, restrictions=restrictions
+    return with_guessed_signals(
+        WayTable(
+            ways, records(NODE_ROW, len(used), id=node_ids[used], lat=lat, lng=lng), texts, restrictions=restrictions
+        )
     )
 
 
