@@ -11,15 +11,20 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from scripts.search import cases as labelled
 from scripts.search.training import ONE_PLACE, Case, open_finder
 from thataway.core.errors import ThatawayError
+from thataway.core.ids import Origin
 from thataway.core.place import Place
 from thataway.places.finder import Finder
 from thataway.places.query import Query
 from thataway.places.search.model import fitted_model
 
+PACKAGED = (Origin.LANDMARK, Origin.OPENTRAVELDATA, Origin.NATURAL_EARTH)
+
 
 def verdict(case: Case, place: Place | None) -> str:
     if place is None:
         return "empty" if case.accept else "right"
+    if not case.accept and place.id.origin in PACKAGED:
+        return "unjudged"  # It may be the real place, which the extract lacks.
     return "right" if case.accepts(place.point) else "wrong"
 
 

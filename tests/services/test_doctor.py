@@ -27,6 +27,7 @@ BODIES = {
     "/feeds.csv": b"id,data_type,provider,urls.direct_download,status\n1,gtfs,Buses,,active\n",
     "/N60/N60E024.hgt.gz": gzip.compress(b""),
     "/FI.zip": b"PK\3\4",
+    "/sparql": {"results": {"bindings": []}},
     "/api": {"features": []},
     "/status": {"version": "3.9.1"},
     "/api/v1/map/initial": {"lat": 60, "lon": 24, "zoom": 9},
@@ -35,7 +36,7 @@ BODIES = {
     "/v1/places:searchText": {"places": []},
 }
 BASE_URLS = ("geofabrik", "elevation", "postcodes", "photon", "valhalla", "motis", "traffic_api", "google_places")
-OWN_URLS = (*BASE_URLS, "open_meteo", "met_norway", "overture")
+OWN_URLS = (*BASE_URLS, "open_meteo", "met_norway", "overture", "wikidata")
 SECRET = "s3cret"
 
 
@@ -100,7 +101,7 @@ def test_offline_only_local_things_are_tried_and_the_table_says_so(doctor, tmp_p
     [
         ({}, set()),
         ({"online": True}, {"photon.komoot.io", "valhalla1.openstreetmap.de"}),
-        ({"contact": "ops@example.org"}, {"api.met.no"}),
+        ({"contact": "ops@example.org"}, {"api.met.no", "query.wikidata.org"}),
     ],
 )
 def test_only_the_public_hosts_that_the_settings_allow_are_asked(tmp_path, overrides, more):

@@ -200,8 +200,10 @@ def what_became_of(row, answer):
     if stated:
         gap_m = position(entity).distance_to(Point(*stated))
         assert 400 < gap_m < 700 if "GCJ-02" in row.get("note", "") else gap_m < 0.1
-    else:
+    elif "viewport" in expect:
         assert position(entity).distance_to(Point(*expect["viewport"])) < 100
+    else:
+        assert entity["name"] == expect["text"]  # A packaged landmark.
     return "located"
 
 
@@ -222,9 +224,9 @@ def test_every_real_url_gives_its_place_or_a_reasoned_failure(loopback, tmp_path
         # A caller each, so that no row is helped by another's pin.
         outcomes = [what_became_of(followed(row), resolve(Context(services, row["url"]), row["url"])) for row in rows]
     assert Counter(outcomes) == {
-        "located": 56,
-        "ID without a position": 13,
-        "failed: place": 10,  # Only a name, of something in a town that no region here covers.
+        "located": 58,
+        "ID without a position": 12,
+        "failed: place": 9,  # Only a name, of something in a town that no region here covers.
         "failed: not_a_single_place": 7,
         "failed: needs_redirect": 6,  # Their redirects were never recorded.
         "failed: id_only": 2,

@@ -46,6 +46,10 @@ class Origin(StrEnum):
     OVERTURE = "o"
     """A place or an address. The number is a hash of its GERS ID, or of its street and house number."""
     OVERTURE_STREET = "t"
+    LANDMARK = "l"
+    """An entry of our model-written list. The number is a digest of its country and name."""
+    OPENTRAVELDATA = "a"
+    NATURAL_EARTH = "e"
 
 
 class PlaceId(NamedTuple):

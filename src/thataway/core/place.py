@@ -12,6 +12,7 @@ from thataway.core.urls import is_url
 OPENSTREETMAP = "OpenStreetMap"
 GEONAMES = "GeoNames"
 OVERTURE = "Overture Maps Foundation"
+LANDMARK_LIST = "Thataway's model-written landmarks"
 OPENSTREETMAP_COPYRIGHT = "https://www.openstreetmap.org/copyright"
 
 _OSM_SITE = "https://www.openstreetmap.org"
@@ -28,6 +29,10 @@ class Credit(NamedTuple):
 
 
 OVERTURE_CREDIT = Credit(OVERTURE, "https://overturemaps.org")
+_PACKAGED_CREDITS = {
+    Origin.OPENTRAVELDATA: Credit("OpenTravelData", "https://github.com/opentraveldata/opentraveldata"),
+    Origin.NATURAL_EARTH: Credit("Natural Earth", "https://www.naturalearthdata.com"),
+}
 
 
 class Kind(StrEnum):
@@ -79,6 +84,8 @@ class Place:
             return Credit(GEONAMES, f"{_GEONAMES_SITE}/{number}" if number else _GEONAMES_SITE)
         if origin is Origin.STOP and "operator" in self.tags and is_url(site := self.tags.get("operator:website", "")):
             return Credit(self.tags["operator"], site)
+        if origin in _PACKAGED_CREDITS:
+            return _PACKAGED_CREDITS[origin]
         if origin is Origin.POSTCODE:
             return Credit(GEONAMES, _GEONAMES_SITE)
         if origin in (Origin.OVERTURE, Origin.OVERTURE_STREET):
@@ -86,4 +93,5 @@ class Place:
             return Credit(name, f"{_OVERTURE_SITE}/#18/{point.lat:.6f}/{point.lng:.6f}")
         if origin in _OSM_ORIGINS and number < FIRST_UNPUBLISHED_NUMBER:
             return Credit(OPENSTREETMAP, f"{_OSM_SITE}/{origin.name.lower()}/{number}")
-        return Credit(OPENSTREETMAP, f"{_OSM_SITE}/?mlat={point.lat:.6f}&mlon={point.lng:.6f}")
+        name = LANDMARK_LIST if origin is Origin.LANDMARK else OPENSTREETMAP
+        return Credit(name, f"{_OSM_SITE}/?mlat={point.lat:.6f}&mlon={point.lng:.6f}")

@@ -133,6 +133,8 @@ class Settings(BaseSettings):
     """Download heights with a region, so that walks and rides know hills."""
     elevation_url: Url | None = None
     """A mirror of the `skadi` folder of Terrain Tiles."""
+    wikidata_url: Url | None = None
+    """A Wikidata Query Service, before `/sparql`."""
     feed_catalogue_url: Url | None = None
     """A copy of the Mobility Database's feeds_v2.csv."""
 
@@ -144,6 +146,11 @@ class Settings(BaseSettings):
         if self.offline and mode != "off":
             return "quick" if self.overture_url else "off"
         return mode
+
+    @property
+    def asks_wikidata(self) -> bool:
+        """The public service requires a contact."""
+        return bool(self.wikidata_url or (self.contact and not self.offline and self.fetch_mode != "off"))
 
     @classmethod
     def load(cls, **overrides: Any) -> "Settings":

@@ -29,6 +29,14 @@ class FeatureId(NamedTuple):
         halves = _FEATURE_ID.fullmatch(text)
         return cls(int(halves[1], 16), int(halves[2], 16)) if halves else None
 
+    @classmethod
+    def of(cls, place_id: str) -> Self | None:
+        """The one inside a place ID. Those of addresses have none."""
+        if not _FEATURE_PLACE_ID.fullmatch(place_id):
+            return None
+        _, cell, _, cid = _LAYOUT.unpack(base64.urlsafe_b64decode(place_id + "="))
+        return cls(cell, cid)
+
     @property
     def place_id(self) -> str:
         """Empty unless both halves are known."""
@@ -43,7 +51,7 @@ def is_google_id(text: str) -> bool:
 
 def rough_position(place_id: str) -> Point | None:
     """Where an ID's S2 cell lies: mostly within a few kilometres of the place, sometimes on another continent."""
-    if not _FEATURE_PLACE_ID.fullmatch(place_id):
+    feature = FeatureId.of(place_id)
+    if not (feature and s2cell.cell_id_is_valid(feature.cell)):
         return None
-    _, cell, _, _ = _LAYOUT.unpack(base64.urlsafe_b64decode(place_id + "="))
-    return Point(*s2cell.cell_id_to_lat_lon(cell)) if s2cell.cell_id_is_valid(cell) else None
+    return Point(*s2cell.cell_id_to_lat_lon(feature.cell))

@@ -4,6 +4,7 @@ from thataway.core.notices import Notice
 
 _ASK_AGAIN = " Ask for the link from the Share button of the place itself."
 _SHARE_AGAIN = " Open the place itself in Google Maps, and copy the link from its Share button."
+_ONLY_CID = "This link holds only Google's own number for a place (a CID), with no name or position."
 _OPEN_IT = " Open it in a browser, and send the long link from the address bar."
 
 
@@ -36,9 +37,15 @@ class NotAPlaceLink(Notice):
 
 MAP_VIEW = NotAPlaceLink("This link shows a part of the map, not one place.")
 PLACE_LIST = NotAPlaceLink("This link is a list or a custom map, not one place.")
-ONLY_CID = NotAPlaceLink("This link holds only Google's own number for a place (a CID), with no name or position.")
 OTHER_GOOGLE_PAGE = NotAPlaceLink("This is a Google link, but not one to a place on Google Maps.")
 DAMAGED_PLACE_ID = NotAPlaceLink("The place ID in this link is damaged.")
+
+
+class OnlyCid(Notice):
+    cid: int
+    """Zero where it cannot be read."""
+    for_model = _ONLY_CID + _ASK_AGAIN
+    for_person = _ONLY_CID + _SHARE_AGAIN
 
 
 class RouteLink(Notice):

@@ -26,6 +26,7 @@ _LABELLED_PINS = (
 _ACCOUNT = re.compile(r"^/maps(?:/u/\d+)?(?:/preview)?(?=/|$)")
 _OPTION_SEGMENT = re.compile(r"_?(data|am)=")
 _WHEREVER_THE_READER_IS = frozenset({"", "''", "current location", "my location", "your location"})
+_CID = re.compile(r"[0-9]{1,20}")
 _PLACE_ID_PREFIX = "place_id:"
 
 
@@ -56,7 +57,14 @@ def read_url(url: str) -> Link | ShortLink:
     if link.text or link.google_id or link.pin:
         return link._replace(view=link.view or parts.view)
     has_cid = parts.given("cid", "ftid") or (parts.action == "place" and blocks_in(parts.data))
-    raise InvalidArgument(notices.ONLY_CID if has_cid else notices.MAP_VIEW)
+    raise InvalidArgument(notices.OnlyCid(_cid_in(parts)) if has_cid else notices.MAP_VIEW)
+
+
+def _cid_in(parts: _Parts) -> int:
+    if _CID.fullmatch(parts.given("cid")):
+        return int(parts.given("cid"))
+    features = (FeatureId.parse(parts.given("ftid")), *(block.feature for block in blocks_in(parts.data)))
+    return next((feature.cid for feature in features if feature), 0)
 
 
 def _parts_of(address: GoogleUrl) -> _Parts:

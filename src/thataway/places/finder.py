@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from shapely.geometry.base import BaseGeometry
 
@@ -21,11 +21,13 @@ from thataway.places.describe.summary import SummaryEntry, summarise
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.gazetteer.postcodes import Postcodes
 from thataway.places.index.reader import PlaceIndex
+from thataway.places.landmarks.atlas import Atlas
 from thataway.places.query import Answer, Bias, Query, Resolution
 from thataway.places.search.answers import PLAINLY_NAMED, Answerer, Result
 from thataway.places.search.coverage import Sources
 from thataway.places.search.direct import DirectReader
 from thataway.places.search.fetching import AreaSource, with_fetched
+from thataway.places.search.landmarks import LandmarkSearcher
 from thataway.places.search.model import RankingModel, fitted_model
 from thataway.places.search.presenting import naming, place_of
 from thataway.places.search.reading import Reading
@@ -63,6 +65,7 @@ class Finder:
         direct = DirectReader(gazetteer, Postcodes(settings, http, gazetteer), sources, name_sources)
         self._answerer = answerer = Answerer(gazetteer, sources, not_covered, unavailable)
         self.searcher = Searcher(gazetteer, sources, name_sources, direct, answerer, model or fitted_model(), clock.now)
+        self._landmarks = LandmarkSearcher(Atlas(gazetteer), self.searcher)
         self._cached = lru_cache(_PLACES_CACHED)(self._place_or_town)
 
     def warm_up(self) -> None:
@@ -78,7 +81,14 @@ class Finder:
 
     def _search(self, reading: Reading, trace: Trace, *, roams: bool = True) -> Result:
         """The installed regions always go first, so that what they cover never leaves the machine."""
-        result = self.searcher.search(reading, trace)
+        onward = partial(self._onward, trace=trace, roams=roams)
+        if self._remote and not roams:
+            # A landmark would send the other waypoints of a trip out to be sought near it.
+            return onward(reading, self.searcher.search(reading, trace))
+        return self._landmarks.search(reading, trace, onward, asks_onward=self._remote is not None)
+
+    def _onward(self, reading: Reading, result: Result, *, trace: Trace, roams: bool = True) -> Result:
+        """Takes a search on beyond the installed regions, given their result."""
         if self._remote and may_leave(reading, result, self.searcher, roams=roams):
             return self._remote.search(reading, self.searcher, trace)
         if self._areas:
@@ -133,9 +143,8 @@ class Finder:
         if not town_will_do:
             return _resolved(self._attempt(query, False, branch_will_do))
         # A plainly named town needs no region to be opened.
-        if (
-            found := self._gazetteer.find(query.text, query.bias, query.region_code)
-        ) and found.quality >= PLAINLY_NAMED:
+        found = self._gazetteer.find(query.text, query.bias, query.region_code)
+        if found and found.quality >= PLAINLY_NAMED and not self._landmarks.may_outrank(query.text, found.area):
             result = self._answerer.town(query, found)
             return Resolution(result.entries[0].place, result.certain, tuple(result.notices))
         regions = tuple(index.token for index in self._sources.installed())
@@ -158,14 +167,22 @@ class Finder:
     def _attempt(self, query: Query, town_will_do: bool, branch_will_do: bool, roams: bool = True) -> Attempt:
         reading = self.searcher.read(replace(query, limit=RIVALS_SOUGHT))
         # Where the town will do, an address is not worth disclosing.
-        result = self.searcher.search(reading, Trace()) if town_will_do else self._search(reading, Trace(), roams=roams)
+        if town_will_do:
+            result = self._landmarks.search(reading, Trace(), lambda _, local: local)
+        else:
+            result = self._search(reading, Trace(), roams=roams)
         return one_place(reading, result, self._answerer, town_will_do=town_will_do, branch_will_do=branch_will_do)
+
+    def exact(self, found: Resolution, language: str = "") -> Resolution:
+        """A place that is fit to end a route: never a landmark whose position is rough."""
+        return self._landmarks.exact(found, language, partial(self._onward, trace=Trace()))
 
     def lookup(self, place_id: PlaceId, language: str = "") -> Place:
         """Always answers: where the object is gone, with the position that its ID holds."""
         if self._areas:
             self._areas.open_for(place_id)
         place = self.searcher.direct.by_id(place_id, language) or (self._remote and self._remote.recall(place_id))
+        place = place or self._landmarks.by_id(place_id, language)
         return place or replace(Place.at(place_id.point), id=place_id)
 
     def town_near(self, point: Point, language: str = "") -> Place | None:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from thataway.regions.cells.areas import FetchedAreas
     from thataway.regions.registry import RegionRegistry
     from thataway.services.planner import Planner
+    from thataway.services.wikidata import WikidataCells
     from thataway.weather.forecaster import Forecaster
 
 SOLE_CALLER = ""
@@ -62,6 +63,16 @@ class Services:
         return self._opened.enter_context(closing(FetchedAreas(self.settings, self.store, self.registry.place_indexes)))
 
     @once
+    def wikidata(self) -> WikidataCells | None:
+        if not self.settings.asks_wikidata:
+            return None
+        with import_lock():
+            from thataway.services.wikidata import WikidataCells
+
+        indexes = self.areas.places.indexes if self.areas else self.registry.place_indexes
+        return self._opened.enter_context(closing(WikidataCells(self.settings, self.http, self.store, indexes)))
+
+    @once
     def finder(self) -> Finder:
         with import_lock():
             from thataway.places.finder import Finder
@@ -69,15 +80,16 @@ class Services:
             from thataway.services.stop_source import TimetableStops
 
         fetched = self.areas.places if self.areas else None
+        indexes = fetched.indexes if fetched else self.registry.place_indexes
         return Finder(
             self.settings,
             self.clock,
             self.http,
-            fetched.indexes if fetched else self.registry.place_indexes,
+            self.wikidata.indexes if self.wikidata else indexes,
             self.registry.not_covered,
             self.registry.unavailable,
             open_photon(self.settings, self.http, self.store),
-            [TimetableStops(self.registry)],
+            [TimetableStops(self.registry), *filter(None, [self.wikidata])],
             areas=fetched,
         )
 
@@ -121,6 +133,8 @@ class Services:
         """Waits for the areas that are still being built, which `close` would abandon."""
         if "areas" in vars(self) and self.areas:
             self.areas.fetcher.finish(progress)
+        if "wikidata" in vars(self) and self.wikidata:
+            self.wikidata.wait()
         if "registry" in vars(self):
             self.registry.finish_adding(progress)
 

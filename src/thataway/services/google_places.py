@@ -8,14 +8,14 @@ from thataway.core.cancellation import CallThreads
 from thataway.core.errors import NotFound, ThatawayError
 from thataway.core.ids import PlaceId
 from thataway.core.place import Place
-from thataway.links.google_ids import is_google_id, rough_position
+from thataway.links.google_ids import FeatureId, is_google_id, rough_position
 from thataway.links.pins import Pin
 from thataway.places.query import Resolution
 from thataway.services import notices
 from thataway.services.context import Context
 from thataway.services.link_search import name_and_address
 
-__all__ = ["canonical_ids", "is_google_id", "known_place", "locate_google_id", "place_at"]
+__all__ = ["canonical_ids", "is_google_id", "known_place", "locate_google_id", "pin_of_cid", "place_at"]
 
 _log = logging.getLogger(__name__)
 
@@ -29,9 +29,11 @@ def locate_google_id(bare_id: str, context: Context, language: str = "") -> Reso
 
 
 def known_place(bare_id: str, context: Context, language: str = "", text: str = "") -> Place | None:
-    """The place of a Google ID, from a link that this caller resolved, else from the Places API."""
+    """The place of a Google ID, from a link that this caller resolved, from Wikidata or from the Places API."""
     links = context.services.links
     pin = links.pins.recall(context.caller, bare_id)
+    if pin is None and (feature := FeatureId.of(bare_id)):
+        pin = pin_of_cid(feature.cid, context)
     # Google's own position is surer than one that our search found.
     if links.places_api and (pin is None or pin.record_id):
         try:
@@ -40,6 +42,11 @@ def known_place(bare_id: str, context: Context, language: str = "", text: str = 
             if pin is None:
                 raise
     return place_at(pin._replace(text=text or pin.text), context, language) if pin else None
+
+
+def pin_of_cid(cid: int, context: Context) -> Pin | None:
+    wikidata = context.services.wikidata
+    return wikidata.pin_of(cid) if wikidata else None
 
 
 def place_at(pin: Pin, context: Context, language: str = "") -> Place:

@@ -25,6 +25,11 @@ class Locatable(Protocol):
 
 
 def locate(location: Locatable, context: Context, *, language: str = "", town_will_do: bool = False) -> Resolution:
+    found = _locate(location, context, language, town_will_do)
+    return found if town_will_do else context.services.finder.exact(found, language)
+
+
+def _locate(location: Locatable, context: Context, language: str, town_will_do: bool) -> Resolution:
     if location.address:
         return context.services.finder.resolve(Query(location.address, language=language), town_will_do=town_will_do)
     if location.point:
@@ -43,8 +48,9 @@ def locate_together(
     if len(fixed) == len(locations):
         return list(fixed.values())
     clues = [one.address or fixed[index].place.point for index, one in enumerate(locations)]
-    found = context.services.finder.resolve_together(clues, bias=bias, language=language)
-    return [fixed.get(index, resolution) for index, resolution in enumerate(found)]
+    finder = context.services.finder
+    found = finder.resolve_together(clues, bias=bias, language=language)
+    return [fixed.get(index) or finder.exact(resolution, language) for index, resolution in enumerate(found)]
 
 
 def match_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice]:

@@ -45,7 +45,7 @@ def test_queries_as_agents_word_them_hold_on_the_packaged_sample(sample_settings
     assert tally["all"] >= 200
     assert tally["right"] >= 0.78 * tally["all"], tally
     assert tally["wrong with no notice"] <= 0.025 * tally["all"], tally
-    assert tally["absent right"] >= 0.8 * tally["absent"], tally
+    assert tally["absent right"] >= 0.8 * (tally["absent"] - tally["absent unjudged"]), tally
     assert tally["one place wrong"] <= 0.04 * tally["one place"], tally
 
 

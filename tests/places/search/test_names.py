@@ -134,7 +134,7 @@ def test_an_open_question_gives_the_place_that_it_is_about(aachen):
     assert aachen.names("how old is the Grüne Laterne in Aachen") == ["Grüne Laterne"]
 
 
-@pytest.mark.parametrize("typed", ["Grüne Laterne", "Heathrow"])
+@pytest.mark.parametrize("typed", ["Grüne Laterne", "Wetherby"])
 def test_a_bare_name_of_a_business_or_a_village_is_not_certain(aachen, typed):
     resolution = aachen.resolve(Query(typed))
     assert not resolution.certain
@@ -174,7 +174,7 @@ def test_scripts_without_spaces_are_matched_by_runs_of_characters(finder_of):
     assert finder.names("渋谷駅の近くのラーメン") == ["一蘭"]
     assert finder.names("東京 スターバックス") == ["スターバックス コーヒー"]
     assert finder.names("東京 クスバ") == []
-    assert finder.names("東京駅") == []
+    assert finder.names("東京駅") == ["Tokyo Station"]
 
 
 FRAGMENTS = "near in of the , & ( / - 12 5th A # hotel cafes open Aachen Paris NY 52062 Studio 駅 の近くの ул. flat ' +"

@@ -71,7 +71,7 @@ class Gazetteer:
             return exact
         return [
             Match(area, _TYPO_QUALITY, Naming.OBSCURE)
-            for correction in dict.fromkeys(_one_edit_from(phrase))
+            for correction in dict.fromkeys(one_edit_from(phrase))
             for area, naming in self._tables.named(correction)
             if naming <= Naming.VARIANT and area.population >= _TYPO_MIN_POPULATION
         ]
@@ -183,7 +183,7 @@ def _tags(area: Area) -> dict[str, str]:
     return tags | {"population": str(area.population)} if area.population else tags
 
 
-def _one_edit_from(phrase: str) -> Iterator[str]:
+def one_edit_from(phrase: str) -> Iterator[str]:
     for at in range(len(phrase) + 1):
         head, tail = phrase[:at], phrase[at:]
         yield head + tail[1:]

@@ -30,7 +30,7 @@ from thataway.places.source import WHOLE_NAME, Hit, Wanted
 _FILTERS_CACHED, _QUERIES_CACHED, _FREQUENCIES_CACHED = 1024, 8192, 20_000
 _CENTRES_CACHED = 1024
 _CENTRES_LOCK = threading.Lock()
-_MOST_SCORED = 4_000
+_MOST_SCORED, _MOST_ENRICHED = 4_000, 40
 _SHORTEST_CORRECTED = 4
 _NUMBER_MASK = (1 << layout.NUMBER_BITS) - 1
 _SCHEMA = layout.schema()
@@ -55,7 +55,13 @@ class PlaceIndex:
         """The number of records that have a term."""
         self._centres: LRUCache[Any, Record | None] = LRUCache(_CENTRES_CACHED)
         self._rows = _mapped(folder / layout.ROWS)
-        self._load = partial(layout.unpack_record, self._rows, _mapped(folder / layout.RECORDS))
+        self._records = _mapped(folder / layout.RECORDS)
+        self.enrich: Callable[[Record], Record] | None = None
+        """Adds what another source knows to each record that is loaded."""
+
+    def _load(self, number: int) -> Record:
+        record = layout.unpack_record(self._rows, self._records, number)
+        return self.enrich(record) if self.enrich else record
 
     def find(self, wanted: Wanted, box: Box | None, limit: int) -> Sequence[Hit]:
         clauses = list(self._clauses(wanted))
@@ -101,10 +107,13 @@ class PlaceIndex:
         return self.frequency(term) > 0
 
     def _hits(self, numbers: Iterable[int]) -> list[Hit]:
-        hits = []
+        hits: list[Hit] = []
         for number in numbers:
             row = layout.ROW.unpack_from(self._rows, number * layout.ROW.size)
             lat, lng, radius_m, prominence, fame, length = row[:6]
+            if self.enrich and len(hits) < _MOST_ENRICHED:
+                record = self._load(number)
+                prominence, fame = record.prominence, record.fame
             hits.append(Hit(Point(lat, lng), radius_m, prominence, length, partial(self._load, number), number, fame))
         return hits
 

@@ -50,7 +50,7 @@ def with_fetched(
             before = _tokens(searcher)
             for caveat in areas.steps(need):  # noqa: B007 - the last step's is kept
                 if before != (before := _tokens(searcher)):
-                    reading = searcher.read(reading.query)
+                    reading = reading if reading.anchor else searcher.read(reading.query)
                     result = search(reading)
                 if result.entries and (result.certain or result.asked.keys):
                     break

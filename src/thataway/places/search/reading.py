@@ -12,6 +12,7 @@ from thataway.places.query import Query
 from thataway.places.search.annotation import Annotation
 from thataway.places.search.coverage import Sources
 from thataway.places.search.mentions import Mention, MentionReader
+from thataway.places.search.scope import QueryAnchor
 from thataway.places.search.text import first
 
 # On the gazetteer's scale, where a town of 10,000 has about 0.4.
@@ -30,6 +31,8 @@ class Reading:
     """The area that the whole text may name."""
     namesakes: AreaMatch | None
     """The gazetteer's own choice for that."""
+    anchor: QueryAnchor | None = None
+    """The landmark that the query asks for something near."""
 
     @property
     def towns(self) -> list[Mention]:

@@ -81,7 +81,7 @@ class Searcher:
     def candidates(self, reading: Reading, trace: Trace) -> list[Candidate]:
         interpreter = Interpreter(reading, self.now(), trace)
         if anchor := self.given_anchor(reading):
-            sources = self.sources.installed_near(anchor.zone.centre, BIAS_REACH_M)
+            sources = self.sources.installed_near(anchor.zone.centre, BIAS_REACH_M + anchor.zone.radius_m)
             return list(
                 interpreter.beside(
                     Scope(sources, Matcher(reading.marks, sources, reading.marks.core & ~anchor.mask), anchor=anchor),
@@ -92,7 +92,9 @@ class Searcher:
         return admissible(candidates, reading)
 
     def given_anchor(self, reading: Reading) -> QueryAnchor | None:
-        """The position, postcode or place ID after "near" or "in"."""
+        """The landmark, position, postcode or place ID after "near" or "in"."""
+        if reading.anchor:
+            return reading.anchor
         marks = reading.marks
         for stretch, _ in marks.placings[:1]:
             rest = span(first(stretch), len(marks.text))

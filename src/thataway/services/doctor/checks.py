@@ -22,6 +22,7 @@ from thataway.core.urls import is_url
 from thataway.links import places_api, short_links
 from thataway.places.gazetteer import postcode_files
 from thataway.places.sources.photon.client import PUBLIC_PHOTON
+from thataway.places.sources.wikidata import client as wikidata
 from thataway.regions.acquire.catalogue import fetch_catalogue
 from thataway.regions.acquire.elevation import TERRAIN_TILES_URL
 from thataway.regions.acquire.geofabrik import Geofabrik
@@ -99,6 +100,14 @@ class ServiceChecks:
         unused = self._unused(settings.elevation_url, settings.elevation, "set THATAWAY_ELEVATION=true")
         probe = self._file("Terrain Tiles", settings.elevation_url, TERRAIN_TILES_URL, _ELEVATION_TILE, _GZIP_START)
         yield Check("Terrain Tiles", "Hills", probe, unused)
+        unused = self._unused(settings.wikidata_url, settings.asks_wikidata, "set THATAWAY_CONTACT")
+        query = wikidata.query_for(Box.around(_HELSINKI, 100))
+        yield Check(
+            "Wikidata",
+            "Fame, names and descriptions",
+            lambda: wikidata.items_in(wikidata.ask(query, settings, http)),
+            unused,
+        )
         probe = self._file("GeoNames", settings.postcodes_url, postcode_files.PUBLIC_URL, "FI.zip", _ZIP_START)
         yield Check("GeoNames", "Postcodes", probe, self._unused(settings.postcodes_url))
 
@@ -183,6 +192,7 @@ def contact_advice(settings: Settings) -> Notice | None:
     return notices.ContactWouldBring(
         (
             "MET Norway (forecasts when Open-Meteo fails)",
+            "Wikidata (the fame, other names and descriptions of places)",
             "Transitous (transit outside regions, with --online)",
         )
     )

@@ -4,9 +4,10 @@ from thataway.core.errors import ThatawayError
 from thataway.core.ids import PlaceId
 from thataway.core.notices import Notice
 from thataway.links.link import Link
+from thataway.links.notices import OnlyCid
 from thataway.links.pins import Pin
 from thataway.services.context import Context
-from thataway.services.google_places import known_place, place_at
+from thataway.services.google_places import known_place, pin_of_cid, place_at
 from thataway.services.link_search import LinkSearch, stated_pin
 from thataway.tools.common.batch import Entity, Resolved, attempt_each
 from thataway.tools.common.tool import Tool
@@ -30,6 +31,8 @@ def resolve_maps_urls(request: ResolveMapsUrlsRequest, context: Context) -> Reso
 
 def _resolve(link: Link | ThatawayError, context: Context) -> Resolved:
     if isinstance(link, ThatawayError):
+        if isinstance(link.notice, OnlyCid) and (known := pin_of_cid(link.notice.cid, context)):
+            return Resolved(known.record_id or str(PlaceId.at(known.point)), place_at(known, context))
         raise link
     link = link._replace(text=link.text[:MAX_TEXT_LENGTH])
     if pin := stated_pin(link):

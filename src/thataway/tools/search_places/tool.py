@@ -23,6 +23,8 @@ def search_places(request: SearchPlacesRequest, context: Context) -> SearchPlace
     finder = context.services.finder
     limit = request.page_size or DEFAULT_PAGE_SIZE
     answer = finder.search(Query(request.text_query, bias, language, request.region_code or "", limit, extended))
+    if answer.places and context.services.wikidata:
+        context.services.wikidata.want(answer.places[0].point)
     return SearchPlacesResponse(
         places=[PlaceView.of(place, context, language, extended=extended) for place in answer.places],
         summary=finder.describe(answer, language, extended=extended),

@@ -29,7 +29,7 @@ def test_what_is_covered_or_known_here_never_goes_out_even_when_it_misses(text, 
     assert photon.asked == []
 
 
-@pytest.mark.parametrize("text", ["Eiffel Tower", "London Road", "zoos", "12 Rue Haute"])
+@pytest.mark.parametrize("text", ["Tour Zork", "London Road", "zoos", "12 Rue Haute"])
 def test_a_miss_with_a_bias_in_a_region_never_goes_out(text, search, photon):
     with suppress(NotFound):
         assert search(text, near=AACHEN).places == []
@@ -85,7 +85,7 @@ def test_nothing_goes_out_by_default_or_offline_and_the_error_names_both_remedie
     settings, flag, finder_with, outgoing
 ):
     with pytest.raises(NotCovered, match=rf"(?s)thataway add.*{flag}"):
-        finder_with(Query("Eiffel Tower, Paris"), **settings)
+        finder_with(Query("Tour Zork, Paris"), **settings)
     assert outgoing == []
 
 

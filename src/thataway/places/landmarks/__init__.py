@@ -1,0 +1,1 @@
+"""Well-known places all over the world, from data inside the package."""

@@ -1,0 +1,1 @@
+"""Fame, other names and descriptions from Wikidata."""
