@@ -15,7 +15,7 @@ from thataway.places.describe.summary import SummaryEntry, summarise
 from thataway.places.folding import fold
 from thataway.places.vocabulary.meanings import Asked, Attribute, Wish
 from thataway.places.vocabulary.stored import FACT_TAGS
-from thataway.places.vocabulary.wording import read_wording
+from thataway.places.vocabulary.wording import gathered, read_wording
 
 MONDAY_EVENING = datetime(2027, 1, 11, 19, tzinfo=UTC)
 SHOP_HOURS = {"opening_hours": "Mo-Sa 09:00-18:00"}
@@ -28,7 +28,7 @@ def place(tags=(), name="Luigi", address="Markt 1, Aachen", country="DE"):
 
 def summary(*entries, query="", **options):
     entries = [entry if isinstance(entry, SummaryEntry) else SummaryEntry(entry) for entry in entries]
-    return summarise(entries, read_wording(fold(query).split()).asked(), now=MONDAY_EVENING, **options)
+    return summarise(entries, gathered(read_wording(fold(query).split()).phrases), now=MONDAY_EVENING, **options)
 
 
 def test_each_place_has_a_paragraph_that_cites_it():

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from thataway.places.folding import fold
 from thataway.places.vocabulary.meanings import NOW, Attribute, Role, Wish
-from thataway.places.vocabulary.wording import read_wording
+from thataway.places.vocabulary.wording import gathered, read_wording
 
 
 def read(text):
@@ -12,8 +12,7 @@ def read(text):
 
 
 def category(text):
-    wording = read(text)
-    return wording.as_category(0, len(wording.words)) or wording.as_wider_category(0, len(wording.words))
+    return gathered(read(text).phrases)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +42,7 @@ def test_what_is_negated_is_admitted_to_and_filters_nothing(text, ignored):
 )
 def test_a_negated_condition_never_becomes_a_filter(frame, negation, between, condition):
     asked = category(frame.format(f"{negation} {between} {condition}"))
-    assert asked is None or not asked.filters
+    assert not asked.filters
 
 
 def test_a_negation_leaves_the_other_conditions_alone():

@@ -69,6 +69,7 @@ def test_a_plain_kind_has_fallbacks():
 
 def test_words_far_apart_are_not_one_need():
     assert needs("key west florida ocean road cut") == []
+    assert needs("crate digging independent shop") == []
 
 
 def test_every_class_in_the_tables_is_defined():

@@ -28,7 +28,7 @@ class EntranceFinder:
     def __init__(self, entrances: Sequence[Entrance], streets: Sequence[Record]) -> None:
         self._entrances = entrances
         self._doors = shapely.STRtree(shapely.points([door.point[::-1] for door in entrances]) if entrances else [])
-        lines = [street.wkb for street in streets if street.wkb and street.tags.get("highway") not in _NO_STOPPING]
+        lines = [bytes(one.wkb) for one in streets if one.wkb and one.tags.get("highway") not in _NO_STOPPING]
         self._streets = shapely.STRtree(shapely.from_wkb(lines) if lines else [])
 
     def entrances_of(self, record: Record, terminals: Sequence[Point]) -> tuple[Point, ...]:

@@ -103,9 +103,6 @@ class PlaceIndex:
         """The centre or the old town of the town at a point."""
         return centre_of(self, point, radius_m, old)
 
-    def knows(self, term: str) -> bool:
-        return self.frequency(term) > 0
-
     def _hits(self, numbers: Iterable[int]) -> list[Hit]:
         hits: list[Hit] = []
         for number in numbers:
@@ -130,7 +127,7 @@ class PlaceIndex:
         if wanted.keys:
             yield _any([_fuzzy(layout.KEY_FIELD, key, wanted.slips) for key in wanted.keys])
         for term in wanted.terms:
-            yield _fuzzy(layout.TERM_FIELD, term, 0 if not wanted.slips or self.knows(term) else wanted.slips)
+            yield _fuzzy(layout.TERM_FIELD, term, 0 if not wanted.slips or self.frequency(term) else wanted.slips)
         if wanted.categories:
             yield _any_term(layout.TAG_FIELD, frozenset(wanted.categories))
         if wanted.kinds:

@@ -31,7 +31,7 @@ def site_record(site: Site, kind: Kind) -> Record:
         return record_of(PlaceId(origin, site.number, point), kind, site.tags, site.box)
     shape = shapely.from_wkb(site.wkb)
     if isinstance(shape, shapely.LineString) and shape.is_closed and len(shape.coords) >= _CORNERS_OF_A_RING:
-        shape = shapely.polygons(shapely.get_coordinates(shape))
+        shape = shapely.Polygon(shapely.get_coordinates(shape))
         shape = shape if shape.is_valid else shapely.make_valid(shape, method="structure")
     record = record_of(PlaceId(origin, site.number, point_of(shape)), kind, site.tags, site.box)
     record.wkb = simplified_wkb(shape)

@@ -12,7 +12,7 @@ from thataway.places.vocabulary.tables import DATA, ENGLISH, expanded, read_entr
 from thataway.places.vocabulary.weights import groups
 
 _TIME, _AMOUNT = "time ", "amount "
-_CLAUSE, _CLOSED, _UNCHECKED = "clause", "closed", "unchecked"
+_CLOSED, _UNCHECKED = "closed", "unchecked"
 _PHRASES_KEPT = 8192
 _NAMED: Mapping[str, tuple[Role, type[Attribute | Fact | Wish]]] = {
     "has": (Role.ATTRIBUTE, Attribute),
@@ -30,12 +30,9 @@ class Sense(NamedTuple):
 
 class Lexicon:
     def __init__(self) -> None:
-        self._groups = groups()
         self._own: dict[str, dict[str, str]] = {}
         self.times: dict[str, str] = {}
         """Words for days and times. They mean something only together, so `times` reads them."""
-        self.clause_words: set[str] = set()
-        """Words such as "with", which begin a condition on the category before them."""
         self.closed_words: set[str] = set()
         self.amounts: dict[str, list[str]] = {}
         """The words for each part of an amount such as "within 5 minutes' walk of"."""
@@ -46,10 +43,8 @@ class Lexicon:
                 self.amounts.setdefault(name.removeprefix(_AMOUNT), []).append(phrase)
             elif name == _CLOSED:
                 self.closed_words.add(phrase)
-            elif name != _CLAUSE:
+            else:
                 self._own.setdefault(phrase, {}).setdefault(language, name)
-            if name in (_CLAUSE, Role.NOT.name, Role.EXCEPT.name):
-                self.clause_words.add(phrase)
         self.time_starts = frozenset(phrase.partition(" ")[0] for phrase in self.times)
         self._everyday = marisa_trie.Trie([*self._own, *self.times])
         self._presets = marisa_trie.BytesTrie().mmap(str(DATA / "presets" / "phrases.marisa"))
@@ -65,9 +60,6 @@ class Lexicon:
 
     def is_everyday(self, phrase: str) -> bool:
         return phrase in self._own or phrase in self.times
-
-    def group(self, name: str) -> frozenset[str]:
-        return self._groups[name]
 
     @lru_cache(_PHRASES_KEPT)  # noqa: B019 - there is one lexicon
     def senses(self, phrase: str) -> Mapping[str, Sense]:
@@ -93,7 +85,7 @@ class Lexicon:
             return Sense(Role.UNCHECKED, phrase, True)
         if name.isupper():
             return Sense(Role[name], None, True)
-        return Sense(Role.CATEGORY, self._groups.get(name) or frozenset({name}), True)
+        return Sense(Role.CATEGORY, groups().get(name) or frozenset({name}), True)
 
 
 @cache

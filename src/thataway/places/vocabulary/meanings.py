@@ -131,8 +131,6 @@ class Asked:
     when: OpeningTime | None = None
     facts: tuple[Fact, ...] = ()
     wishes: tuple[Wish, ...] = ()
-    strength: float = 1.0
-    """That of the weakest category phrase."""
     ignored: str = ""
     """Words that narrow the category in a way that we cannot check. The summary admits it."""
 

@@ -7,6 +7,8 @@ from itertools import groupby, islice, product
 from typing import NamedTuple
 
 from thataway.places.vocabulary.categories import CUISINE
+from thataway.places.vocabulary.lexicon import lexicon
+from thataway.places.vocabulary.meanings import Role
 from thataway.places.vocabulary.need_tables import CLASS, NeedEntry, Topic, need_tables
 from thataway.places.vocabulary.tables import ENGLISH
 from thataway.places.vocabulary.weights import Weights, fit, parse_weights, widened, with_fallbacks
@@ -17,6 +19,8 @@ __all__ = ["Need", "Topic", "find_needs", "fit", "with_fallbacks"]
 _ENTRIES_CACHED = 4096
 _MOST_WORDS_BETWEEN = 3
 _MOST_CHARACTERS_BETWEEN = 6
+_MOST_CONTENT_BETWEEN, _LONGEST_SMALL_WORD = 1, 3
+_LINKING = frozenset({Role.FILLER, Role.IN, Role.OR})
 _MOST_PLACEMENTS = 32
 # A place that is known for the very dish goes before one that only has its cuisine.
 _SAME_CUISINE = 0.9
@@ -110,10 +114,18 @@ def _placements(
 ) -> Iterator[frozenset[_Occurrence]]:
     for choice in islice(product(*(occurrences[stem] for stem in entry.stems)), _MOST_PLACEMENTS):
         start, end = min(one.start for one in choice), max(one.end for one in choice)
-        between = end - start - sum(one.end - one.start for one in choice)
         most = _MOST_WORDS_BETWEEN if words[start].isascii() else _MOST_CHARACTERS_BETWEEN
-        if between <= most and len(set(choice)) == len(choice):
+        if end - start - sum(one.end - one.start for one in choice) > most or len(set(choice)) < len(choice):
+            continue
+        between = [words[at] for at in range(start, end) if not any(one.start <= at < one.end for one in choice)]
+        # In a pile of keywords, any two may stand near each other by chance.
+        if sum(map(_is_content_word, between)) <= _MOST_CONTENT_BETWEEN:
             yield frozenset(choice)
+
+
+def _is_content_word(word: str) -> bool:
+    is_small = len(word) <= _LONGEST_SMALL_WORD or word_facts(word).is_frequent_abroad
+    return word.isascii() and not is_small and all(one.role not in _LINKING for one in lexicon().senses(word).values())
 
 
 def _need(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry], words: Sequence[str]) -> Need:
