@@ -22,6 +22,7 @@ from thataway.core.errors import NotFound
 from thataway.core.geo import Point
 from thataway.core.place import Place
 from thataway.regions.build.town_sizes import towns_around
+from thataway.routes.streets.approaches import REACH_M
 from thataway.routes.streets.build import build_streets
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.streets.network.layout import PRIVATE, Access, Form, RoadClass
@@ -66,11 +67,18 @@ def cause_of(way, streets, rules, mode, path, theirs):
     return next((cause for cause, arcs in uses.items() if arcs.any()), "other")
 
 
+def _is_off_the_map(ends, route):
+    line = polyline.decode(route[2], 6)
+    return max(line[0].distance_to(Point(*ends[0])), line[-1].distance_to(Point(*ends[1]))) > REACH_M
+
+
 def compare(city, mode, streets, rules, peers, examples):
     cases, broken, ratios, paces = defaultdict(list), Counter(), [], []
     for ends, *theirs in zip(peers["pairs"], *peers[mode].values(), strict=True):
         path = our_path(streets, mode, ends)
-        if not path or not all(theirs):
+        if not path and all(theirs) and _is_off_the_map(ends, theirs[0]):
+            cases["we refuse an end that is over 1 km from a road"].append((ends, 0, 0, 0))
+        elif not path or not all(theirs):
             if bool(path) != bool(theirs[0]) == bool(theirs[1]):
                 cases["only we find a route" if path else "only we find none"].append((ends, 0, 0, 0))
         elif way := differs(path.distance_m, [route[0] for route in theirs]):

@@ -1,6 +1,7 @@
 """An independent reading of an extract's restrictions, which shares no code or tables with the engine.
 
 It judges a route by its line alone. It knows only plain, unconditional tags, and gives others the benefit of the doubt.
+A step between two corners of a square may be on the square, whatever way shares them.
 """
 
 from collections import defaultdict
@@ -23,7 +24,7 @@ def _key(lat, lng):
 
 
 def _access(tags, mode):
-    if any(f"{key}:conditional" in tags for key in _KEYS[mode]):
+    if any(f"{key}:{part}" in tags for key in _KEYS[mode] for part in ("conditional", "forward", "backward")):
         return "yes"
     return next((tags[key] for key in _KEYS[mode] if key in tags), None)
 
@@ -51,12 +52,15 @@ def _fault(tags, mode, is_forward):
 class Rules:
     def __init__(self, extract):
         self._segments, self._barriers, self._turns = defaultdict(list), {}, defaultdict(list)
-        positions = {}
+        positions, outlines, self._on_squares = {}, {}, set()
         for node in osmium.FileProcessor(str(extract), osmium.osm.NODE):
             positions[node.id] = _key(node.lat, node.lon)
             if "barrier" in node.tags:
                 self._barriers[positions[node.id]] = dict(node.tags)
         for way in osmium.FileProcessor(str(extract), osmium.osm.WAY):
+            outlines[way.id] = [positions.get(node.ref) for node in way.nodes]
+            if way.tags.get("highway") == "pedestrian" and way.tags.get("area") == "yes":
+                self._on_squares.update(outlines[way.id])
             if "highway" in way.tags or way.tags.get("route") == "ferry":
                 tags = dict(way.tags)
                 for here, there in pairwise(positions.get(node.ref) for node in way.nodes):
@@ -66,6 +70,10 @@ class Rules:
             members = defaultdict(list)
             for member in relation.members:
                 members[member.role, member.type].append(member.ref)
+            if relation.tags.get("highway") == "pedestrian":
+                self._on_squares.update(
+                    corner for way in members["outer", "w"] + members["inner", "w"] for corner in outlines.get(way, ())
+                )
             is_plain = (
                 "restriction" in relation.tags
                 and not {"hour_on", "day_on", "restriction:conditional"} & dict(relation.tags).keys()
@@ -81,7 +89,7 @@ class Rules:
         steps = [(pair, self._segments.get(pair)) for pair in pairwise(corners)]
         for index, (pair, ways) in enumerate(steps):
             faults = [_fault(tags, mode, is_forward) for _, tags, is_forward in ways or ()]
-            if faults and all(faults):
+            if faults and all(faults) and not (mode != "DRIVE" and set(pair) <= self._on_squares):
                 yield faults[0], f"way {ways[0][0]}"
             gate = self._barriers.get(pair[0]) if index and pair[1] != corners[index - 1] else None
             if gate and (fault := _gate_fault(gate, mode)):
@@ -90,11 +98,16 @@ class Rules:
             yield from self._banned_turns([(pair, ways[0][0]) for pair, ways in steps if ways and len(ways) == 1], mode)
 
     def _banned_turns(self, steps, mode):
-        runs = [(way, [pair for pair, _ in run]) for way, run in groupby(steps, lambda step: step[1])]
+        runs = []
+        for pair, way in steps:
+            # Whoever turns round begins a new manoeuvre.
+            if not runs or runs[-1][0] != way or runs[-1][1][-1] == pair[::-1]:
+                runs.append((way, []))
+            runs[-1][1].append(pair)
         for index, (way, pairs) in enumerate(runs[:-1]):
             for relation, tags, via_nodes, via_ways, to_way in self._turns[way]:
                 ahead = runs[index + 1 : index + 2 + len(via_ways)]
-                is_met = len(ahead) > len(via_ways) and {way for way, _ in ahead[:-1]} == set(via_ways)
+                is_met = len(ahead) > len(via_ways) and sorted(way for way, _ in ahead[:-1]) == sorted(via_ways)
                 is_met &= (
                     via_nodes in ([], [pairs[-1][1]])
                     and bool(via_nodes or via_ways)

@@ -118,7 +118,7 @@ class RideView:
         first, count = tables.shapes[self._trip["shape"]].item()
         points = tables.shape_points[first : first + count]
         metres = points["metres"]
-        marks = [self._from_m, *metres[(self._from_m < metres) & (metres < self._to_m)], self._to_m]
+        marks = np.concatenate([[self._from_m], metres[(self._from_m < metres) & (metres < self._to_m)], [self._to_m]])
         return list(map(Point, *(np.interp(marks, metres, points[axis]).tolist() for axis in ("lat", "lng"))))
 
     def _call(self, position: int, side: int) -> StopCall:

@@ -82,6 +82,7 @@ class StopWalks:
     def __init__(self, streets: LocalStreets, stops: Array, hits: Array, served: Array, *, wheelchair: bool) -> None:
         self.streets, self.pace = streets, pace(wheelchair)
         self._points, self._served, self._hits = stops[["lat", "lng"]], served, hits[:, int(wheelchair)]
+        self._gaps_m = self._hits["gap_m"]
         self.usual = usual_walk(stops, wheelchair=wheelchair)
 
     @once
@@ -105,7 +106,7 @@ class StopWalks:
             return np.zeros(0, ACCESS_WALK)
         indexes, seconds, metres = self.targets.within(start.hits, limit_m / self.pace, backward=backward, trip=walk)
         stops = self._served[indexes]
-        seconds = np.ceil(seconds + (start.gap_m + self._hits["gap_m"][stops]) / self.pace - 1e-3)
+        seconds = np.ceil(seconds + (start.gap_m + self._gaps_m[stops]) / self.pace - 1e-3)
         return records(ACCESS_WALK, len(stops), stop=stops, seconds=seconds, metres=np.rint(metres)).take(
             np.argsort(seconds)
         )

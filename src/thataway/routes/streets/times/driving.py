@@ -24,7 +24,7 @@ _SIDEWAYS_M_PER_S2 = 2.0
 _SLOWEST_BEND_KMH = 15
 _CITY = 1_000_000
 _BARRIER_S = 8
-_U_TURN_S, _U_TURN_COST_S, _TURN_COST_S = 15, 90, 5
+_U_TURN_S, _U_TURN_COST_S, _TURN_COST_S = 15, 180, 5
 _DELAY_COST_SHARE = 0.7
 """One route serves every hour, so it is chosen for somewhat less than the daytime's traffic."""
 _COST_S_PER_M = 0.03
