@@ -151,6 +151,31 @@ def test_the_jog_of_a_pavement_at_a_crossing_is_not_told(tell):
     assert tell(PAVEMENTS, "ps", Mode.WALK)[:-1] == ["Head east on High Street."]
 
 
+def test_a_corner_that_is_rounded_in_small_bends_is_a_turn(tell):
+    toy = (
+        ToyMap(
+            "a"
+            + "-" * 39
+            + "b\n"
+            + " " * 42
+            + "c\n"
+            + " " * 43
+            + "d\n.\n"
+            + " " * 44
+            + "e"
+            + "\n." * 40
+            + "\n"
+            + " " * 44
+            + "f",
+            cell_m=5,
+        )
+        .way("ab", **street("High Street"))
+        .way("bcde", highway="footway", footway="crossing")
+        .way("ef", **street("Mill Lane"))
+    )
+    assert tell(toy, "af", Mode.WALK)[1:-1] == ["Turn right onto Mill Lane."]
+
+
 def test_stairs_ferries_and_pushing_are_told(tell):
     toy = (
         ToyMap("a--b--c--d--e--f")

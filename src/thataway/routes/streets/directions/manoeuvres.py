@@ -78,7 +78,12 @@ class Guide:
             told.append(one)
         start_m = self._stretches[told[0].last].start_m
         head = told[0]._replace(angle=float(self._line.bearing(start_m, start_m + 2 * self._scale.sight_m)))
-        return list(self._with_new_names([head, *filter(self._is_needed, told[1:])]))
+        told = list(self._with_new_names([head, *filter(self._is_needed, told[1:])]))
+        return told if self._mode is Mode.DRIVE else list(self._seen_from_afar(told))
+
+    def ends(self, told: Sequence[Manoeuvre]) -> list[int]:
+        """For each manoeuvre, the stretch before which its step ends."""
+        return [*(one.first for one in told[1:]), len(self._stretches)]
 
     def name_after(self, manoeuvre: Manoeuvre, until: int) -> RoadName:
         """The name that covers most of the first part of a step, which ends before the stretch `until`."""
@@ -212,8 +217,22 @@ class Guide:
             return True
         return not after.name.continues(before.name) and bool(after.name or before.name)
 
+    def _seen_from_afar(self, told: list[Manoeuvre]) -> Iterator[Manoeuvre]:
+        """Paths round a corner in several small bends, and stray from their street for a few paces."""
+        road = RoadName()
+        for one, until in zip(told, self.ends(told), strict=True):
+            name, is_pushed = self.name_after(one, until), self._stretches[one.first - 1].is_pushed
+            if one.action is Action.KEEP or (one.action is Action.TURN and abs(one.angle) < _TURN_DEGREES):
+                far = self._turn(one.first, one.last, _FAR_SIGHT)
+                if abs(far.angle) >= _TURN_DEGREES and not name.continues(road):
+                    one = far
+                elif name.continues(road) and is_pushed == self._stretches[one.last].is_pushed:
+                    continue
+            road = name
+            yield one
+
     def _with_new_names(self, told: list[Manoeuvre]) -> Iterator[Manoeuvre]:
-        for one, until in zip(told, [*(one.first for one in told[1:]), len(self._stretches)], strict=True):
+        for one, until in zip(told, self.ends(told), strict=True):
             yield one
             current = self.name_after(one, until)
             named = [index for index in range(one.last, until) if self._stretches[index].name]
@@ -221,8 +240,15 @@ class Guide:
                 indexes = list(run)
                 length_m = self._stretches[indexes[-1]].end_m - self._stretches[indexes[0]].start_m
                 if length_m >= self._scale.renamed_m and not name.continues(current) and indexes[0] > one.last:
-                    yield Manoeuvre(Action.TURN, indexes[0], indexes[0])
+                    yield Manoeuvre(Action.TURN, self._after_last_name(indexes[0], one.last), indexes[0])
                     current = name
+
+    def _after_last_name(self, index: int, earliest: int) -> int:
+        """Where the short unnamed stretches before a stretch begin."""
+        first, limit_m = index, self._stretches[index].start_m - _LONGEST_CONNECTOR_M
+        while first > earliest + 1 and not (before := self._stretches[first - 1]).name and before.start_m > limit_m:
+            first -= 1
+        return first
 
     def _turn(self, first: int, last: int, sights: float = 1) -> Manoeuvre:
         start_m, end_m, sight_m = (

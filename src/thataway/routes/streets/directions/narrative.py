@@ -31,7 +31,7 @@ def steps(path: Path, language: str, destination: Point | None = None) -> list[S
     stretches = stretches_of(path, namer)
     guide = Guide(stretches, line, path.mode, namer)
     manoeuvres, told, road = guide.manoeuvres(), [], RoadName()
-    for one, until in zip(manoeuvres, [*(one.first for one in manoeuvres[1:]), len(stretches)], strict=True):
+    for one, until in zip(manoeuvres, guide.ends(manoeuvres), strict=True):
         before, road, onto = road, guide.name_after(one, until), stretches[one.last]
         seen = Landmarks(
             _written(road, onto),
