@@ -48,7 +48,7 @@ def reconnect(
     for moves_larger, is_close in ((False, True), (False, False), (True, False)):
         groups = defaultdict(list)
         for pair in (pair for pair in pairs if pair not in found):
-            side = (components[1][pair[1]] >= components[0][pair[0]]) ^ moves_larger
+            side = int(components[1][pair[1]] >= components[0][pair[0]]) ^ moves_larger
             groups[side, pair[side]].append(pair)
         for (side, index), group in groups.items():
             partners = {pair: ends[1 - side][pair[1 - side]] for pair in group}

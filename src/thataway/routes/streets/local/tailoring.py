@@ -2,14 +2,13 @@
 
 import threading
 
-import numpy as np
 from cachetools import LRUCache
 
 from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.streets.hierarchy.astar import RELUCTANCE, Conditions
 from thataway.routes.streets.hierarchy.contraction import customize
 from thataway.routes.streets.network.layout import UNREACHABLE, Network
-from thataway.routes.streets.rules.schedules import CLOSED, RESTRICTED
+from thataway.routes.streets.rules.schedules import CLOSED, OPEN, RESTRICTED
 
 type _Key = tuple[bytes, int, bool]
 
@@ -69,7 +68,8 @@ def leniency_matters(conditions: Conditions) -> bool:
 def is_unhindered(rows: Array, conditions: Conditions) -> Array:
     """For arcs, turns or seeds."""
     is_free: Array = rows["flags"] & (conditions.barred | conditions.avoided) == 0
-    return is_free & np.logical_not(conditions.levels[rows["schedule"]])
+    is_free &= conditions.levels[rows["schedule"]] == OPEN
+    return is_free
 
 
 def _key(conditions: Conditions) -> _Key:

@@ -15,7 +15,7 @@ from thataway.routes.streets.hierarchy.ordering import dissect
 from thataway.routes.streets.network.components import components
 from thataway.routes.streets.network.costs import price_arcs, price_turns
 from thataway.routes.streets.network.graph import Graph
-from thataway.routes.streets.network.layout import MODES, SCHEDULES, STATE, STEPS, Access, Network, save_arrays
+from thataway.routes.streets.network.layout import MODES, SCHEDULES, STATE, STEPS, Access, map_arrays, save_arrays
 from thataway.routes.streets.network.restrictions import Manoeuvres, bans_for, trace_restrictions
 from thataway.routes.streets.network.topology import cut_ways
 from thataway.routes.streets.network.turns import Expansion, expand, has_turn_costs
@@ -52,20 +52,24 @@ def build_network(
         graph = replace(graph, heights=frozen(heights(graph).astype(np.float32)))
     if towns:
         graph = replace(graph, towns=frozen(towns(graph)))
+    # What is finished is read back from its files, which the system can page out.
     graph.save(folder)
+    graph = Graph.open(folder)
     for number, mode in enumerate(modes):
         progress(STAGE, _READ_SHARE + (1 - _READ_SHARE) * number / len(modes))
         checkpoint()
         if len(graph.edges):
-            arrays = _network(mode, graph, restrictions, book)._asdict()
-            del arrays["edges"]
-            save_arrays(folder / mode.lower(), arrays)
-            del arrays
+            own = folder / mode.lower()
+            save_arrays(own, _network(mode, graph, restrictions, book))
+            hierarchy = customize(graph.edges, **map_arrays(own, ("turns", "states", "incoming")))
+            save_arrays(own, dict(zip(("ranks", "shortcuts", "contents"), hierarchy, strict=True)))
+            del hierarchy
     (folder / SCHEDULES).write_bytes(orjson.dumps(book.plain()))
     progress(STAGE, 1)
 
 
-def _network(mode: Mode, graph: Graph, restrictions: Sequence[Manoeuvres], book: ScheduleBook) -> Network:
+def _network(mode: Mode, graph: Graph, restrictions: Sequence[Manoeuvres], book: ScheduleBook) -> dict[str, Array]:
+    """The arrays of a `Network` that its hierarchy is made from."""
     is_open = graph.access(mode, np.arange(2 * len(graph.edges))) != Access.NO
     expansion = expand(mode, graph, is_open, bans_for(mode, graph, restrictions, is_open, book), book)
     expansion = _renumbered(expansion, _order(mode, graph, is_open, expansion))
@@ -80,7 +84,7 @@ def _network(mode: Mode, graph: Graph, restrictions: Sequence[Manoeuvres], book:
     arcs["component"] = _arc_components(turns, is_firm, count, len(arcs))[0]
     numbers, sizes = _arc_components(turns, slice(None), count, len(arcs))
     arcs["handicap_m"][(numbers > 0) & (sizes[numbers] < _FRAGMENT_STATES)] += _FRAGMENT_HANDICAP_M
-    return Network(graph.edges, arcs, turns, states, incoming, *customize(graph.edges, turns, states, incoming))
+    return {"arcs": arcs, "turns": turns, "states": states, "incoming": incoming}
 
 
 def _order(mode: Mode, graph: Graph, is_open: Array, expansion: Expansion) -> Array:

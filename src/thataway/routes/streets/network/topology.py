@@ -35,6 +35,7 @@ from thataway.routes.streets.rules.schedules import Locale, ScheduleBook
 from thataway.routes.streets.ways.areas import with_crossings
 from thataway.routes.streets.ways.table import Tags, WayTable
 
+_POINTS_AT_ONCE = 20_000
 _FASTEST_FERRY_KMH = 130
 """A duration that needs more than this is a slip, such as hours written for minutes."""
 
@@ -48,32 +49,10 @@ def cut_ways(table: WayTable, book: ScheduleBook) -> tuple[Graph, Array]:
     table = with_crossings(table)
     nodes, counts = table.nodes, table.ways["count"]
     firsts = offsets_of(counts)
-    tagged = np.sort(table.tagged_nodes, order="id")
-    node_tags = np.append(tagged["tags"], np.int32(0))[find(tagged["id"], nodes["id"])]
-    text_traits = np.zeros(len(table.texts), np.uint8)
-    for row in np.unique(tagged["tags"]):
-        text_traits[row] = roads.traits_of(table.texts[row])
-    traits = text_traits[node_tags]
-
-    ids = _joined_at_the_meridian(nodes)
-    is_last = np.zeros(len(nodes), bool)
-    is_last[firsts + counts - 1] = True
-    cuts = np.flatnonzero(is_last | np.roll(is_last, 1) | _repeated(ids) | (traits & Trait.BARRIER > 0))
-    starts, ends = cuts[:-1][~is_last[cuts[:-1]]], cuts[1:][~is_last[cuts[:-1]]]
-    # A node that is listed twice running would make a loop, by which a banned turn could be made.
-    is_doubled = (ends == starts + 1) & (ids[starts] == ids[ends])
-    starts, ends = starts[~is_doubled], ends[~is_doubled]
-    # Neighbours on the ground become neighbours in memory.
-    order = np.argsort(curve_positions(nodes[(starts + ends) // 2]), kind="stable")
-    starts, ends = starts[order], ends[order]
-    ends_of_edges = np.column_stack([starts, ends]).ravel()
-    _, examples, numbers = np.unique(ids[ends_of_edges], return_index=True, return_inverse=True)
-    tails = np.argsort(np.argsort(examples))[numbers].astype(np.int32)
-    junction_nodes = ends_of_edges[np.sort(examples)]
-
+    node_tags, traits = _node_tags(table)
+    starts, ends, tails, junction_nodes = _cuts(nodes, firsts + counts - 1, traits & Trait.BARRIER > 0)
     sizes = ends - starts + 1
-    rows = spans(starts, sizes)
-    points = records(POINT, len(rows), lat=nodes["lat"][rows], lng=nodes["lng"][rows])
+    points, point_traits = _points(nodes, traits, spans(starts, sizes))
     edges = records(EDGE, len(starts), start=tails[::2], end=tails[1::2], first=offsets_of(sizes))
     edges["last"] = edges["first"] + sizes - 1
     edges["way"] = np.searchsorted(firsts, starts, "right") - 1
@@ -82,10 +61,10 @@ def cut_ways(table: WayTable, book: ScheduleBook) -> tuple[Graph, Array]:
     junctions = _junctions(nodes[junction_nodes], node_tags[junction_nodes], traits[junction_nodes], table.texts, book)
     first_arcs, leaving = grouped(tails, np.arange(len(tails), dtype=np.int32), len(junctions))
     is_open = (ways["access"] != Access.NO).any(axis=2)
-    texts = list(map(orjson.dumps, table.texts))
+    text_starts, text_bytes = _packed(table.texts)
     arrays = {
         "points": points,
-        "point_traits": traits[rows],
+        "point_traits": point_traits,
         "heights": np.zeros(0, np.float32),
         "towns": np.zeros(0, TOWN),
         "edges": edges,
@@ -94,11 +73,52 @@ def cut_ways(table: WayTable, book: ScheduleBook) -> tuple[Graph, Array]:
         "first_arcs": first_arcs.astype(np.int32),
         "leaving": leaving,
         "boxes": pack_boxes(points, edges, (is_open @ (1 << np.arange(len(MODES))))[edges["way"]]),
-        "text_starts": np.cumsum([0, *map(len, texts)]),
-        "text_bytes": np.frombuffer(b"".join(texts), np.uint8),
+        "text_starts": text_starts,
+        "text_bytes": text_bytes,
         "shore": table.shore[np.argsort(table.shore["lat"][:, 0])],
     }
     return Graph(**{name: frozen(array) for name, array in arrays.items()}), nodes["id"][junction_nodes]
+
+
+def _node_tags(table: WayTable) -> tuple[Array, Array]:
+    """For each node of each way, the row of its tags and its traits."""
+    tagged = np.sort(table.tagged_nodes, order="id")
+    tags = np.append(tagged["tags"], np.int32(0))[find(tagged["id"], table.nodes["id"])]
+    traits = np.zeros(len(table.texts), np.uint8)
+    for row in np.unique(tagged["tags"]):
+        traits[row] = roads.traits_of(table.texts[row])
+    return tags, traits[tags]
+
+
+def _cuts(nodes: Array, lasts: Array, is_barrier: Array) -> tuple[Array, Array, Array, Array]:
+    """The first and the last node of each edge, the junction at the tail of each arc, and a node of each junction."""
+    ids = _joined_at_the_meridian(nodes)
+    is_last = np.zeros(len(nodes), bool)
+    is_last[lasts] = True
+    cuts = np.flatnonzero(is_last | np.roll(is_last, 1) | _repeated(ids) | is_barrier)
+    starts, ends = cuts[:-1][~is_last[cuts[:-1]]], cuts[1:][~is_last[cuts[:-1]]]
+    # A node that is listed twice running would make a loop, by which a banned turn could be made.
+    is_doubled = (ends == starts + 1) & (ids[starts] == ids[ends])
+    starts, ends = starts[~is_doubled], ends[~is_doubled]
+    # Neighbours on the ground become neighbours in memory.
+    order = np.argsort(curve_positions(nodes[(starts + ends) // 2]), kind="stable")
+    starts, ends = starts[order], ends[order]
+    tail_nodes = np.column_stack([starts, ends]).ravel()
+    _, examples, numbers = np.unique(ids[tail_nodes], return_index=True, return_inverse=True)
+    return starts, ends, np.argsort(np.argsort(examples))[numbers].astype(np.int32), tail_nodes[np.sort(examples)]
+
+
+def _points(nodes: Array, traits: Array, rows: Array) -> tuple[Array, Array]:
+    return records(POINT, len(rows), lat=nodes["lat"][rows], lng=nodes["lng"][rows]), traits[rows]
+
+
+def _packed(texts: Sequence[Tags]) -> tuple[Array, Array]:
+    """One at a time, because each result of orjson holds on to kilobytes."""
+    packed, starts = bytearray(), [0]
+    for text in texts:
+        packed += orjson.dumps(text)
+        starts.append(len(packed))
+    return np.array(starts), np.frombuffer(packed, np.uint8)
 
 
 def _joined_at_the_meridian(nodes: Array) -> Array:
@@ -117,9 +137,11 @@ def _repeated(ids: Array) -> Array:
 
 
 def _lengths(points: Array, edges: Array) -> Array:
-    lats, lngs = points["lat"] / DEGREE, points["lng"] / DEGREE
-    steps = metres_between({"lat": lats[:-1], "lng": lngs[:-1]}, {"lat": lats[1:], "lng": lngs[1:]})
-    reached = np.concatenate([[0], np.cumsum(steps)])
+    reached = np.zeros(len(points))
+    for first in range(0, len(points), _POINTS_AT_ONCE):
+        lats, lngs = (points[axis][first : first + _POINTS_AT_ONCE + 1] / DEGREE for axis in ("lat", "lng"))
+        steps = metres_between({"lat": lats[:-1], "lng": lngs[:-1]}, {"lat": lats[1:], "lng": lngs[1:]})
+        reached[first + 1 : first + len(lats)] = reached[first] + np.cumsum(steps)
     lengths: Array = reached[edges["last"]] - reached[edges["first"]]
     return lengths
 

@@ -65,6 +65,7 @@ def read_ways(extract: Path, scratch: Path) -> WayTable:
         members = (EntityFilter(osmium.osm.WAY), IdFilter(reader.outlines))
         for name, _, rest in _elements(extract, osmium.osm.WAY, scratch, *members, locations):
             reader.take_outline(int(name[1:]), rest)
+    del locations  # It holds the position of every node in the extract.
     return reader.table()
 
 
