@@ -52,6 +52,19 @@ def test_another_town_of_the_same_extract_does_not_take_a_regions_name(mirror, r
     assert "built from 15 km around Bonn" in run("add", "Aachen", fails=True).stderr
 
 
+def test_adding_a_town_again_by_name_loses_nothing_to_a_failed_catalogue_or_a_poor_map(mirror, run, home, tmp_path):
+    run("add", "Aachen")
+    del mirror.files["/feeds.csv"]
+    run("add", "Aachen", "--name", "aachen")
+    assert manifest_of(home, "aachen").has_timetables
+    command = "add", f"{mirror.server.url}/town.osm", "--name", "town"
+    mirror.files["/town.osm"] = grid_town().write(tmp_path / "whole.osm").read_bytes()
+    run(*command)
+    mirror.files["/town.osm"] = grid_town(streets=3).write(tmp_path / "thin.osm").read_bytes()
+    assert "has 3 streets" in run(*command, fails=True).stderr
+    run(*command, "--force")
+
+
 def test_regions_that_share_a_feed_are_joined_with_one_copy_of_it(installed, run, tmp_path):
     buses = as_folder(toy_tables(), tmp_path / "buses")
     for name in ("one", "two"):

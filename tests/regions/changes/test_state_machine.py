@@ -16,7 +16,6 @@ from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -119,13 +118,11 @@ class Regions(RuleBasedStateMachine):
         if content is None:
             del self.site.files[f"/{KEY}/{file}"]
 
-    # By name, the user may ask for a poor map, or a poor first timetable. The model leaves those out.
-    @precondition(lambda self: self.map not in POOR_MAPS)
     @rule(name=NAMES, kill=KILLS)
     def add(self, name, kill):
         old = self.model[self.here].get(name)
-        if self.feed in POOR_FEEDS and not (old and old.feed):
-            return
+        if (self.map in POOR_MAPS and not old) or (self.feed in POOR_FEEDS and not (old and old.feed)):
+            return  # With nothing to compare it with, a poor download is taken. The model leaves that out.
         is_map_good, is_feed_good = self.map in GOOD_MAPS, self.feed in GOOD_FEEDS
         wanted = Content(self.map, self.feed if is_feed_good else old and old.feed) if is_map_good else old
         arguments = ["add", self.map_url, "--name", name, "--gtfs", self.feed_url, "--gtfs-rt", f"{self.feed_url}&live"]

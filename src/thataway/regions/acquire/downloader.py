@@ -86,11 +86,9 @@ class Downloader:
         """False if `--offline` forbids one of them."""
         return self._http.permits(self.geofabrik.service) or all(source.kind != "geofabrik" for source in sources)
 
-    def map_version(self, source: MapSource, progress: Progress) -> str:
-        """The MD5 sum of the source as it is now. For Geofabrik this takes no download."""
-        if source.kind == "geofabrik":
-            return self._map_download(source).md5 or ""
-        return self.map(source, progress).sources[0].version
+    def extract_version(self, source: MapSource) -> str | None:
+        """The current MD5 sum of a Geofabrik extract."""
+        return self._map_download(source).md5
 
     def map(self, source: MapSource, progress: Progress) -> MapData:
         if source.kind == "file":

@@ -33,10 +33,9 @@ def add(plan: AddPlan, downloader: Downloader, clock: Clock, progress: Progress)
         maps = [base.map for base in bases] + [downloader.map(source, progress) for source in plan.sources]
         map_data = assemble(maps, storage.work, progress)
         follows_catalogue = plan.follows_catalogue or any(base.manifest.follows_catalogue for base in bases)
-        if installed and _is_renewal(plan):
-            _require_no_poorer(plan, installed, map_data)
-            follows_catalogue |= installed.manifest.follows_catalogue and plan.request.transit
         if installed:
+            _require_no_poorer(plan, installed, map_data)
+            follows_catalogue |= installed.manifest.follows_catalogue and plan.request.transit and _is_renewal(plan)
             map_data = map_data._replace(sources=tuple(_with_origin(one, installed) for one in map_data.sources))
         feeds = _feeds(plan, bases, installed, map_data, report, downloader, clock, progress)
         merges_overture = plan.request.overture and all(base.manifest.merges_overture for base in bases)
@@ -73,7 +72,7 @@ def replaced_region(plan: AddPlan, storage: Storage) -> BuiltEdition | None:
 
 def _is_renewal(plan: AddPlan) -> bool:
     """The user has not asked to replace a region, so one of the same name may only be brought up to date."""
-    return plan.request.name is None and not plan.request.force
+    return plan.request.name is None
 
 
 def _are_one_source(old: MapSource, new: MapSource) -> bool:
@@ -94,9 +93,15 @@ def _with_origin(source: MapSource, installed: BuiltEdition) -> MapSource:
 
 
 def _require_no_poorer(plan: AddPlan, installed: BuiltEdition, map_data: MapData) -> None:
-    is_comparable = not plan.request.radius_km and installed.manifest.is_intact(installed.folder, [EXTRACT])
-    if is_comparable and (flaw := map_flaw(installed.map, map_data)):
-        raise InvalidArgument(notices.WouldReplaceBetter(plan.name, flaw))
+    """With `--name` the user may put any map in a region's place, but a bad download of the same one is not meant."""
+    old, new = ({(s.kind, s.location, s.label) for s in data.sources} for data in (installed.map, map_data))
+    is_same_download = old == new and all(kind != "file" for kind, _, _ in old)
+    is_compared = is_same_download or (_is_renewal(plan) and not plan.request.radius_km)
+    if plan.request.force or not is_compared or not installed.manifest.is_intact(installed.folder, [EXTRACT]):
+        return
+    if flaw := map_flaw(installed.map, map_data):
+        refusal = notices.MapKept(notices.ForceTakesIt(flaw))
+        raise InvalidArgument(refusal if is_same_download else notices.WouldReplaceBetter(plan.name, flaw))
 
 
 def _opened(region: SourceRegion, storage: Storage, progress: Progress) -> BuiltEdition:
@@ -125,9 +130,10 @@ def _feeds(
     downloads = [FetchedFeed(data) for data in inherited if data.path] + downloader.feeds(plan.feeds, progress)
     feeds.offer(downloads, report, progress, plan.successors)
     if not _is_renewal(plan):
-        # The feeds that were to replace the old ones may have failed, and then the old ones stay.
+        # An old feed stays if what was to replace it has failed: one of the user's, or the catalogue.
         replaced = [data for data in feeds.untouched if data in previous]
-        feeds.drop([data for data in replaced if not (report.failures and feeds.is_usable(data))])
+        spared = [data for data in replaced if report.failures or (plan.follows_catalogue and data.feed.catalogued)]
+        feeds.drop([data for data in replaced if not (data in spared and feeds.is_usable(data))])
     return feeds.result()
 
 

@@ -84,11 +84,13 @@ class _Update:
 
     def _fetched_map(self, kept: MapData | None) -> MapData:
         downloader, sources = self._downloader, self._manifest.sources
-        versions = [downloader.map_version(source, self._progress) for source in sources]
+        # Geofabrik tells a file's version without a download.
+        files = {source: downloader.map(source, self._progress) for source in sources if source.kind != "geofabrik"}
+        versions = [files[s].sources[0].version if s in files else downloader.extract_version(s) for s in sources]
         if kept and versions == [source.version for source in sources]:
             return kept
         require_space(downloader.storage.root, Estimate.total(map(downloader.cost_of_map, sources)).peak_bytes)
-        maps = [downloader.map(source, self._progress) for source in sources]
+        maps = [files.get(source) or downloader.map(source, self._progress) for source in sources]
         new = assemble(maps, downloader.storage.work, self._progress)
         # Of a damaged extract, only the coverage and the dates can be compared.
         if not self._force and (flaw := map_flaw(kept or self._installed.map._replace(path=new.path), new)):
