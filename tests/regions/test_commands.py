@@ -162,4 +162,4 @@ def test_real_extracts_that_are_unsorted_or_have_negative_ids_build(run, open_re
     run("add", shared(f"osm/{name}.osm.pbf"))
     [region] = open_registry().regions()
     assert region.places.knows(word)
-    assert region.streets.tiles
+    assert len(region.streets.graph.edges)

@@ -56,7 +56,7 @@ def answer_or_error(client, tool, arguments):
 @posix_only
 def test_a_kill_at_any_stage_loses_nothing_and_the_next_run_clears_up(installed, run):
     delays = random.Random(1)
-    for stage in ("Reading", "Building streets: 2", "Drawing the base map"):
+    for stage in ("Reading", "Indexing places", "Drawing the base map"):
         with start(installed, "add", SAMPLE_EXTRACT, "--name", "aachen") as process:
             assert any(line.startswith(stage) for line in process.stderr)
             time.sleep(delays.uniform(0, 0.05))

@@ -11,9 +11,17 @@ from pathlib import Path
 from thataway.core.notices import Notice
 
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-# Native code passes on only words: the system's, SQLite's, numpy's for a short write, and tempfile's.
+# Native code passes on only words: the system's, SQLite's, osmium's, numpy's for a short write, and tempfile's.
 _NO_SPACE_WORDS = re.compile(
-    "|".join([*map(os.strerror, _NO_SPACE), "disk is full", r"requested and \d+ written", "No usable temporary dir"])
+    "|".join(
+        [
+            *map(os.strerror, _NO_SPACE),
+            "disk is full",
+            "Not enough space",
+            r"requested and \d+ written",
+            "No usable temporary dir",
+        ]
+    )
 )
 _NEARLY_FULL_BYTES = 2**20
 
@@ -43,15 +51,15 @@ def full_disk(error: BaseException, *folders: Path) -> Notice | None:
         free, notice = min(((free_bytes(folder), notice) for folder, notice in suspects), key=lambda pair: pair[0])
         if free < _NEARLY_FULL_BYTES:
             return notice
-        if _is_for_lack_of_space(error):
+        if is_for_lack_of_space(error):
             path = Path(str(getattr(error, "filename", "")))
             return next((named for folder, named in suspects if path.is_relative_to(folder)), notice)
     return None
 
 
-def _is_for_lack_of_space(error: BaseException | None) -> bool:
+def is_for_lack_of_space(error: BaseException | None) -> bool:
     if error is None:
         return False
     is_full = getattr(error, "errno", None) in _NO_SPACE or bool(_NO_SPACE_WORDS.search(str(error)))
     is_full |= getattr(error, "sqlite_errorname", None) == "SQLITE_IOERR_WRITE"
-    return is_full or _is_for_lack_of_space(error.__cause__ or error.__context__)
+    return is_full or is_for_lack_of_space(error.__cause__ or error.__context__)

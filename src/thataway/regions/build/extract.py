@@ -3,7 +3,7 @@
 import heapq
 from array import array
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -15,6 +15,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.ids import FIRST_UNPUBLISHED_NUMBER
+from thataway.core.osm_io import osm_writer
 from thataway.regions.build.osm_files import FileState, OsmFile, order_of
 
 _UNPUBLISHED_PER_SOURCE = 1 << 32
@@ -145,8 +146,6 @@ def _nodes_within(source: OsmFile, boundary: BaseGeometry) -> Iterator[int]:
     yield from flush_batch()
 
 
-@contextmanager
-def _writer(path: Path) -> Iterator[osmium.SimpleWriter]:
+def _writer(path: Path) -> AbstractContextManager[osmium.SimpleWriter]:
     # The names of mappers are personal data, and nothing here needs them.
-    with osmium.SimpleWriter(osmium.io.File(path, "pbf,add_metadata=version+timestamp")) as writer:
-        yield writer
+    return osm_writer(path, "pbf,add_metadata=version+timestamp")

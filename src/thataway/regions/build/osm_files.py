@@ -12,6 +12,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.errors import InvalidArgument
+from thataway.core.osm_io import location_index
 from thataway.core.text import clean
 from thataway.regions.build import notices
 from thataway.regions.build.xml_marks import XmlMarks, read_marks
@@ -19,7 +20,6 @@ from thataway.regions.build.xml_marks import XmlMarks, read_marks
 _FORMAT_BY_START = {b"\x1f\x8b": "osm.gz", b"BZ": "osm.bz2", b"\x00\x00": "pbf"}
 _TYPE_ORDER = {osmium.osm.Node: 0, osmium.osm.Way: 1, osmium.osm.Relation: 2}
 _OBJECTS = osmium.osm.NODE | osmium.osm.WAY | osmium.osm.RELATION
-_LOCATIONS_IN_MEMORY_UP_TO_BYTES = 200 * 2**20
 _CHECKED_WHOLE_UP_TO_BYTES = 20 * 2**20
 """A header may wrongly claim an order. In a larger file, only the tagged objects are checked."""
 _BEFORE_OPENSTREETMAP = datetime(2004, 1, 1, tzinfo=UTC)
@@ -50,9 +50,7 @@ class OsmFile(NamedTuple):
 
     def located(self, scratch: Path) -> osmium.FileProcessor:
         """Its nodes, and its ways with their positions. A large file's positions are kept in the scratch folder."""
-        is_small = self.path.stat().st_size <= _LOCATIONS_IN_MEMORY_UP_TO_BYTES
-        store = "flex_mem" if is_small else f"sparse_file_array,{scratch / 'locations'}"
-        return self.objects(osmium.osm.NODE | osmium.osm.WAY).with_locations(store)
+        return self.objects(osmium.osm.NODE | osmium.osm.WAY).with_locations(location_index(self.path, scratch))
 
 
 class FileState(NamedTuple):

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from thataway.core.disk import full_disk
+from thataway.core.disk import full_disk, is_for_lack_of_space
 from thataway.core.errors import FailedPrecondition, NotFound, ThatawayError
 from thataway.core.progress import Progress, no_progress
 from thataway.core.settings import Settings
@@ -162,9 +162,12 @@ class Storage:
     def _explaining_failures(self) -> Iterator[None]:
         try:
             yield
-        except ThatawayError:
-            raise
         except Exception as error:
+            # A builder may have taken a failed write for a fault of its input.
+            if isinstance(error, ThatawayError) and (
+                isinstance(error.notice, notices.RegionsUnchanged) or not is_for_lack_of_space(error)
+            ):
+                raise
             if full := full_disk(error, self.root):
                 raise FailedPrecondition(notices.RegionsUnchanged(full)) from None
             if isinstance(error, OSError):

@@ -13,6 +13,7 @@ from osmium.osm import NODE, RELATION, WAY
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin
+from thataway.core.osm_io import location_index
 from thataway.core.ways import WayLines
 from thataway.places.index.spill import Spill
 from thataway.places.record import House, Tags
@@ -69,7 +70,7 @@ class FeatureReader:
     def __init__(self, extract: Path, scratch: Path, spill: Spill) -> None:
         self._extract = extract
         self._spill = spill
-        self._locations: Any = osmium.index.create_map(f"sparse_file_array,{scratch / 'locations'}")
+        self._locations: Any = osmium.index.create_map(location_index(extract, scratch))
         self._lines = WayLines()
         self._member_ids: set[int] = set()
         self._coast_ids: set[int] = set()

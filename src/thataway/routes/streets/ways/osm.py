@@ -16,6 +16,7 @@ import osmium
 from osmium.filter import EntityFilter, IdFilter, KeyFilter, TagFilter
 
 from thataway.core.cancellation import checkpoint
+from thataway.core.osm_io import osm_writer
 from thataway.core.text import clean
 from thataway.routes.arrays import Array, offsets_of, records, spans
 from thataway.routes.streets.rules.roads import is_open_area, kind_of
@@ -72,8 +73,8 @@ def read_ways(extract: Path, scratch: Path) -> WayTable:
 def _elements(extract: Path, kinds: Any, scratch: Path, *handlers: Any) -> Iterator[list[str]]:
     """Each element's type and ID, its tags, and its position, nodes or members."""
     text = scratch / "ways.opl"
-    target = osmium.io.File(str(text), "opl,add_metadata=false,locations_on_ways=true")
-    with osmium.SimpleWriter(target, overwrite=True) as writer, osmium.io.Reader(str(extract), kinds) as source:
+    file_format = "opl,add_metadata=false,locations_on_ways=true"
+    with osm_writer(text, file_format) as writer, osmium.io.Reader(str(extract), kinds) as source:
         osmium.apply(source, *handlers, writer)
     with text.open(encoding="utf-8", newline="\n") as lines:
         for batch in batched(lines, _BATCH):
