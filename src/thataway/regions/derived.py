@@ -138,7 +138,8 @@ class Conversion(DerivedRegion):
         manifest = original.manifest
         super().__init__(original.folder.parent.name, _conversions(settings), settings, Clock(manifest.built_at))
         self._original = BuiltEdition(original.folder, manifest.public())
-        self.is_quick = rebuild_seconds(manifest) <= QUICK_CONVERSION_S
+        self._seconds = _rebuild_seconds(manifest)
+        self.is_quick = self._seconds <= QUICK_CONVERSION_S
 
     @property
     @override
@@ -146,7 +147,9 @@ class Conversion(DerivedRegion):
         if self.failure:
             return notices.RegionNotConverted(self.name, self.failure, _update(self.name, self._settings))
         if self.idle.is_set():
-            return outdated(self.name, self._original.manifest, self._settings)
+            return notices.RegionOutdated(
+                self.name, duration_in_words(self._seconds), _update(self.name, self._settings)
+            )
         return notices.RegionBeingConverted(self.name, self._stage, _update(self.name, self._settings))
 
     @override
@@ -164,14 +167,10 @@ class Conversion(DerivedRegion):
             self._build_from(BuildInputs([original.map], original.feeds, manifest.follows_catalogue))
 
 
-def rebuild_seconds(manifest: Manifest) -> float:
+def _rebuild_seconds(manifest: Manifest) -> float:
     feeds = {feed.kept_as for feed in manifest.feeds if feed.kept_as}
     costs = [Estimate.of_feed(manifest.files[name].size, 0) for name in feeds]
     return Estimate.total([Estimate.of_map(manifest.files[EXTRACT].size, 0), *costs]).seconds
-
-
-def outdated(name: str, manifest: Manifest, settings: Settings) -> Notice:
-    return notices.RegionOutdated(name, duration_in_words(rebuild_seconds(manifest)), _update(name, settings))
 
 
 def drop_conversion(settings: Settings, name: str) -> None:

@@ -17,8 +17,8 @@ from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.regions import notices
 from thataway.regions.acquire.towns import box_of, towns_within
 from thataway.regions.background.status import builds_under_way
-from thataway.regions.derived import outdated
 from thataway.regions.failures import cause_of
+from thataway.regions.store.commands import Command, folder_options
 from thataway.regions.store.editions import verified_manifest, with_origins
 from thataway.regions.store.manifest import Feed, Manifest
 from thataway.regions.store.storage import Storage
@@ -91,10 +91,11 @@ def _summary(edition: Path, settings: Settings, gazetteer: Gazetteer, today: dat
         problem = problem if isinstance(error, FailedPrecondition) else notices.RegionNotOpened(name, "files", problem)
         return RegionSummary(name=name, problem=problem.words(Audience.PERSON))
     box, towns = box_of(manifest.shape), towns_within(manifest.shape, gazetteer)
+    outdated = notices.RegionInOldFormat(Command(f"update {name}", folder_options(settings)))
     nearest = gazetteer.nearest_town(box.centre)
     return RegionSummary(
         name=name,
-        problem=outdated(name, manifest, settings).words(Audience.PERSON) if manifest.is_outdated else None,
+        problem=outdated.words(Audience.PERSON) if manifest.is_outdated else None,
         sources=[source.label for source in manifest.sources],
         bounds=box._asdict(),
         areaKm2=area_km2(manifest),

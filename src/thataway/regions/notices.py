@@ -57,6 +57,11 @@ class RegionOutdated(Notice):
     )
 
 
+class RegionInOldFormat(Notice):
+    update: Command
+    for_model = "Another release built it, so it answers only from a rebuilt copy. {update} rebuilds it for good."
+
+
 class RegionBeingConverted(Notice):
     region: str
     stage: str

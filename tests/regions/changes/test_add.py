@@ -102,6 +102,18 @@ def test_a_zip_of_zips_is_built_and_downloaded_once(installed, run, site, tmp_pa
     assert "up to date" in run("update", "aachen").stdout
 
 
+def test_a_trip_that_a_local_and_a_national_feed_both_hold_is_offered_once(installed, run, open_thataway, tmp_path):
+    local, national = toy_tables(), toy_tables()
+    national["stops.txt"] += "x,Far,52.5,13.4\ny,Further,52.6,13.4\n"
+    national["trips.txt"] = national["trips.txt"].replace(",t\n", ",n1\n") + "r,s,far\n"
+    times = national["stop_times.txt"].replace("\nt,", "\nn1,")
+    national["stop_times.txt"] = times + "far,09:00:00,09:00:00,x,1\nfar,09:30:00,09:30:00,y,2\n"
+    feeds = as_folder(local, tmp_path / "local"), as_folder(national, tmp_path / "national")
+    run("add", "region:aachen", "--gtfs", feeds[0], "--gtfs", feeds[1])
+    times = [departure["departureTime"] for departure in departures_at_west(open_thataway(installed, now=NOW))]
+    assert times.count("2027-03-04T08:00:00+01:00") == 1
+
+
 def test_objects_that_josm_marks_as_deleted_are_not_served(run, open_registry):
     run("add", shared("faults/josm-deleted.osm"))
     [region] = open_registry().regions()
