@@ -65,6 +65,7 @@ def test_an_end_behind_a_private_road_or_gate_is_reached_with_a_notice(tmp_path,
         ({"way": STREET | {"access": "no", "bicycle": "designated"}}, [BICYCLE]),
         ({"way": {"highway": "footway", "access": "yes"}}, [WALK, BICYCLE]),
         ({"way": {"highway": "footway", "bicycle": "no"}}, [WALK]),
+        ({"way": {"highway": "pedestrian", "bicycle__conditional": "no @ (11:00-17:00)"}}, [WALK, BICYCLE]),
         ({"way": {"highway": "track"}}, [WALK, BICYCLE]),
         ({"way": {"highway": "primary", "motorroad": "yes"}}, [DRIVE]),
         ({"way": STREET | {"oneway": "-1"}}, [WALK]),
@@ -240,3 +241,9 @@ def test_a_drive_to_the_ski_area_of_malbun_stays_on_roads(built_once):
     (route,) = streets.routes(trip_between([Point(47.1410, 9.5215), slopes])).itineraries
     assert streets.graph.ways_of(route.paths[0].arcs)["road_class"].max() < RoadClass.TRACK
     assert route.snaps[-1].gap_m < 1000
+
+
+def test_two_places_are_never_both_moved_to_a_road_that_is_further_off_than_they_are_apart(tmp_path):
+    toy = ToyMap("a..d\nb..e\n.\n.\n.\n.\nx--y", cell_m=100).way("ab", highway="service").way("de", highway="service")
+    answer = plan(toy_streets(toy.way("xy", **STREET), tmp_path), [toy["a"], toy["d"]])
+    assert not any(toy["x"].lat == pytest.approx(route.shape[0].lat) for route in answer.routes)

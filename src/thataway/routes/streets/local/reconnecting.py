@@ -13,6 +13,7 @@ import numpy as np
 
 from thataway.core.cancellation import checkpoint
 from thataway.routes.arrays import Array
+from thataway.routes.streets.interface import CHECKED_GAP_M
 from thataway.routes.streets.local.snapping import TIES, Anchor, Snapper
 from thataway.routes.streets.local.tables import table
 from thataway.routes.streets.network.spatial import HIT
@@ -78,8 +79,15 @@ def _moved(
         joined = [one for one in zip(partners, seconds, metres, strict=True) if one[1] < np.inf and one[0] not in found]
         for pair, duration_s, distance_m in joined if joined and snapper.serves(choice) else ():
             source, target = (partners[pair], choice) if side else (choice, partners[pair])
-            found[pair] = Connection(source, target, duration_s, distance_m)
+            if _gets_nearer(source, target):
+                found[pair] = Connection(source, target, duration_s, distance_m)
     return found
+
+
+def _gets_nearer(source: Anchor, target: Anchor) -> bool:
+    """False where the gaps are longer than the whole way between the places, as they are for a road somewhere else."""
+    gaps_m = source.gap_m + target.gap_m - CHECKED_GAP_M
+    return gaps_m < 0 or gaps_m < source.approach.point.distance_to(target.approach.point)
 
 
 def _rows(anchors: Iterable[Anchor]) -> Array:

@@ -43,6 +43,11 @@ class Anchor(NamedTuple):
         return edge
 
     @property
+    def gap_m(self) -> float:
+        gap_m: float = self.hits.item(0)[2]
+        return gap_m
+
+    @property
     def snap(self) -> Snap:
         _, _, gap_m, _, lat, lng = self.hits.item(0)
         return Snap(self.place, Point(lat, lng), gap_m, self.passed_over_m is None)
@@ -132,7 +137,8 @@ class Snapper:
                 return anchor
             fault = notices.RoadAcrossWater(mode, place, anchor.snap.gap_m)
         if isinstance(fault, notices.RoadAcrossWater):
-            return next(filter(self.serves, self.others(anchor)), fault)
+            about_as_near = (one for one in self.others(anchor) if one.gap_m < 2 * fault.gap_m)
+            return next(filter(self.serves, about_as_near), fault)
         return fault
 
     def _nearest_of_each(self, place: Place) -> Iterator[Anchor]:

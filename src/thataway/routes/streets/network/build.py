@@ -28,7 +28,7 @@ STAGE = "Building streets"
 _READ_SHARE = 0.3
 """The share of the work that is done once the ways are read and cut."""
 _FRAGMENT_STATES = 50
-_FRAGMENT_HANDICAP_M = 40
+_FRAGMENT_HANDICAP_M = 15
 """A road that leads almost nowhere is passed over for a connected one that is this much further."""
 
 

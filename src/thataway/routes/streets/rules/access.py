@@ -60,6 +60,9 @@ def way_rules(tags: Tags, country: str, mode: Mode, direction: str) -> tuple[Rul
     narrowed = (book["narrowing"].get(f"{key}={value}") for key, value in tags.items())
     default = max(Access[words[column]] for words in (defaults[-1], *filter(None, narrowed)))
     rule = _rule(tags, mode, default, ("", f":{direction}"))
+    if mode is Mode.BICYCLE and rule.is_timed and kind in ("pedestrian", "footway"):
+        # Outside its hours for cycling, a bicycle is pushed there. A network holds one speed, so it always is.
+        rule = Rule(max(rule.best, Access.DISMOUNT))
     if mode is Mode.BICYCLE and rule.usual is Access.DISMOUNT:  # Whoever pushes a bicycle is on foot.
         walking = way_rules(tags, country, Mode.WALK, direction)[0]
         rule = Rule(max(rule.usual, walking.usual), (*walking.clauses, *rule.clauses))
