@@ -18,7 +18,7 @@ from thataway.core.text import clean
 from thataway.routes.arrays import Array
 from thataway.routes.transit.gtfs import notices
 
-BLOCK_LENGTH = 2**22
+BLOCK_LENGTH = 2**21
 MAX_LINE_LENGTH = 2**20
 MAX_LINES_IN_CELL = 200
 MAX_HEADER_LENGTH = 2**14
@@ -79,6 +79,7 @@ def read_blocks(header: Header, text: IO[str]) -> Iterator[TextBlock]:
         block = "".join(pieces)
         yield TextBlock(line, block if block.endswith("\n") else block + "\n")
         line += block.count("\n")
+    pa.default_memory_pool().release_unused()  # pyarrow would keep it from the rest of the build.
 
 
 def parse_block(header: Header, block: TextBlock, names: Collection[str]) -> ParsedBlock:
