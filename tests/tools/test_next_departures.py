@@ -7,6 +7,7 @@ from tests.support.homes import install
 from thataway.core.errors import InvalidArgument, NotCovered, NotFound
 from thataway.services.context import Context
 from thataway.tools.next_departures import TOOL
+from thataway.tools.registry import TOOLS
 
 NOW = at("08:02")
 
@@ -100,3 +101,18 @@ def test_a_real_bus_station_fits_a_small_answer(ask, home_with):
 def test_a_long_street_says_that_only_some_of_its_stops_are_listed(ask, home_with):
     answer = ask("Cardiff Road, Newport, Wales", home_with("newport", gtfs=["newport.zip"]), "2023-06-13T08:00:00Z")
     assert "only the stops at the centre of Cardiff Road" in answer["notices"][-1]
+
+
+def test_a_stop_that_only_the_timetable_has_is_a_search_result_and_a_waypoint(home, open_thataway):
+    context = Context(open_thataway(home, now=NOW).services)
+
+    def call(tool, **request):
+        return TOOLS[tool].call(request, context).to_wire()
+
+    (found,) = call("search_places", textQuery="Old Bridge, Stolberg")["places"]
+    assert found["attribution"]["title"] == "Old Bridge - Toy Lines"
+    assert call("next_departures", location={"placeId": found["id"]})["returnedLocation"].startswith("Old Bridge")
+    for origin in ({"address": "Old Bridge, Stolberg"}, {"placeId": found["id"]}):
+        destination = {"latLng": dict(zip(("latitude", "longitude"), TOWN["D"], strict=True))}
+        (route,) = call("compute_routes", origin=origin, destination=destination, travelMode="TRANSIT")["routes"]
+        assert route["attribution"]["title"].startswith("Old Bridge to ")
