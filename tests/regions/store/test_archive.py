@@ -82,6 +82,12 @@ def test_a_cut_archive_is_refused(exported, run):
     assert "cut short" in run("add", exported, fails=True).stderr
 
 
+def test_an_archive_that_has_lost_bytes_in_its_middle_is_refused(exported, run):
+    content = exported.read_bytes()
+    exported.write_bytes(content[:2000] + content[2100:])
+    assert "damaged" in run("add", exported, fails=True).stderr
+
+
 def test_a_timetable_given_as_a_source_points_to_the_right_flag(run, tmp_path):
     (tmp_path / "buses.zip").write_bytes(zipped(toy_tables()))
     assert "--gtfs" in run("add", tmp_path / "buses.zip", fails=True).stderr

@@ -1,5 +1,6 @@
 """A built region as one zip file, to carry to another machine. It holds no URL and no local path."""
 
+import errno
 import secrets
 import shutil
 import zipfile
@@ -110,7 +111,19 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
             yield archive
     except FailedPrecondition as error:
         raise InvalidArgument(notices.ArchiveRefused(clean(path.name), error.notice)) from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        ValueError,
+        OverflowError,
+        RuntimeError,
+        OSError,
+    ) as error:
+        # A wrong offset makes zipfile seek before the start. Any other failure of the system is not the archive's.
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:
+            raise
         raise InvalidArgument(notices.ArchiveDamaged(clean(path.name))) from None
 
 
