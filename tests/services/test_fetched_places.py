@@ -12,9 +12,11 @@ from tests.support.serving import THATAWAY, environment
 from tests.support.toy_map import ToyMap
 from thataway import Thataway, ThatawayError
 from thataway.core.geo import Point
+from thataway.places.query import Query
 
 CAFE = "food_and_drink casual_eatery cafe"
 LYON, SUBURB, PORTO = Point(45.7485, 4.8467), Point(45.795, 4.79), Point(41.1485, -8.611)
+SFMOMA = Point(37.7861, -122.4006)
 TOWN = ToyMap("a---b---c", corner=LYON)
 ROWS = {
     "place": [
@@ -23,6 +25,8 @@ ROWS = {
         place(TOWN["b"], "Café Fantôme", CAFE, confidence=0.2),
         place(SUBURB, "Librairie Dugong", "shopping specialty_store books_music_and_video_store bookstore"),
         place(PORTO, "Padaria Tatu", "food_and_drink casual_eatery bakery"),
+        place(SFMOMA, "SFMOMA", "arts_and_entertainment museum"),
+        place(Point(37.787, -122.4), "Okapi Coffee", CAFE),
     ],
     "address": [address(TOWN["b"], "14", "RUE DES WOMBATS", postcode="69007")],
     "segment": [segment(TOWN, "abc", name="Rue des Wombats")],
@@ -166,3 +170,19 @@ def test_a_dense_city_answers_from_a_preview_and_the_command_line_waits_for_the_
     mirror.close()
     assert ["Café Quokka" in run.stdout for run in (first, second)] == [True, True]
     assert ["Only a part" in run.stdout for run in (first, second)] == [True, False]
+
+
+def test_a_landmark_says_which_area_to_fetch_and_gives_way_to_the_exact_place(empty, mirror):
+    with opened(empty, mirror) as thataway:
+        assert titles(thataway, "SF MoMA") == [
+            "San Francisco Museum of Modern Art - Thataway's model-written landmarks"
+        ]
+        assert mirror.server.asked == []
+        assert titles(thataway, "coffee shops near SF MoMA") == ["Okapi Coffee - Overture Maps Foundation"]
+        assert titles(thataway, "SF MoMA") == ["SFMOMA - Overture Maps Foundation"]
+
+
+def test_the_end_of_a_route_at_a_rough_landmark_is_fetched(empty, mirror):
+    with opened(empty, mirror) as thataway, thataway.context.allowance().applied():
+        finder = thataway.services.finder
+        assert finder.exact(finder.resolve(Query("SF MoMA"))).place.point.distance_to(SFMOMA) < 1
