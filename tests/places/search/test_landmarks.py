@@ -30,7 +30,11 @@ def bare():
         ("エッフェル塔", "Eiffel Tower"),
         ("Eifel tower", "Eiffel Tower"),
         ("Petra", "Petra"),
+        ("Petra, Jordan", "Petra"),
         ("Uluru", "Uluru"),
+        ("Place Vendôme", "Place Vendôme"),
+        ("Library of Congress", "Library of Congress"),
+        ("悉尼歌剧院", "Sydney Opera House"),
         ("SF MoMA", "San Francisco Museum of Modern Art"),
         ("Golden Gate Park", "Golden Gate Park"),
         ("Parque Nacional Zion", "Zion National Park"),
@@ -70,6 +74,7 @@ def test_a_town_keeps_its_name(bare, text, country_code):
         "Petra Jewellers",
         "10 Wall Street",
         "science museum",
+        "Central Station",
         "airports in Paris",
         "LLB",
     ],
@@ -105,6 +110,7 @@ def test_doubts_are_said(bare):
     assert said("Eiffel Tower") == set()
     assert said("SF MoMA") == {RoughPosition}
     assert said("Machu Pichu") == {LandmarkTaken}
+    assert said("Science Museum") == {LandmarkTaken}
     assert said("Paris airport") == {LandmarkNamesake}
 
 

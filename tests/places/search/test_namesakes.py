@@ -14,7 +14,7 @@ def one_place(corner=None, **tags):
     )
 
 
-@pytest.mark.parametrize("name", ["Mill Creek", "Soho"])
+@pytest.mark.parametrize("name", ["Lake Forest Park", "Soho"])
 def test_a_waypoint_is_not_a_small_namesake_on_another_coast(finder_of, name):
     finder = finder_of(one_place(MANHATTAN, amenity="cafe", name="Rampe"))
     with pytest.raises(NotFound, match="not found near the rest of the trip"):

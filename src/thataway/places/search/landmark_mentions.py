@@ -4,21 +4,22 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from thataway.core.ids import Origin
 from thataway.places.gazetteer.area import Area, Naming
 from thataway.places.gazetteer.ranking import Preference
 from thataway.places.landmarks.atlas import Atlas, as_area
 from thataway.places.landmarks.landmark import Fame, Landmark
-from thataway.places.search.landmark_names import OPTIONAL_WORDS, RESPELT, LandmarkName, kind_words_of
+from thataway.places.search.landmark_names import AS_WRITTEN, OPTIONAL_WORDS, RESPELT, LandmarkName, kind_words_of
 from thataway.places.search.mentions import Mention
 from thataway.places.search.reading import Reading
 from thataway.places.search.text import Mask, first, hull, positions, span, union
 from thataway.places.vocabulary.meanings import Role
 
 # On the gazetteer's scale.
-_CLOSE_CALL, _INSTALLED_BONUS, _IN_BONUS = 0.07, 0.2, 0.1
+_CLOSE_CALL, _INSTALLED_BONUS, _IN_BONUS, _OTHER_NAME_COST = 0.07, 0.2, 0.1, 0.2
 _LONGEST_AREA_NAME, _NAMESAKES_TRIED = 4, 40
 _SAME_PLACE_M, _ROOMY_M = 10_000, 500
-_FAR_FROM_BIAS_M = 150_000
+_NEAR_THE_BIAS_M = 15_000
 _UNMISTAKABLE_WORDS, _SIZEABLE = 3, 10_000
 
 
@@ -36,6 +37,8 @@ class LandmarkMention(NamedTuple):
     """The words mean this place wherever they are said."""
     is_anchor: bool
     """The query asks for something else, in or near it."""
+    is_generic: bool
+    """Each word of its name also says a kind of place."""
     rival: Landmark | Area | None = None
     """A namesake elsewhere that came close."""
 
@@ -77,6 +80,10 @@ class LandmarkReader:
         """A town's score as the meaning of a landmark's words."""
         if best.mask & self._marks.core & ~town.mask and not best.is_anchor:
             return 0
+        if best.quality == AS_WRITTEN and best.own & ~town.mask:
+            return 0  # "Place Vendôme"
+        if best.quality == AS_WRITTEN and town.quality < RESPELT:
+            return town.score - _OTHER_NAME_COST
         if town.mask != town.own and town.area.population >= _SIZEABLE and not self._is_elsewhere(town.area, best):
             return math.inf  # "Niagara Falls, NY"
         is_in = town.own >> 1 & self._marks.role(Role.IN) and best.landmark.radius_m < _ROOMY_M
@@ -107,7 +114,8 @@ class LandmarkReader:
             return None
         words = text.count(own & ~marks.minor)
         is_proper = bool(own & (marks.proper | text.characters | text.acronyms)) or words >= _UNMISTAKABLE_WORDS
-        is_unmistakable = bool(placed) or (quality >= RESPELT and landmark.fame + is_proper >= Fame.ICON)
+        is_known = landmark.fame + (is_proper and not self._is_generic(own)) >= Fame.ICON
+        is_unmistakable = bool(placed) or (quality >= RESPELT and is_known)
         mention = LandmarkMention(
             landmark,
             own,
@@ -117,8 +125,13 @@ class LandmarkReader:
             bool(placed),
             is_unmistakable,
             is_anchor,
+            self._is_generic(own),
         )
         return mention if self._is_believable(mention, left, is_proper=is_proper) else None
+
+    def _is_generic(self, own: Mask) -> bool:
+        """Whether each word of a name also says what kind of place is wanted."""
+        return not own & self._marks.core & ~self._marks.kind_words
 
     def _is_meant(self, area: Mention) -> bool:
         """Whether words that do not fit the landmark's whereabouts say that the query is about somewhere else."""
@@ -138,15 +151,19 @@ class LandmarkReader:
     def _is_believable(self, mention: LandmarkMention, left: Mask, *, is_proper: bool) -> bool:
         marks, text, bias = self._marks, self._text, self._reading.query.bias
         landmark, own = mention.landmark, mention.own
-        is_near_bias = bias and bias.centre.distance_to(landmark.point) - landmark.radius_m <= _FAR_FROM_BIAS_M
+        is_near_bias = bias and bias.centre.distance_to(landmark.point) - landmark.radius_m <= _NEAR_THE_BIAS_M
         is_vouched = mention.is_placed or bool(is_near_bias)
-        is_capitalised = not own & ~marks.minor & ~text.capitalised & text.whole_words
-        if (
-            not own & marks.core & ~marks.kind_words & ~text.characters
-            and not own & text.characters & ~marks.kind_words
-        ):
-            # "Science museum" and "Old Town Square" are kinds of place before they are names.
-            return is_vouched or (not left and is_capitalised and landmark.fame >= Fame.WORLDWIDE and not bias)
+        is_capitalised = not own & ~marks.minor & ~text.capitalised & ~text.characters & text.whole_words
+        if mention.is_generic and not is_vouched:
+            is_one_kind = any(not own & marks.core & ~kind.mask for kind in marks.kinds)
+            # "Science museum" asks for a kind of place, unless it is written as a name.
+            is_listed = landmark.id.origin is Origin.LANDMARK
+            is_a_name = (
+                (is_capitalised and is_listed) if is_one_kind else is_capitalised or landmark.fame >= Fame.NATIONAL
+            )
+            is_clear = not left or (mention.is_anchor and is_capitalised and landmark.fame >= Fame.NATIONAL)
+            if not (is_a_name and is_clear and mention.quality == AS_WRITTEN) or (bias and is_one_kind):
+                return False
         if not left:
             return True
         if mention.is_anchor:
@@ -173,7 +190,7 @@ class LandmarkReader:
                 mask = span(start, end)
                 if mask & ~free:
                     break
-                is_wording = not mask & (marks.core & ~marks.kind_words | text.acronyms | text.commas)
+                is_wording = not mask & (marks.core & ~marks.kind_words | text.capitalised | text.commas)
                 matches = () if is_wording else self._atlas.gazetteer.named(text.folded(start, end))
                 areas = (area for area, _, naming in matches[:_NAMESAKES_TRIED] if naming is not Naming.OBSCURE)
                 if any(self._atlas.lies_in(landmark, area) for area in areas):

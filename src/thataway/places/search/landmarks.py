@@ -110,8 +110,8 @@ class LandmarkSearcher:
         return self._record(landmark) or (result.best.record if result.best and is_found else None), result.miss
 
     def _mention(self, reading: Reading, local: Result) -> LandmarkMention | None:
-        if not (local.miss or local.ranking.candidates):
-            return None  # A position, a postcode or a great city.
+        if not (local.miss or local.ranking.candidates or reading.whole):
+            return None  # A position or a postcode.
         reader, names = LandmarkReader(self.atlas, reading), list(exact_names(self.atlas, reading.marks))
         mention = reader.best(names)
         is_settled = mention and (mention.is_anchor or not reading.marks.core & ~mention.mask)
@@ -204,6 +204,7 @@ class LandmarkSearcher:
         elif (
             mention.quality < REWORDED
             or _is_far_from_bias(mention, reading)
+            or (mention.is_generic and not mention.is_unmistakable)
             or (marks.core & ~mention.mask and not mention.is_anchor)
         ):
             yield say.LandmarkTaken(
