@@ -129,7 +129,7 @@ def test_an_uncovered_bias_never_gives_a_namesake(finder, typed):
         finder.ask(typed, bias=Bias(PARIS))
 
 
-@pytest.mark.parametrize("typed", ["Bust of Liberty", "coffee shops near Golden Gate Rotunda"])
+@pytest.mark.parametrize("typed", ["Fresco of Liberty", "coffee shops near Golden Gate Rotunda"])
 def test_a_word_of_a_name_is_not_reported_as_an_uncovered_town(finder, typed):
     assert "Only the installed regions were searched" in str(finder.ask(typed).notices[0])
 
