@@ -41,6 +41,8 @@ def needs(text):
         ("أين أجد الدواء", "amenity/pharmacy"),
         ("things to do with kids", "guide/kids"),
         ("comprar un pastel", "shop/pastry"),
+        ("manger des sushis", "cuisine/sushi"),
+        ("top places to eat", "amenity/restaurant"),
         ("top attractions", "guide/sights"),
     ],
 )

@@ -9,7 +9,7 @@ from thataway.places.vocabulary.kinds import kinds
 from thataway.places.vocabulary.need_tables import need_tables
 from thataway.places.vocabulary.weights import _fallbacks, parse_weights
 
-FAMILIES = {*PRIMARY_KEYS, *kinds().facets, "has", "is", "grocer", "guide"}
+FAMILIES = {*PRIMARY_KEYS, *kinds().facets, "has", "is", "grocer", "guide", "hint"}
 
 
 def need_keys():

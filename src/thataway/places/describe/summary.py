@@ -106,7 +106,11 @@ class _Writer:
 
     def _other_kind(self, place: Place) -> str:
         """The kind that was asked for, where it is not the main one: a bank's cash machine."""
-        is_another = self.asked.keys and self.asked.keys.isdisjoint(lineage(main_kind(place.tags)))
+        is_another = (
+            self.asked.keys
+            and not self._asks_for_the_best()
+            and self.asked.keys.isdisjoint(lineage(main_kind(place.tags)))
+        )
         if not (found := classify(place.tags) if is_another else None):
             return ""
         language = self.phrases["language"]

@@ -6,9 +6,10 @@ from enum import StrEnum, auto
 from functools import cache
 
 from thataway.places.record import Record
-from thataway.places.vocabulary.categories import main_kind
+from thataway.places.vocabulary.categories import PRIMARY_KEYS, main_kind
 from thataway.places.vocabulary.fame import is_world_heritage, languages_of
 from thataway.places.vocabulary.tables import DATA, read_entries
+from thataway.places.vocabulary.weights import HINT
 
 GUIDE = "guide/"
 
@@ -16,6 +17,8 @@ _SHARE_OF_FAME = 0.6
 _LISTED_FROM = 0.24
 # Fame lifts a plain kind this far towards the best: the one famous bridge of a town is as good as a museum.
 _LIFT_OF_FAME = 0.8
+# Children would rather see an unknown zoo than a famous gallery.
+_FOR_CHILDREN, _FAME_TO_CHILDREN = "guide/kids", 0.3
 _REPEATED_KIND = 0.85
 _SAME_SITE = 0.6
 _SAME_SITE_M = 60
@@ -49,9 +52,11 @@ def reasons(tags: Mapping[str, str]) -> tuple[Reason, ...]:
 @cache
 def _lists() -> dict[str, dict[str, float]]:
     lists: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for heading, keys in read_entries(DATA / "guidebook.txt"):
+    for heading, listed in read_entries(DATA / "guidebook.txt"):
         name, weight = heading.split()
-        lists[GUIDE + name] |= dict.fromkeys(keys.split(", "), float(weight))
+        keys = listed.split(", ")
+        subjects = [HINT + key for key in keys if key.partition("/")[0] not in PRIMARY_KEYS]
+        lists[GUIDE + name] |= dict.fromkeys([*keys, *subjects], float(weight))
     return dict(lists)
 
 
@@ -62,22 +67,24 @@ def _listed_kinds() -> frozenset[str]:
 
 def appeal(record: Record, guide: str) -> float:
     """From 0 to 1: how high a place stands in one of the lists, such as "guide/kids"."""
-    return _appeal(record.categories, record.fame, _lists()[guide])
+    return _appeal(record.categories, record.fame, guide)
 
 
 def guides_listing(keys: Collection[str], fame: float) -> list[str]:
     """The index keys of the lists that a place belongs in."""
     if _listed_kinds().isdisjoint(keys):
         return []
-    return [guide for guide, weights in _lists().items() if _appeal(keys, fame, weights) >= _LISTED_FROM]
+    return [guide for guide in _lists() if _appeal(keys, fame, guide) >= _LISTED_FROM]
 
 
-def _appeal(keys: Collection[str], fame: float, weights: Mapping[str, float]) -> float:
+def _appeal(keys: Collection[str], fame: float, guide: str) -> float:
+    weights = _lists()[guide]
     listed = [key for key in keys if key in weights and (key != "building" or _EVERYDAY.isdisjoint(keys))]
     exact = [key for key in listed if not any(other.startswith(f"{key}/") for other in listed)]
     if not exact:
         return 0.0
     weight = max(weights[key] for key in exact)
+    fame *= _FAME_TO_CHILDREN if guide.startswith(_FOR_CHILDREN) else 1
     weight += (1 - weight) * _LIFT_OF_FAME * fame
     return weight * (1 - _SHARE_OF_FAME + _SHARE_OF_FAME * fame)
 

@@ -57,7 +57,16 @@ def _name_hints(folded_name: str, keys: tuple[str, ...]) -> list[str]:
     else:
         # The name only promotes a place that would do anyway: a hairdresser's that is called a barber's.
         hinted = {key for need in needs if fit(need.kinds, keys) for key in _first_choices(need)}
+        concepts = set().union(*map(concepts_of, terms))
+        hinted.update(key for kind, key, named in _subjects() if kind in keys and not concepts.isdisjoint(named))
     return [HINT + key for key in sorted(hinted) if key not in keys]
+
+
+@cache
+def _subjects() -> list[tuple[str, str, list[str]]]:
+    """A kind of place, a key for its subject, and the concepts that name the subject."""
+    entries = ((*heading.split(), concepts) for heading, concepts in read_entries(DATA / "subjects.txt"))
+    return [(kind, key, [CONCEPT + name for name in concepts.split(", ")]) for kind, key, concepts in entries]
 
 
 def _needs_in(words: list[str], terms: Collection[str]) -> list[Need]:

@@ -51,7 +51,7 @@ class _Occurrence(NamedTuple):
 
 
 def find_needs(words: Sequence[str]) -> list[Need]:
-    """From the left. Needs may overlap, but one whose words all belong to a longer need is left out."""
+    """From the left. Needs may overlap, but parts of longer ones are left out, and weak ones beside strong ones."""
     if all(word.isascii() and not need_tables().meanings_of(word) for word in words):
         return []
     occurrences: defaultdict[str, list[_Occurrence]] = defaultdict(list)
@@ -70,6 +70,7 @@ def find_needs(words: Sequence[str]) -> list[Need]:
     if not found:
         return []
     longest = [placement for placement in found if not any(placement < other for other in found)]
+    longest = [placement for placement in longest if not all(one.is_weak for one in found[placement])] or longest
     needs = {need[:2]: need for need in (_need(placement, found[placement], words) for placement in longest)}
     return [need for _, need in sorted(needs.items()) if not any(_narrows(other, need) for other in needs.values())]
 

@@ -93,6 +93,12 @@ def test_children_prefer_the_zoo_to_the_cathedral():
     assert appeal(cathedral, "guide/sights") > appeal(zoo, "guide/sights")
 
 
+def test_a_museum_is_for_children_by_its_name_however_famous_the_gallery():
+    gallery = record(name="Kunstmuseum", tourism="museum", wikidata="Q1234", wikipedia="de:Kunstmuseum")
+    assert appeal(record(name="Spielzeugmuseum", tourism="museum"), "guide/kids") > appeal(gallery, "guide/kids") > 0
+    assert "hint/museum/art" in gallery.categories
+
+
 def test_a_list_mixes_its_kinds():
     kinds = ["museum", "museum", "museum", "zoo"]
     places = [record(Point(35, 135 + at), name="It", tourism=kind) for at, kind in enumerate(kinds)]

@@ -111,7 +111,8 @@ def record_of(place_id: PlaceId, kind: Kind, tags: Tags, extent: Box | None = No
         if "name" in kept:
             keys += area_keys(kind, keys, radius_m, written)
         if "name" in kept and is_site and not at_stop:
-            keys += hints(written[0], tuple(keys), place_id.point) + guides_listing(keys, fame)
+            keys += hints(written[0], tuple(keys), place_id.point)
+            keys += guides_listing(keys, fame)
         is_landmark = is_site and prominence >= _LANDMARK_PROMINENCE
         described = remarks(tags) if is_site and not at_stop and (fame or not _SIGHTS.isdisjoint(kept)) else {}
         names |= described | derived_names(kept, written, place_id.point, is_landmark=is_landmark) | names
