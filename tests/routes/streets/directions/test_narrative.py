@@ -190,6 +190,12 @@ def test_stairs_ferries_and_pushing_are_told(tell):
     assert tell(toy, "ae", Mode.BICYCLE)[-2] == "Continue onto Church Walk. Get off and walk your bicycle."
 
 
+def test_after_a_ferry_the_heading_is_that_of_the_street(tell):
+    toy = ToyMap("a---------b---------cd" + "\n." * 9 + "\n" + " " * 21 + "e", cell_m=10)
+    toy.way("ab", **street("Quay")).way("bc", route="ferry").way("cd", man_made="pier").way("de", **street("Landing"))
+    assert tell(toy, "ae", Mode.WALK)[2:-1] == ["Head south on Landing."]
+
+
 def test_a_name_stays_text(tell):
     toy = ToyMap("a--b").way("ab", **street("{do} {0}\u202e\nRoad"))
     assert tell(toy, "ab")[0] == "Head east on {do} {0} Road."

@@ -66,19 +66,10 @@ class Guide:
         self._scale = SCALES[mode]
 
     def manoeuvres(self) -> list[Manoeuvre]:
-        told = [Manoeuvre(Action.HEAD, 0, 0)]
+        told = [self._head(0, 0)]
         for one in self._at_junctions():
-            if self._are_one(told[-1], one):
-                before = told.pop()
-                is_told = before.action in (Action.HEAD, Action.STAIRS) or one.action in (Action.TURN, Action.KEEP)
-                action = before.action if is_told else one.action
-                one = self._turn(before.first, one.last)._replace(
-                    action=Action.TURN if action is Action.KEEP else action
-                )
-            told.append(one)
-        start_m = self._stretches[told[0].last].start_m
-        head = told[0]._replace(angle=float(self._line.bearing(start_m, start_m + 2 * self._scale.sight_m)))
-        told = list(self._with_new_names([head, *filter(self._is_needed, told[1:])]))
+            told.append(self._joined(told.pop(), one) if self._are_one(told[-1], one) else one)
+        told = list(self._with_new_names(list(filter(self._is_needed, told))))
         return told if self._mode is Mode.DRIVE else list(self._seen_from_afar(told))
 
     def ends(self, told: Sequence[Manoeuvre]) -> list[int]:
@@ -110,11 +101,10 @@ class Guide:
     def _change_of_kind(self, index: int) -> Manoeuvre | None:
         before, here = self._stretches[index - 1 : index + 1]
         if (here.road_class == RoadClass.FERRY) != (before.road_class == RoadClass.FERRY):
-            return Manoeuvre(
-                Action.FERRY if here.road_class == RoadClass.FERRY else Action.HEAD,
-                index,
-                index,
-                self._bearing_from(here),
+            return (
+                Manoeuvre(Action.FERRY, index, index)
+                if here.road_class == RoadClass.FERRY
+                else self._head(index, index)
             )
         if here.road_class == RoadClass.STEPS != before.road_class:
             return self._turn(index, index)._replace(action=Action.STAIRS)
@@ -204,6 +194,17 @@ class Guide:
             return before.action in _TURNS and not is_staggered
         return before.action in _JOINABLE
 
+    def _joined(self, before: Manoeuvre, after: Manoeuvre) -> Manoeuvre:
+        if before.action is Action.HEAD:
+            return self._head(before.first, after.last)
+        turn = self._turn(before.first, after.last)
+        if Action.STAIRS in (before.action, after.action):
+            return turn._replace(action=Action.STAIRS)
+        fork = next((one for one in (before, after) if one.action is Action.KEEP), None)
+        if fork and self._mode is Mode.DRIVE and abs(turn.angle) < STRAIGHT_DEGREES:
+            return turn._replace(action=Action.KEEP, angle=fork.angle)
+        return turn
+
     def _is_needed(self, one: Manoeuvre) -> bool:
         if one.action not in _TURNS:
             return True
@@ -259,8 +260,11 @@ class Guide:
         angle = swing(self._line.bearing(start_m - sight_m, start_m), self._line.bearing(end_m, end_m + sight_m))
         return Manoeuvre(Action.TURN, first, last, float(angle))
 
-    def _bearing_from(self, stretch: Stretch) -> float:
-        return float(self._line.bearing(stretch.start_m, stretch.start_m + self._scale.sight_m))
+    def _head(self, first: int, last: int) -> Manoeuvre:
+        start_m = self._stretches[last].start_m
+        return Manoeuvre(
+            Action.HEAD, first, last, float(self._line.bearing(start_m, start_m + 2 * self._scale.sight_m))
+        )
 
     def _pushed_m(self, index: int) -> float:
         """The length of the run of pushed stretches around one of them."""
