@@ -12,9 +12,9 @@ from thataway.routes.streets.network.layout import Form, RoadClass
 
 _PAVEMENT_REACH_M = 30
 _SIDE_PATH_REACH_M = 16
-"""How far from the middle of a street a path is taken for its pavement: if it is mapped as one, and if it is not."""
+"""How far from the middle of a street a path is taken for its pavement: if it is mapped as one or as an area, and if not."""
 _PARALLEL_DEGREES = 25
-_SIDE_PATHS = (RoadClass.CYCLEWAY, RoadClass.PATH, RoadClass.FOOTWAY)
+_SIDE_PATHS = (RoadClass.PEDESTRIAN, RoadClass.CYCLEWAY, RoadClass.PATH, RoadClass.FOOTWAY)
 _LEVEL = Form.TUNNEL | Form.INDOOR
 _MOST_PLACES_ON_A_SIGN = 3
 _LONGEST_NAME = 100
@@ -50,9 +50,11 @@ class Namer:
     def followed(self, arc: int, way: int) -> RoadName:
         """Its own name or, for a pavement or a cycle track, that of the street beside it."""
         own, record = self.own(way), self._graph.ways[way]
-        if own or record["road_class"] not in _SIDE_PATHS or record["form"] & (Form.CROSSING | Form.AREA | _LEVEL):
+        if own or record["road_class"] not in _SIDE_PATHS or record["form"] & (Form.CROSSING | _LEVEL):
             return own
-        return self._beside(arc, _PAVEMENT_REACH_M if record["form"] & Form.SIDEWALK else _SIDE_PATH_REACH_M)
+        return self._beside(
+            arc, _PAVEMENT_REACH_M if record["form"] & (Form.SIDEWALK | Form.AREA) else _SIDE_PATH_REACH_M
+        )
 
     def sign(self, arc: int) -> str:
         """The road numbers and places on the sign at the start of an arc."""
