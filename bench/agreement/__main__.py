@@ -30,12 +30,13 @@ from thataway.routes.trip import Mode, Trip
 
 CITIES = ("aachen", "baltimore", "manhattan-midtown", "newport", "sao-paulo-roads")
 NOW = datetime(2027, 1, 5, 14, tzinfo=UTC)
-MARGIN, LEAST_M, SAME_END_M = 0.2, 100, 12
+SUNDAY_DAWN = datetime(2027, 1, 10, 8, tzinfo=UTC)
+MARGIN, LEAST_M = 0.2, 100
 
 
-def our_path(streets, mode, ends):
+def our_path(streets, mode, ends, time=NOW):
     try:
-        found = streets.routes(Trip([Place.at(Point(*end)) for end in ends], Mode(mode), NOW)).itineraries
+        found = streets.routes(Trip([Place.at(Point(*end)) for end in ends], Mode(mode), time)).itineraries
     except NotFound:
         return None
     return found[0].paths[0] if found else None
@@ -47,8 +48,11 @@ def differs(metres, others):
     return "shorter" if metres < (1 - MARGIN) * min(others) and metres < min(others) - LEAST_M else None
 
 
-def cause_of(way, streets, rules, mode, path, theirs):
+def cause_of(way, streets, rules, mode, ends, path, theirs):
     lines = [polyline.decode(route[2], 6) for route in theirs]
+    other_day = our_path(streets, mode, ends, SUNDAY_DAWN)
+    if other_day and not differs(other_day.distance_m, [route[0] for route in theirs]):
+        return "obeys a rule for that hour"
     for line, route in zip(lines, theirs, strict=True):
         again = our_path(streets, mode, (line[0], line[-1]))
         if again and not differs(again.distance_m, [route[0]]):
@@ -83,7 +87,7 @@ def compare(city, mode, streets, rules, peers, examples):
                 cases["only we find a route" if path else "only we find none"].append((ends, 0, 0, 0))
         elif way := differs(path.distance_m, [route[0] for route in theirs]):
             lengths = (round(metres) for metres in (path.distance_m, theirs[0][0], theirs[1][0]))
-            cases[f"{way}: {cause_of(way, streets, rules, mode, path, theirs)}"].append((ends, *lengths))
+            cases[f"{way}: {cause_of(way, streets, rules, mode, ends, path, theirs)}"].append((ends, *lengths))
         if path and path.distance_m:
             # A private way is allowed to reach an end inside, which the answer says.
             broken.update(

@@ -15,6 +15,7 @@ _KEYS = {
     "WALK": ("foot", "access"),
 }
 _NOT_FOR_CARS = {"footway", "path", "cycleway", "steps", "pedestrian", "bridleway", "corridor", "platform", "busway"}
+_SQUARES = ("pedestrian", "footway")
 _NOT_BUILT = {"construction", "proposed", "abandoned", "razed"}
 _STOPS_CARS = {"bollard", "block", "stile", "turnstile", "kissing_gate", "cycle_barrier", "bus_trap"}
 
@@ -59,7 +60,7 @@ class Rules:
                 self._barriers[positions[node.id]] = dict(node.tags)
         for way in osmium.FileProcessor(str(extract), osmium.osm.WAY):
             outlines[way.id] = [positions.get(node.ref) for node in way.nodes]
-            if way.tags.get("highway") == "pedestrian" and way.tags.get("area") == "yes":
+            if way.tags.get("highway") in _SQUARES and way.tags.get("area") == "yes":
                 self._on_squares.update(outlines[way.id])
             if "highway" in way.tags or way.tags.get("route") == "ferry":
                 tags = dict(way.tags)
@@ -70,7 +71,7 @@ class Rules:
             members = defaultdict(list)
             for member in relation.members:
                 members[member.role, member.type].append(member.ref)
-            if relation.tags.get("highway") == "pedestrian":
+            if relation.tags.get("highway") in _SQUARES:
                 self._on_squares.update(
                     corner for way in members["outer", "w"] + members["inner", "w"] for corner in outlines.get(way, ())
                 )

@@ -181,7 +181,7 @@ class Guide:
 
     def _are_one(self, before: Manoeuvre, after: Manoeuvre) -> bool:
         between = self._stretches[before.last : after.first]
-        gap_m = sum(one.end_m - one.start_m for one in between if not one.form & Form.CROSSING)
+        gap_m = sum(one.end_m - one.start_m for one in between if not one.form & (Form.CROSSING | Form.AREA))
         span_m = self._stretches[after.first].start_m - self._stretches[before.first].start_m
         if after.first <= before.last and before.action is Action.TURN and after.action in _TURNS:
             return True

@@ -12,7 +12,7 @@ from thataway.routes.streets.network.layout import Form, RoadClass
 
 _PAVEMENT_REACH_M = 30
 _SIDE_PATH_REACH_M = 16
-"""How far from the middle of a street a path is taken for its pavement: if it is mapped as one or as an area, and if not."""
+"""How far from the middle of a street a path counts as its pavement: a mapped pavement or area, and any other."""
 _PARALLEL_DEGREES = 25
 _SIDE_PATHS = (RoadClass.PEDESTRIAN, RoadClass.CYCLEWAY, RoadClass.PATH, RoadClass.FOOTWAY)
 _LEVEL = Form.TUNNEL | Form.INDOOR
