@@ -32,6 +32,8 @@ def bare():
         ("Petra", "Petra"),
         ("Petra, Jordan", "Petra"),
         ("Uluru", "Uluru"),
+        ("Great Wall at Mutianyu", "Mutianyu Great Wall"),
+        ("Meteora clifftops", "Meteora"),
         ("Place Vendôme", "Place Vendôme"),
         ("Library of Congress", "Library of Congress"),
         ("悉尼歌剧院", "Sydney Opera House"),

@@ -9,7 +9,14 @@ from thataway.places.gazetteer.area import Area, Naming
 from thataway.places.gazetteer.ranking import Preference
 from thataway.places.landmarks.atlas import Atlas, as_area
 from thataway.places.landmarks.landmark import Fame, Landmark
-from thataway.places.search.landmark_names import AS_WRITTEN, OPTIONAL_WORDS, RESPELT, LandmarkName, kind_words_of
+from thataway.places.search.landmark_names import (
+    AS_WRITTEN,
+    OPTIONAL_WORDS,
+    RESPELT,
+    REWORDED,
+    LandmarkName,
+    kind_words_of,
+)
 from thataway.places.search.mentions import Mention
 from thataway.places.search.reading import Reading
 from thataway.places.search.text import Mask, first, hull, positions, span, union
@@ -74,7 +81,7 @@ class LandmarkReader:
 
     def _size(self, mention: LandmarkMention) -> int:
         """ "Golden Gate Park" is the park, rather than the bridge with a word after it."""
-        return (mention.own & self._marks.core).bit_count() if mention.quality >= RESPELT else 0
+        return (mention.own & self._marks.core).bit_count() if mention.quality >= REWORDED else 0
 
     def _claim(self, town: Mention, best: LandmarkMention) -> float:
         """A town's score as the meaning of a landmark's words."""
@@ -107,10 +114,8 @@ class LandmarkReader:
             return None
         is_anchor = is_anchor or self._is_anchor(own, left, is_placed=bool(placed))
         # Words that run on make another name: "Petra Jewellers", "10 Wall Street".
-        if (
-            text.beside(own) & left & (text.capitalised & ~marks.plurals | marks.proper | text.digits)
-            or hull(own) & left
-        ):
+        naming = text.capitalised & ~marks.plurals | text.digits | (0 if own & text.capitalised else marks.proper)
+        if text.beside(own) & left & naming or hull(own) & left:
             return None
         words = text.count(own & ~marks.minor)
         is_proper = bool(own & (marks.proper | text.characters | text.acronyms)) or words >= _UNMISTAKABLE_WORDS

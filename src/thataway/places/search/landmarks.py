@@ -114,7 +114,9 @@ class LandmarkSearcher:
             return None  # A position or a postcode.
         reader, names = LandmarkReader(self.atlas, reading), list(exact_names(self.atlas, reading.marks))
         mention = reader.best(names)
-        is_settled = mention and (mention.is_anchor or not reading.marks.core & ~mention.mask)
+        is_settled = mention and not reading.marks.core & ~mention.mask
+        if mention and mention.is_placed and mention.landmark.radius_m >= _WIDE_FROM_M:
+            is_settled = False  # The town may name a part of it.
         is_answered = local.entries and (local.certain or (local.best and local.best.scope.town))
         if is_settled or is_answered or (reading.whole and not local.miss):
             return mention
