@@ -59,10 +59,10 @@ SHORT_FORMS = {
 ABSENT = (
     "Gramercy Oyster Parlour",
     "Hotel Zum Blauen Walfisch",
-    "Eiffel Tower",
+    "Tour Perret",
     "Royal Pavilion Tea Rooms",
     "Luigi's Pizza",
-    "Central Park Zoo",
+    "Prospect Park Zoo",
     "Hotel Adlon",
     "Golden Gate Bakery",
     "St Swithin's Church",

@@ -112,6 +112,8 @@ class LandmarkReader:
         left = marks.core & ~mask
         if any(one.mask & left and self._is_meant(one) for one in self._reading.mentions):
             return None
+        if quality < RESPELT and self._is_a_kind_in_a_town(name):
+            return None
         is_anchor = is_anchor or self._is_anchor(own, left, is_placed=bool(placed))
         # Words that run on make another name: "Petra Jewellers", "10 Wall Street".
         naming = text.capitalised & ~marks.plurals | text.digits | (0 if own & text.capitalised else marks.proper)
@@ -133,6 +135,12 @@ class LandmarkReader:
             self._is_generic(own),
         )
         return mention if self._is_believable(mention, left, is_proper=is_proper) else None
+
+    def _is_a_kind_in_a_town(self, name: LandmarkName) -> bool:
+        """ "Beach near Venice" is not Venice Beach."""
+        telling = name.own & self._marks.core & ~self._marks.kind_words
+        towns = (one for one in self._reading.mentions if one.is_credible and not telling & ~one.own)
+        return any(not self._atlas.lies_in(name.landmark, town.area) for town in towns)
 
     def _is_generic(self, own: Mask) -> bool:
         """Whether each word of a name also says what kind of place is wanted."""
