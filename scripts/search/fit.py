@@ -10,7 +10,6 @@ the way that SIGNS says, which keeps the model sane on wording that the cases la
 import argparse
 import gc
 import sys
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -37,12 +36,13 @@ from thataway.places.search.trace import Trace
 
 TARGET = Path(__file__).resolve().parents[2] / "src" / "thataway" / "places" / "data" / WEIGHTS_FILE
 FOLDS = 4
-UNITS, STEPS = 16, 150
-SUM_DECAY, UNIT_DECAY = 0.15, 0.8
+UNITS, STEPS = 16, 120
+SUM_DECAY, UNIT_DECAY = 0.8, 4.5
 HIDDEN_WEIGHT = 0.1
 SIGNS = {
     +1: """
-        accounts for all; name exact; name exact and all; name exact, of a kind word;
+        accounts for all; name exact; name exact and all; opens with a whole name; opens with a brand;
+        name exact, of a kind word;
         name share; name similarity; name weight; prominence;
         fame; name telling weight; name proper words; kind words; kind fit; kind strength; first kind fits;
         address words; postcode agrees; anchor share; anchor in own address; anchor marked; area score;
@@ -208,6 +208,7 @@ def report(held_out: Sequence[tuple[Example, dict[str, Any]]], searcher: Searche
         lines.append(line)
         for key in {(case.group, ""), (case.group, case.kind if case.group in ("asked", "written") else "")}:
             tallies[key].update(["all", *found])
+    del tallies["hidden", ""]
     for (group, kind), tally in sorted(tallies.items()):
         shares = (
             f"{name} {tally[name] / tally['all']:.1%}"
@@ -230,10 +231,9 @@ def main() -> None:
     parser.add_argument("--misses", type=Path, help="write what became of each case here")
     args = parser.parse_args()
     searcher = open_finder(args.indexes, UNFITTED).searcher
-    gc.disable()
+    gc.disable()  # Everything is kept, and searching it for garbage would double the time.
     examples = collect(all_cases(searcher), searcher)
     examples += filter(None, map(with_place_hidden, examples[:]))
-    print(f"Collected in {time.process_time():.0f} s")
     problem = Problem(examples)
     sizes = Counter(example.case.extract for example in examples if example.case.extract)
     fold_of = {extract: at % FOLDS for at, (extract, _) in enumerate(sizes.most_common())} | {"": 0}
@@ -248,7 +248,6 @@ def main() -> None:
         one["calibration"] = calibrated
     rows = ",\n".join(f"  {orjson.dumps({name: row}).decode()[1:-1]}" for name, row in stored.pop("features").items())
     TARGET.write_text(f'{orjson.dumps(stored).decode()[:-1]},\n"features": {{\n{rows}\n}}}}\n', "utf-8")
-    print(f"Fitted by {time.process_time():.0f} s")
     report(held_out, searcher, args.misses)
 
 

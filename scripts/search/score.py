@@ -1,4 +1,4 @@
-"""Scores the packaged model on labelled cases: `python scripts/search/score.py INDEXES CASES.tsv... [--misses]`."""
+"""Scores the packaged model on labelled cases: `python scripts/search/score.py INDEXES CASES... [--misses]`."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from scripts.search import cases as labelled
-from scripts.search.training import ONE_PLACE, Case, open_finder
+from scripts.search.training import ONE_PLACE, Case, jsonl_rows, open_finder
 from thataway.core.errors import ThatawayError
 from thataway.core.ids import Origin
 from thataway.core.place import Place
@@ -50,8 +50,10 @@ def main() -> None:
     parser.add_argument("--misses", action="store_true")
     args = parser.parse_args()
     finder, tally = open_finder(args.indexes, fitted_model()), Counter[str]()
-    for row in (row for path in args.cases for row in labelled.load(path)):
-        case = Case("", row["extract"], row["kind"], Query(row["query"], limit=5), row["accept"])
+    for row in (
+        row for path in args.cases for row in (labelled.load(path) if path.suffix == ".tsv" else jsonl_rows(path))
+    ):
+        case = Case("", "", row["kind"], Query(row["query"], limit=5), row["accept"])
         found, place = outcomes(case, finder)
         tally.update(found)
         if args.misses and found[1] != "right":

@@ -16,7 +16,7 @@ from thataway.places.vocabulary.categories import label, main_kind
 
 type Circle = tuple[float, float, float]
 
-PLACES_PER_EXTRACT = 9
+PLACES_PER_EXTRACT = 10
 MOST_RECORDS, PROMINENT = 4_000, 150
 MARGIN_M = 60
 COMMON_KINDS = (
@@ -79,7 +79,7 @@ def _look_alikes(
         names.append(f"{words[0]} {new}")
     if len(words) == 1 and place.categories and kind not in place.categories:
         names += [f"{words[0]} {label(kind).title()}", f"{words[0]} {chance.choice(WORDING)}"][
-            : 1 + (chance.random() < 1 / 3)
+            : 1 + (chance.random() < 1 / 2)
         ]
     for name in names:
         is_mapped = any(index.frequency(WHOLE_NAME + key) for key in keys_of(fold(name)))

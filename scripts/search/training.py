@@ -35,7 +35,7 @@ ONE_PLACE = frozenset(
 )
 """The kinds of case that name one place."""
 
-GENERATED_WEIGHT, SYNTHETIC_WEIGHT, VARIATION_WEIGHT = 0.3, 0.7, 0.5
+GENERATED_WEIGHT, SYNTHETIC_WEIGHT, VARIATION_WEIGHT = 0.3, 0.5, 0.5
 VARIED_SHARE = 0.08
 TOWNS = 400
 TOWN_RADIUS_M = 100
@@ -89,7 +89,7 @@ def _case(group: str, extract: str, row: labelled.Case, weight: float = 1) -> Ca
     return Case(group, extract, row["kind"], Query(row["query"]), row["accept"], weight)
 
 
-def _rows(path: Path) -> list[labelled.Case]:
+def jsonl_rows(path: Path) -> list[labelled.Case]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
@@ -97,7 +97,7 @@ def _labelled() -> Iterator[Case]:
     asked = [
         _case("asked", path.stem.removeprefix("asked-"), row)
         for path in sorted(SHARED_CASES.glob("asked-*.jsonl"))
-        for row in _rows(path)
+        for row in jsonl_rows(path)
     ]
     yield from asked
     for path in labelled.CASE_FILES:
@@ -106,7 +106,9 @@ def _labelled() -> Iterator[Case]:
 
 def _generated() -> Iterator[Case]:
     for path in sorted(SHARED_CASES.glob("search-*.jsonl")):
-        yield from (_case("generated", path.stem.removeprefix("search-"), row, GENERATED_WEIGHT) for row in _rows(path))
+        yield from (
+            _case("generated", path.stem.removeprefix("search-"), row, GENERATED_WEIGHT) for row in jsonl_rows(path)
+        )
     for extract in FRESH_EXTRACTS:
         cache = Path(tempfile.gettempdir()) / f"thataway-generated-{extract}.json"
         if not cache.exists():

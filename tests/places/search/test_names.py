@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from tests.support.toy_map import ToyMap
 from tests.support.toy_places import ToyFinder, index_of
-from thataway.core.errors import ThatawayError
+from thataway.core.errors import NotFound, ThatawayError
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
-from thataway.places.search.notices import ClosestSpelling, MatchesInPart
+from thataway.places.search.notices import ClosestSpelling, MatchesInPart, Unmatched
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,6 @@ def test_a_name_is_found_however_it_is_typed(aachen, typed, name):
     "typed",
     [
         "Central Park",
-        "Ruby Tuesday",
         "Studio 55",
         "Take 32",
         "Tango",
@@ -72,6 +71,13 @@ def test_a_name_that_is_not_there_gives_no_look_alike(aachen, typed):
     answer = aachen.ask(f"{typed}, Aachen")
     assert not answer.places
     assert "Nothing in the map data" in str(answer.notices[0])
+
+
+def test_a_name_with_a_word_left_over_is_at_most_offered_and_never_acted_on(aachen):
+    answer = aachen.ask("Ruby Tuesday, Aachen")
+    assert not answer.places or answer.notices == (Unmatched("Tuesday", "Ruby"),)
+    with pytest.raises(NotFound):
+        aachen.resolve(Query("Ruby Tuesday, Aachen"))
 
 
 def test_a_park_in_lower_case_is_a_park_and_never_the_shop_named_after_one(aachen):

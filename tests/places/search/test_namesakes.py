@@ -53,12 +53,14 @@ def test_a_stop_is_not_what_it_is_named_after(finder_of):
     town = ToyMap("a b c").tag("a", railway="station", name="Krankenhaus").tag("b", amenity="hospital", name="Luisen")
     finder = finder_of(town.tag("c", highway="bus_stop", name="Shuttle to Orly and Beauvais Airports"))
     assert finder.names("krankenhaus Aachen") == ["Luisen"]
-    assert finder.names("Orly airport", bias=Bias(town["c"])) == []
+    with pytest.raises(NotCovered, match="Orly"):
+        finder.ask("Orly airport", bias=Bias(town["c"]))
 
 
-def test_a_town_and_a_rare_kind_of_place_are_a_name(finder_of):
+def test_a_town_and_a_rare_kind_of_place_lead_to_the_place_so_named(finder_of):
     finder = finder_of(one_place(leisure="nature_reserve", name="NABU Aachen Wetlands"))
-    assert finder.first("Aachen Wetlands").name == "NABU Aachen Wetlands"
+    answer = finder.ask("Aachen Wetlands")
+    assert "NABU Aachen Wetlands" in str(answer.places or answer.notices[0])
     assert finder.names("Aachen Glaciers") == []
 
 
@@ -117,3 +119,9 @@ def test_a_kind_after_a_town_is_not_a_village_of_that_name(finder_of):
 def test_a_name_is_not_a_misspelling_of_a_part_of_a_street(finder_of):
     finder = finder_of(ToyMap("a-b").way("ab", highway="residential", name="Merriott Place"))
     assert (finder.names("Marriott, Aachen"), finder.names("Marriott Place, Aachen")) == ([], ["Merriott Place"])
+
+
+def test_a_waypoint_is_the_stop_near_the_trip_and_not_a_town_overseas(finder_of):
+    town = one_place(highway="bus_stop", name="Old Bridge")
+    start, _ = finder_of(town).resolve_together(["Old Bridge", town["b"]], bias=None, language="")
+    assert start.place.point == town["a"]

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from thataway.core.geo import Point, wrap_longitude
 from thataway.core.notices import Notice
+from thataway.core.place import Kind
 from thataway.places.areas import is_area
 from thataway.places.sameness import same_place
 from thataway.places.search.annotation import Annotation
@@ -59,8 +60,13 @@ class AnchorFinder:
             stretch = next((one for one in self._stretches if one & match.mask & self._subject), 0)
             if stretch and match.mask & ~stretch and not match.number:
                 match = matcher.match(match.record, stretch)
-            if not match.mask & self._subject or (
-                match.share < _LEAST_SHARE and not (stretch or is_area(match.record))
+            is_the_town = (
+                self._scope.town and match.record.kind in (Kind.TOWN, Kind.STATE) and match.mask & self._scope.town.own
+            )
+            if (
+                is_the_town
+                or not match.mask & self._subject
+                or (match.share < _LEAST_SHARE and not (stretch or is_area(match.record)))
             ):
                 continue
             # The "station" of "near Shibuya station" belongs to the anchor.

@@ -19,6 +19,7 @@ from thataway.places.vocabulary.wording import gathered, narrowed, read_wording
 
 _WORDS = {name: frozenset(map(fold, words)) for name, words in load_table("queries")["words"].items()}
 _FIRST_WORDS = frozenset(phrase.partition(" ")[0] for phrases in _WORDS.values() for phrase in phrases)
+_SIGHTS = ("guide/sights", "tourism/attraction")
 _ORDINARY_FROM, _NAME_WORD_STRENGTH = 0.75, 0.5
 _LONGEST_TOPIC, _LONGEST_NAME = 4, 12
 
@@ -87,6 +88,7 @@ class Annotation:
         self.kinds = self._kinds()
         self.kind_words = union(kind.mask for kind in self.kinds)
         self.implied = union(kind.mask for kind in self.kinds if kind.topic)
+        self.guides = union(kind.mask for kind in self.kinds if kind.topic is Topic.GUIDE)
         self.minor = sum(1 << at for at, token in enumerate(text.tokens) if token.term in MINOR)
         self.topics = self._listed("topics") & ~self.kind_words
         self.wording = self.units | self.minor | self.topics | self._listed("joining")
@@ -117,9 +119,14 @@ class Annotation:
     @cached_property
     def proper(self) -> Mask:
         """The words that no dictionary has."""
-        tokens = self.text.tokens
-        unknown = positions(self.core & ~self.kind_words & ~self.text.digits & ~self.text.characters)
-        return sum(1 << at for at in unknown if ordinariness(tokens[at].word or tokens[at].term) < _ORDINARY_FROM)
+        text = self.text
+        in_compounds = text.all & ~text.whole_words
+        in_compounds |= in_compounds >> 1
+        proper = 0
+        for at in positions(self.core & ~self.kind_words & ~text.digits & ~text.characters):
+            term, word, *_ = text.tokens[at]
+            proper |= (max(ordinariness(word), ordinariness(term) * (in_compounds >> at & 1)) < _ORDINARY_FROM) << at
+        return proper
 
     @cached_property
     def stretches(self) -> Mapping[str, Mask]:
@@ -161,6 +168,15 @@ class Annotation:
         return found
 
     @cached_property
+    def alternatives(self) -> Sequence[Mask]:
+        """The names in "Aldi or Lidl near the station". None, unless there are several."""
+        breaks = self.text.commas | union(mask for mask, _ in self.placings) >> 1 | 1 << len(self.text)
+        end = first(breaks & ~1) if breaks > 1 else 0
+        joins = self.word("alternatives") & span(1, end - 1)
+        names = list(runs(span(0, end) & ~joins)) if joins else []
+        return names if span(0, end) & self.core & ~self.kind_words and all(name & self.core for name in names) else []
+
+    @cached_property
     def titles(self) -> Sequence[Mask]:
         """Each run of words with capitals, and of the small words among them: most likely a name."""
         text = self.text
@@ -180,7 +196,14 @@ class Annotation:
 
     def asked(self, named: Mask, keys: frozenset[str] = frozenset(), unchecked: Mask = 0) -> Asked:
         """What the words outside the names ask. The summary admits that those in `unchecked` were not applied."""
-        asked = gathered([phrase for mask, phrase in self.phrases if not mask & named], keys)
+        asked = gathered(
+            [
+                phrase
+                for mask, phrase in self.phrases
+                if not mask & (named | self.guides * (phrase.role is Role.ATTRIBUTE))
+            ],
+            keys,
+        )
         return replace(asked, ignored=", ".join(filter(None, (self.text.quote(unchecked), asked.ignored))))
 
     def bare_kinds(self, where: Mask) -> frozenset[str]:
@@ -204,30 +227,43 @@ class Annotation:
     def _kinds(self) -> list[KindSpan]:
         plain = [(mask, one) for mask, one in self.phrases if isinstance(one.meaning, frozenset)]
         kinds = [KindSpan(mask, with_fallbacks(_keys(phrase)), phrase.strength) for mask, phrase in plain]
-        needs = [
-            KindSpan(
-                union(self._mask(at, at + 1) for at in need.words), need.kinds, need.strength, need.topic, need.names
-            )
-            for need in find_needs(self._wording.words)
-        ]
+        needs = self._needs(has_kind=bool(plain))
+        guides = union(need.mask for need in needs if need.topic is Topic.GUIDE)
         # Parts of compounds, and words that only names use: "Stadt|theater", "Müzesi".
-        known = union(mask for mask, _ in self.phrases) | union(need.mask for need in needs)
-        for at in positions(
-            self.text.all & ~known
-            | self.text.all & ~self.text.whole_words & ~union(kind.mask for kind in (*kinds, *needs))
-        ):
+        known = union(mask for mask, _ in self.phrases) & self.text.whole_words
+        for at in positions(self.text.all & ~known & ~union(kind.mask for kind in (*kinds, *needs))):
             if keys := kinds_named(self.text.tokens[at].term):
                 kinds.append(KindSpan(1 << at, dict.fromkeys(keys, 1), _NAME_WORD_STRENGTH))
-        negated = self.role(Role.FACT, Role.UNCHECKED)
-        # "Vegan" is a wish if there is a kind to wish it of, and the "centre" of "city centre" is no kind.
-        centres, wishes = union(mask for mask, _ in self.centres), self.role(Role.ATTRIBUTE) if plain else 0
-        kinds = [kind for kind in kinds if kind.mask & ~centres & ~wishes]
-        needs = [
-            need
-            for need in needs
-            if need.mask & ~centres and not (need.mask & wishes and not need.mask & ~wishes & ~self.role(Role.CATEGORY))
+        taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED, Role.ATTRIBUTE)
+        kinds = [
+            kind
+            for kind in (*self._combined(plain), *kinds)
+            if kind.mask & ~taken and not (kind.mask & guides and _is_general(kind))
         ]
-        return [kind for kind in (*self._combined(plain), *kinds, *needs) if kind.mask and not kind.mask & negated]
+        return [*kinds, *needs]
+
+    def _needs(self, *, has_kind: bool) -> list[KindSpan]:
+        taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED)
+        facts = [mask for mask, phrase in self.phrases if phrase.role is Role.FACT]
+        wishes = self.role(Role.ATTRIBUTE) if has_kind else 0
+        needs = []
+        for need in find_needs(self._wording.words):
+            mask = union(self._mask(at, at + 1) for at in need.words)
+            # "Vegan" is a wish if there is a kind to wish it of, and "phone number" does not ask for a phone shop.
+            is_a_wish = (
+                mask & wishes and not mask & ~wishes & ~self.role(Role.CATEGORY) and need.topic is not Topic.GUIDE
+            )
+            if mask & ~taken and not is_a_wish and not any(fact & mask and fact & ~mask for fact in facts):
+                needs.append(KindSpan(mask, need.kinds, need.strength, need.topic, need.names))
+        # In "top sights with kids", the narrower list is meant.
+        general = union(need.mask for need in needs if need.topic is Topic.GUIDE and _is_general(need))
+        narrow = next((need for need in needs if need.topic is Topic.GUIDE and not _is_general(need)), None)
+        if general and narrow:
+            return [
+                narrow._replace(mask=narrow.mask | general),
+                *(need for need in needs if not need.mask & (narrow.mask | general)),
+            ]
+        return needs
 
     def _combined(self, plain: Sequence[tuple[Mask, Phrase]]) -> Iterator[KindSpan]:
         """ "Cafes or bars" asks for either, and "sushi restaurant" for what is both."""
@@ -249,6 +285,11 @@ class Annotation:
 def _parted(run: Mask, commas: Mask) -> Iterator[Mask]:
     for start, end in pairwise([first(run), *positions(commas & run & run - 1), run.bit_length()]):
         yield span(start, end)
+
+
+def _is_general(kind: KindSpan) -> bool:
+    """Whether it asks for sights of any sort."""
+    return max(kind.weights.get(key, 0) for key in _SIGHTS) == 1
 
 
 def _keys(phrase: Phrase) -> frozenset[str]:

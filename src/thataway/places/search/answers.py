@@ -15,7 +15,7 @@ from thataway.places.query import Query, Resolution
 from thataway.places.search import notices as say
 from thataway.places.search.candidate import Candidate
 from thataway.places.search.coverage import BIAS_REACH_M, Sources
-from thataway.places.search.doubts import doubts, unmatched
+from thataway.places.search.doubts import doubts
 from thataway.places.search.kinds import Listed
 from thataway.places.search.mentions import Mention
 from thataway.places.search.presenting import name_of, naming, place_of
@@ -25,7 +25,7 @@ from thataway.places.search.results import places_for
 from thataway.places.vocabulary.meanings import Asked
 
 PLAINLY_NAMED = 0.9
-_BARELY_KNOWN = 20_000
+_BARELY_KNOWN, _WELL_KNOWN = 20_000, 0.55
 _MOST_REGIONS_NAMED = 5
 _WORTH_A_MENTION, _NEARLY_WHOLE = 0.05, 0.75
 
@@ -72,8 +72,12 @@ class Answerer:
         best = ranking.candidates[0]
         result = self.area(reading, best.area) if best.area else self._records(reading, ranking)
         result.ranking = ranking
-        if best.area and best.left & reading.marks.core:
-            result.notices.append(unmatched(reading, best, result.entries[0].place.label))
+        is_minor = best.area and not best.area.covered and best.area.area.prominence < _WELL_KNOWN
+        if is_minor and any(one.is_whole(reading.marks) for one in ranking.candidates):
+            result.located, result.is_village = False, True  # The rest of a trip may show that the other is meant.
+        marks = reading.marks
+        if best.area and (left := best.left & (marks.core | marks.units & ~marks.postcodes & ~marks.case_endings)):
+            result.notices.append(say.Unmatched(marks.text.quote(left), result.entries[0].place.label))
         result.certain = (
             result.certain and not result.notices and (ranking.probability >= SURE_FROM or best.is_whole(reading.marks))
         )

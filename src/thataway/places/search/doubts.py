@@ -8,6 +8,7 @@ from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.house_numbers import number_keys
 from thataway.places.record import Record
 from thataway.places.search import notices as say
+from thataway.places.search.annotation import Annotation
 from thataway.places.search.candidate import FITS_FROM, Candidate
 from thataway.places.search.kinds import Listed
 from thataway.places.search.ranking import SURE_FROM, Ranking
@@ -26,13 +27,29 @@ def doubts(
     best = ranking.candidates[0]
     name = place.name or "this"
     notices = [*_about_the_place(reading, best, name), *_about_where(reading, best, places, place, gazetteer)]
-    marks = reading.marks
-    is_only_its_address = best.match.number and best.left & marks.core & -marks.core & ~marks.text.digits
-    is_explained = best.is_whole(marks) or (notices and not best.words_left(marks))
-    is_after_town = best.scope.town and best.left & marks.proper & marks.text.commas > best.scope.town.own
-    if is_only_its_address or is_after_town or (ranking.probability < SURE_FROM and not is_explained):
+    if _is_only_where(best, reading.marks) or (
+        ranking.probability < SURE_FROM and not _is_plain(best, reading.marks, notices)
+    ):
         notices.append(unmatched(reading, best, name))
     return notices
+
+
+def _is_only_where(best: Candidate, marks: Annotation) -> bool:
+    """Whether a name before its address was not found, or a county after its town."""
+    is_address = best.match.number or best.record.kind is Kind.STREET
+    is_after_town = best.scope.town and best.left & marks.proper & marks.text.commas > best.scope.town.own
+    return bool(is_after_town or (is_address and best.left & marks.core & -marks.core & ~marks.text.digits))
+
+
+def _is_plain(best: Candidate, marks: Annotation, notices: Sequence[Notice]) -> bool:
+    """Whether nothing more is to be said: it is the very name or kind asked for, or `notices` say how it differs."""
+    subject = marks.core & ~best.scope.mask
+    if best.words_left(marks) or notices:
+        return not best.words_left(marks)
+    if best.kind:
+        is_everyday = best.kind.strength == 1 and best.kind.fit(best.record.categories) == 1 and not best.kind.topic
+        return is_everyday and not subject & ~best.kind.mask
+    return best.match.is_exact and not subject & ~best.match.mask & ~best.address_words
 
 
 def unmatched(reading: Reading, best: Candidate, name: str) -> Notice:

@@ -122,7 +122,7 @@ class Featuriser:
         found["settlement"] = record.kind in (Kind.TOWN, Kind.DISTRICT, Kind.STATE)
         found["no kind"] = record.kind is Kind.POINT_OF_INTEREST and not record.categories
         found["brand"] = "brand" in record.tags
-        found["unnamed"] = not record.names
+        found["unnamed"] = "name" not in record.tags
         kinds = candidate.kind_words & ~candidate.scope.mask
         found["kind words"] = _damped(count(kinds))
         found["kind words outside the name"] = _damped(count(kinds & ~candidate.match.mask))
@@ -216,6 +216,9 @@ class Featuriser:
         found["is not the kind that ends a title"] = found["is not the kind that ends the query"] and bool(
             last & text.capitalised
         )
+        opens = match.is_exact and bool(telling & (opening := marks.core & ~scope.mask) & -opening)
+        found["opens with a whole name"] = opens * weigh(telling) / max(1, weigh(telling))
+        found["opens with a brand"] = opens and candidate.is_brand
         found["name words"] = _damped(text.count(own & marks.core))
         found["name capitalised"] = text.count(own & self._capitals) / max(1, text.count(own & ~marks.minor))
         found["name is a minor one"] = 1 - match.name_weight
@@ -265,6 +268,9 @@ class Featuriser:
             title & kind.mask and title & town.own for title in marks.titles
         )
         found["is some such place of the town"] = candidate.lacks_the_towns_name(marks)
+        found["kind with ordinary left"] = bool(candidate.left & marks.core) and not candidate.left & (
+            marks.proper | self._capitals
+        )
         found["kind with proper left"] = bool(candidate.left & marks.proper)
 
     def _anchor(self, candidate: Candidate, anchor: QueryAnchor, found: Features) -> None:

@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from thataway.core.geo import Box
+from thataway.places.folding import fold
+from thataway.places.language import load_table
 from thataway.places.record import Record
 from thataway.places.sameness import same_place
 from thataway.places.search.annotation import KindSpan
@@ -16,11 +18,14 @@ from thataway.places.vocabulary.attributes import tally
 from thataway.places.vocabulary.guidebook import GUIDE, appeal, varied
 from thataway.places.vocabulary.meanings import Asked, DistanceLimit
 
+_STATION = "public_transport/station"
+_MAIN_STATION = frozenset(map(fold, load_table("queries")["words"]["main_station"]))
 _RINGS_M = (250, 900, 2_700, 8_000, 50_000)
 # Up to this distance, a place that is known to fit beats a nearer one of which it is not known.
 _WORTH_A_DETOUR_M = 2_700
 _JUST_OUTSIDE_M = 8_000
 _HITS_IN_AN_AREA, _MOST_HITS, _MOST_EXAMINED = 40, 3_000, 120
+_GUESSED_EDGE_WEIGHT = 0.5
 _SIGHTS_WEIGHED, _AS_ASKED = 24, 0.95
 _SAME_TIER = 0.92
 _FAMOUS_FROM, _FAME_WEIGHT, _CENTRAL_WEIGHT = 0.45, 2, 0.15
@@ -71,6 +76,8 @@ class Lister:
             else:
                 hits = self._inside(keys, zone) if zone else iter(())
             if places := self._pick(hits, self._most):
+                if not origin and any(key.startswith(_STATION) for key in keys):
+                    places.sort(key=lambda one: (one.unconfirmed, not _is_main_station(one.record)))
                 return Listing(keys, places)
             if zone and scope.is_inside and is_last:
                 edge = zone if zone.outline else Zone(zone.name, zone.centre, 0)
@@ -94,7 +101,8 @@ class Lister:
         ]
         records = [one.record for one in places]
         gaps = origin.gaps([record.point for record in records]) if origin else [0.0] * len(records)
-        scores = [appeal(record, guide) / (1 + gap / zone.radius_m) for record, gap in zip(records, gaps, strict=True)]
+        remote = gaps if origin else [zone.centre.distance_to(record.point) * _CENTRAL_WEIGHT * 2 for record in records]
+        scores = [appeal(one, guide) / (1 + gap / zone.radius_m) for one, gap in zip(records, remote, strict=True)]
         ordered = [
             places[at]._replace(distance_m=gaps[at] if origin else None) for at in varied(records, scores)[: self._most]
         ]
@@ -183,6 +191,10 @@ def is_in_country(record: Record, country_code: str, zone: Zone | None) -> bool:
     return not is_country or record.locality.country_code in ("", country_code)
 
 
+def _is_main_station(record: Record) -> bool:
+    return any(not _MAIN_STATION.isdisjoint(name.split()) for name, _ in record.names[:1])
+
+
 def _gaps(zone: Zone, hits: Sequence[Hit]) -> Iterator[tuple[float, Hit]]:
     return zip(zone.gaps([hit.point for hit in hits]), hits, strict=True)
 
@@ -195,4 +207,6 @@ def _remoteness(gap_m: float, hit: Hit, origin: Zone) -> float:
 
 def _standing(hit: Hit, zone: Zone) -> float:
     remoteness = zone.centre.distance_to(hit.point) / (1 + zone.radius_m)
-    return hit.prominence - _CENTRAL_WEIGHT * float(min(1.0, remoteness) ** 0.5)
+    # Round a quarter that is mapped as a point, the edge is a guess, and the middle is safer.
+    weight = _CENTRAL_WEIGHT if zone.outline or zone.area else _GUESSED_EDGE_WEIGHT
+    return hit.prominence - weight * float(min(1.0, remoteness) ** 0.5)

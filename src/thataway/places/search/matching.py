@@ -19,13 +19,14 @@ from thataway.places.search.text import Mask, hull, positions, union
 from thataway.places.source import PlaceSource
 from thataway.places.terms import MINOR, STREET_TYPES, keys_of
 
+NEARLY_WHOLE = 0.8
+
 _NAMES_REMEMBERED = 50_000
 # A word is as rare as can be at one record in this many.
 _RARE = 10_000
 _MINOR_WEIGHT, _GENERIC_WEIGHT, _CHARACTER_WEIGHT = 0.1, 0.4, 0.5
 _SHORTEST_PART, _TYPO_HANDLE = 4, 2
 _DIGITS = re.compile(r"\d+")
-_NEARLY_ALL = 0.85
 _ONE_SLIP_FROM, _TWO_SLIPS_FROM = 5, 9
 
 type _Link = tuple[float, int, bool]
@@ -84,11 +85,13 @@ class Matcher:
         self.unknown = 0
         """The words that no name in the sources has."""
         self.weights = []
+        # The "town" of "hotel in the old town" is in no name.
+        placed_centres = union(mask for mask, _ in marks.centres) & union(mask for mask, _ in marks.placings)
         for at, (term, *_) in enumerate(marks.text.tokens):
             is_unknown, is_wording = not self.frequency(term), marks.wording >> at & 1
             size = _TYPO_HANDLE if is_unknown and not is_wording else _SHORTEST_PART
             for key in (term, *(other for other, _ in variants(term)), f"^{term[:size]}", f"{term[-size:]}$"):
-                self._tokens_with[key].append(at)
+                self._tokens_with[key] += [at] * (not placed_centres >> at & 1)
             self.unknown |= is_unknown << at
             self.weights.append(min(self.weight(term), _GENERIC_WEIGHT if is_wording else 1))
         self._handles = frozenset(self._tokens_with)
@@ -136,7 +139,7 @@ class Matcher:
                 linked = union([1 << at for some in links for _, at, _ in some]) & allowed
                 if not linked or (
                     not linked & ~other_names
-                    and (best.is_exact or (linked & ~best.mask == 0 and best.share > name_weight * _NEARLY_ALL))
+                    and (best.is_exact or (linked & ~best.mask == 0 and best.share > name_weight * NEARLY_WHOLE))
                 ):
                     continue
                 found = self._aligned(NameMatch(record, 0, name, name_weight), terms, links, allowed)
@@ -238,7 +241,9 @@ def _compare(typed: str, term: str) -> tuple[float, bool]:
     shorter, longer = sorted((typed, term), key=len)
     if len(shorter) < _SHORTEST_PART or not (typed + term).isalpha():
         return alike, False
-    is_part = longer.startswith(shorter) or longer.endswith(shorter)
+    is_part = longer.startswith(shorter) or (
+        longer.endswith(shorter) and len(longer) - len(shorter) >= _SHORTEST_PART - 1
+    )
     alike = max(alike, is_part * len(shorter) / len(longer))
     most = slips_allowed(longer if typed[0] == term[0] else shorter[1:])
     slips = OSA.distance(typed, term, score_cutoff=most)

@@ -71,11 +71,20 @@ class Mention(NamedTuple):
         return f"{where}, evidence {self.evidence:.2f}"
 
 
+class _Namesake(NamedTuple):
+    score: float
+    area: Area
+    quality: float
+    mask: Mask
+    city: Area | None
+
+
 class MentionReader:
     def __init__(self, gazetteer: Gazetteer, sources: Sources, query: Query, marks: Annotation) -> None:
         self._gazetteer, self._sources, self._marks, self._text = gazetteer, sources, marks, marks.text
         self._preference = Preference(query.bias, query.region_code)
         self._compass = marks.word("compass")
+        self._leads, self._trailers = marks.role(Role.IN, Role.NEAR), marks.role(Role.AFTER_NEAR) | marks.case_endings
         self._inflected = 0
         self._names = dict(self._named())
         self._qualifiers = {
@@ -117,10 +126,10 @@ class MentionReader:
             if (
                 text.tokens[start].word.isascii()
                 and not named(text.tokens[start].word)
-                and (matches := self._uninflected(start))
+                and (inflected := self._uninflected(start))
             ):
                 self._inflected |= 1 << start
-                yield 1 << start, matches
+                yield 1 << start, inflected
 
     def _uninflected(self, at: int) -> list[Match]:
         """The town of "в Минске", "Helsingissä" or "Ankara'da"."""
@@ -148,70 +157,59 @@ class MentionReader:
 
     def _mention(self, own: Mask, matches: Sequence[Match]) -> Mention | None:
         marks, text = self._marks, self._text
-        compass = self._compass
-        before = span(0, first(own)) & ~marks.units & ~compass
-        last = 1 << before.bit_length() >> 1
-        follows_comma = bool(text.commas & span(before.bit_length(), first(own) + 1)) and bool(before)
-        is_led = bool(
-            last & marks.role(Role.IN, Role.NEAR)
-            or own << 1 & marks.role(Role.AFTER_NEAR)
-            or own << 1 & marks.case_endings
-        )
+        before = span(0, first(own)) & ~marks.units & ~self._compass
+        follows_comma = bool(before and text.commas & span(before.bit_length(), first(own) + 1))
+        is_led = bool(1 << before.bit_length() >> 1 & self._leads or own << 1 & self._trailers)
         is_wording = not own & marks.core & ~marks.kind_words
         if is_wording and not (own & text.capitalised or follows_comma or own == text.all):
             return None
-        others = [(mask, outer) for mask, outer in self._qualifiers.items() if not mask & own]
-        readings = []
-        for match in matches if others or self._preference != Preference() else matches[:_NAMESAKES_ALONE]:
-            outer = [(mask, area) for mask, named in others if (area := self._enclosing(match.area, named, mask > own))]
-            quality = self._quality(match, own, is_vouched=bool(outer) or follows_comma or is_led)
-            if quality and match.area.key >= 0:
-                qualifiers = union(mask for mask, _ in outer)
-                mask = own | qualifiers | qualifiers >> 1 & compass
-                readings.append(
-                    (mask.bit_count(), self._preference.score(match.area, quality), quality, mask, match.area, outer)
-                )
-        if not readings:
+        if not (namesakes := self._namesakes(own, matches, is_vouched=follows_comma or is_led)):
             return None
-        # A qualifier decides: only the readings that account for most words are left.
-        readings.sort(key=lambda reading: reading[:2], reverse=True)
-        readings = [reading for reading in readings if reading[0] == readings[0][0]]
-        at, covered = self._choose([(reading[1], reading[4]) for reading in readings])
-        _, score, quality, mask, area, outer = readings[at]
-        best = readings[0][4]
-        is_passed_over = readings[0][1] - score > _CLOSE_CALL and best.point.distance_to(area.point) > max(
-            _OVERLAP_M, area.radius_m
-        )
-        neighbours = text.beside(own) & ~mask & ~marks.units
-        is_ordinary = (
-            not own & (marks.proper | text.characters | text.acronyms) and own.bit_count() == 1 and not covered
-        )
-        linked = neighbours & ~marks.role(Role.IN, Role.NEAR)
-        runs_on = (
-            linked
-            & own << 1
-            & (text.capitalised & ~marks.minor | (marks.kind_words if is_led else 0) | (text.all if is_ordinary else 0))
-        )
-        is_led_by_name = linked & own >> 1 & (marks.minor | (marks.core if is_ordinary else 0))
-        is_lower = bool(text.capitalised >> 1) and not own & (text.capitalised | text.characters)
-        is_apart = mask == own or hull(mask) & ~mask & marks.core
-        is_in_a_name = bool(is_wording or is_lower or (is_apart and (runs_on or is_led_by_name)))
-        is_set_off = (follows_comma or is_led) and not runs_on
-        is_at_edge = not marks.core >> mask.bit_length() or not marks.core & span(0, first(mask))
-        city = next((outer_area for _, outer_area in outer if outer_area.is_settlement), None)
-        cues = is_set_off, is_at_edge, is_in_a_name
+        chosen, covered = self._choose(namesakes)
+        (score, area, quality, mask, city), best = chosen, namesakes[0]
+        is_apart = best.area.point.distance_to(area.point) > max(_OVERLAP_M, area.radius_m)
+        is_known = area.is_settlement and score >= _CREDIBLE - _CUE / 2 and bool(own & text.capitalised)
+        runs_on, is_run_into = self._links(own, mask, is_led=is_led, is_likely=bool(covered) or is_known)
+        is_lower = text.capitalised >> 1 and not own & (text.capitalised | text.characters)
+        is_qualified = mask != own and not hull(mask) & ~mask & marks.core
         return Mention(
             area,
             own,
             mask,
             quality,
             score,
-            *cues,
-            covered,
-            city,
-            bool(own & self._inflected or own << 1 & marks.case_endings),
-            best if is_passed_over else None,
+            is_set_off=(follows_comma or is_led) and not runs_on,
+            is_at_edge=not marks.core >> mask.bit_length() or not marks.core & span(0, first(mask)),
+            is_in_a_name=not is_qualified and bool((is_wording and not is_known) or is_lower or runs_on or is_run_into),
+            covered=covered,
+            city=city,
+            is_inflected=bool(own & self._inflected or own << 1 & marks.case_endings),
+            greater=best.area if is_apart and best.score - score > _CLOSE_CALL else None,
         )
+
+    def _namesakes(self, own: Mask, matches: Sequence[Match], *, is_vouched: bool) -> list[_Namesake]:
+        """The likeliest first. A qualifier decides: only those that account for most words are left."""
+        others = [(mask, outer) for mask, outer in self._qualifiers.items() if not mask & own]
+        found = []
+        for match in matches if others or any(self._preference) else matches[:_NAMESAKES_ALONE]:
+            outer = [(mask, area) for mask, named in others if (area := self._enclosing(match.area, named, mask > own))]
+            quality = self._quality(match, own, is_vouched=is_vouched or bool(outer))
+            if quality and match.area.key >= 0:
+                qualifiers = union(mask for mask, _ in outer) if outer else 0
+                city = next((area for _, area in outer if area.is_settlement), None) if outer else None
+                mask = own | qualifiers | qualifiers >> 1 & self._compass
+                found.append(_Namesake(self._preference.score(match.area, quality), match.area, quality, mask, city))
+        most = max((one.mask.bit_count() for one in found), default=0)
+        return sorted((one for one in found if one.mask.bit_count() == most), key=lambda one: -one.score)
+
+    def _links(self, own: Mask, mask: Mask, *, is_led: bool, is_likely: bool) -> tuple[bool, bool]:
+        """Whether the next word, and the one before, seem to make a name with these: "Union Station", "of Liberty"."""
+        marks, text = self._marks, self._text
+        linked = text.beside(own) & ~mask & ~marks.units & ~self._leads
+        after, before = text.capitalised & ~marks.minor | (marks.kind_words if is_led else 0), marks.minor
+        if own.bit_count() == 1 and not (is_likely or own & (marks.proper | text.characters | text.acronyms)):
+            after, before = text.all, before | marks.core
+        return bool(linked & own << 1 & after), bool(linked & own >> 1 & before)
 
     def _may_qualify(self, mask: Mask) -> bool:
         """ "In" is not Indiana, nor "de" Germany, unless in capitals or last."""
@@ -222,12 +220,19 @@ class MentionReader:
         for area, _, naming in named:
             if area.key < 0 and area.point.distance_to(inner.point) <= area.radius_m:
                 return area
-            if (follows or naming not in _CODES) and area.contains(inner):
+            is_abroad = area.country_code != inner.country_code and area.level is not Level.COUNTRY
+            if not is_abroad and (follows or naming not in _CODES) and area.contains(inner):
                 return area
         return None
 
     def _quality(self, match: Match, own: Mask, *, is_vouched: bool) -> float:
         """Zero where the words are far more likely to mean something else."""
+        if (
+            match.quality >= BELIEVABLE_QUALITY
+            and match.naming not in _CODES
+            and len(self._text.tokens[first(own)].word) > len("de")
+        ):
+            return match.quality
         typed = self._text.quote(own)
         if match.naming is Naming.FOREIGN_SCRIPT and not has_latin(typed):
             return QUALITY[Naming.VARIANT]
@@ -237,17 +242,19 @@ class MentionReader:
         is_fragment = len(typed) <= (2 if typed.isascii() else 1) and not typed.isupper()
         return match.quality * (not is_fragment and (is_vouched or match.quality >= BELIEVABLE_QUALITY))
 
-    def _choose(self, readings: Sequence[tuple[float, Area]]) -> tuple[int, Covered | None]:
+    def _choose(self, namesakes: Sequence[_Namesake]) -> tuple[_Namesake, Covered | None]:
         """An installed town is taken before a larger namesake, unless the bias or the region code points at that."""
-        (best_score, best), (bias, region_code) = readings[0], self._preference
+        best, (bias, region_code) = namesakes[0].area, self._preference
         is_pointed_at = bias and bias.centre.distance_to(best.point) <= best.radius_m + _OVERLAP_M
-        for at, (score, area) in enumerate(readings):
-            is_abroad = best.country_code == region_code != area.country_code
-            is_close = best_score - score <= (_CLOSE_CALL if is_pointed_at or is_abroad else _INSTALLED_BONUS)
+        for one in namesakes:
+            is_abroad = best.country_code == region_code != one.area.country_code
+            is_close = namesakes[0].score - one.score <= (
+                _CLOSE_CALL if is_pointed_at or is_abroad else _INSTALLED_BONUS
+            )
             # The state of New York being covered does not make the city so.
-            if is_close and area.key not in best.lineage and (covered := self._sources.installed_for(area)):
-                return at, covered
-        return 0, None
+            if is_close and one.area.key not in best.lineage and (covered := self._sources.installed_for(one.area)):
+                return one, covered
+        return namesakes[0], None
 
 
 def _large_enough(named: Sequence[Match]) -> list[Match]:

@@ -31,7 +31,7 @@ class RankingModel:
     outputs: Array
     """The weight of each unit in the score."""
     calibration: Mapping[str, Sequence[float]]
-    """Logistic weights over `odds`, for the first place being a right answer, and being the one place meant."""
+    """Logistic weights over a ranking's evidence, for "right" and for the "one" place meant."""
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> Self:

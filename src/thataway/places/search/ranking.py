@@ -6,9 +6,9 @@ from typing import NamedTuple
 from thataway.places.search.candidate import Candidate, Interpretation
 from thataway.places.search.model import RankingModel, log_odds, shares
 
-ANSWERS_FROM = 0.3
+ANSWERS_FROM = 0.35
 """Below this probability, a search gives nothing."""
-SURE_FROM = 0.9
+SURE_FROM = 0.94
 """Below this, it says what is doubtful."""
 ACTS_FROM = 0.7
 """Below this probability of being the one place meant, a tool that acts on one place fails."""
@@ -16,6 +16,11 @@ ACTS_FROM = 0.7
 _SAME_SITE_M = 60
 _NEGLIGIBLE = 1e-4
 _CONTENDERS = 4
+# Features of the best candidate that help to tell how far its share can be trusted.
+_ALSO_TELLING = (
+    *("accounts for all", "name exact and all", "left share", "kind lead", "kind is plural", "kind is implied"),
+    *("kind has one place", "kind fit", "query length", "says nowhere", "stop"),
+)
 
 
 class Ranking(NamedTuple):
@@ -43,7 +48,7 @@ def rank(candidates: Sequence[Candidate], model: RankingModel) -> Ranking:
     likely = [candidate for candidate in ordered if candidate.share > _NEGLIGIBLE]
     # Several interpretations may lead to one place, and several places may serve one interpretation equally well.
     best = max(
-        ordered[:_CONTENDERS],
+        likely[:_CONTENDERS] or ordered[:1],
         key=lambda one: one.share / 2 + sum(other.share for other in likely if _agree(one, other)),
     )
     best = next(one for one in ordered if is_same_site(one, best))
@@ -54,17 +59,6 @@ def rank(candidates: Sequence[Candidate], model: RankingModel) -> Ranking:
     evidence = [1, *shared, is_kind, is_kind * shared[0], *(best.features.get(name, 0) for name in _ALSO_TELLING)]
     probabilities = (model.probability(question, evidence) for question in ("right", "one"))
     return Ranking([best, *(one for one in ordered if one is not best)], evidence, *probabilities)
-
-
-_ALSO_TELLING = (
-    "accounts for all",
-    "name exact and all",
-    "left share",
-    "kind lead",
-    "kind is plural",
-    "kind is implied",
-    "kind has one place",
-)
 
 
 def is_same_site(one: Candidate, other: Candidate) -> bool:

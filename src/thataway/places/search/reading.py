@@ -116,7 +116,7 @@ class Reading:
 def read(query: Query, gazetteer: Gazetteer, sources: Sources) -> Reading:
     marks = Annotation(query.text, query.language)
     reader, text = MentionReader(gazetteer, sources, query, marks), marks.text
-    is_all_areas = not text.all & ~reader.named & ~text.digits & ~marks.units
+    is_all_areas = not text.all & ~reader.named & ~marks.postcodes & ~marks.case_endings
     found = gazetteer.find(query.text, query.bias, query.region_code) if text.all and is_all_areas else None
     whole = None
     if found:

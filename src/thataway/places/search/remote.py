@@ -36,8 +36,9 @@ def may_leave(reading: Reading, result: Result, searcher: Searcher, *, roams: bo
         return False
     if anchor := searcher.given_anchor(reading):
         return not searcher.sources.installed_near(anchor.zone.centre, BIAS_REACH_M)
-    if reading.uncovered:
-        return True
+    if uncovered := reading.uncovered:
+        # A quarter of a partly covered city counts as covered.
+        return not (uncovered.city and searcher.sources.installed_for(uncovered.city))
     bias = reading.query.bias
     is_placed_outside = (
         not searcher.sources.installed_near(bias.centre, BIAS_REACH_M + (bias.radius_m or 0)) if bias else roams

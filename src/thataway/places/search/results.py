@@ -6,7 +6,6 @@ from thataway.core.notices import Notice
 from thataway.core.place import Kind
 from thataway.places.sameness import same_place
 from thataway.places.search.candidate import Candidate
-from thataway.places.search.interpretations import alternatives
 from thataway.places.search.kinds import Listed
 from thataway.places.search.notices import AlternativeMissing
 from thataway.places.search.ranking import Ranking, is_namesake
@@ -26,7 +25,7 @@ def places_for(reading: Reading, ranking: Ranking) -> tuple[list[Listed], list[N
         listed = best.listing.places
         own = next((one for one in listed if one.record.id == best.record.id), None)
         return _distinct([own or Listed(best.record, best.distance_m if best.scope.origin else None, 0), *listed]), []
-    names = alternatives(reading.marks)
+    names = reading.marks.alternatives
     peers = [
         one
         for one in ranking.candidates

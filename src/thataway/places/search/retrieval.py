@@ -10,16 +10,17 @@ from thataway.places.name_words import variants
 from thataway.places.record import Record
 from thataway.places.search.addresses import corners, houses
 from thataway.places.search.annotation import Annotation
-from thataway.places.search.matching import NameMatch, slips_allowed
+from thataway.places.search.candidate import FITS_FROM
+from thataway.places.search.matching import NEARLY_WHOLE, NameMatch, slips_allowed
 from thataway.places.search.scope import Scope
-from thataway.places.search.text import Mask, positions
+from thataway.places.search.text import Mask, first, hull, positions, union
 from thataway.places.search.trace import Trace
 from thataway.places.source import WHOLE_NAME, Hit, PlaceSource, Wanted
 from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.terms import keys_of
 
 _MOST_KEYS, _MOST_HITS = 6, 40
-_NAMESAKES, _STREET_PIECES, _PARTIAL, _BESIDE_EXACT = 3, 10, 12, 4
+_NAMESAKES, _STREET_PIECES, _PARTIAL, _BESIDE_EXACT = 3, 10, 10, 4
 _RINGS_M = (400, 2_000, 8_000)
 _NAMED_AFTER_M = 500
 _MOST_MISSPELT, _MOST_SOURCES = 2, 4
@@ -68,26 +69,67 @@ class Retriever:
             if self.exact:
                 break
 
+    def everything(self) -> None:
+        """The cheap look-ups first, and the others only if those give no exact name."""
+        marks, scope = self._marks, self.scope
+        self.whole_names()
+        if (exact := self.exact) and (exact.number or self._is_unrivalled(exact)):
+            return
+        words = (marks.core | marks.text.capitalised & ~marks.minor) & ~scope.mask
+        self.any_words(words | (scope.town.own if scope.town and self.subject else 0))
+        if self.exact:
+            return
+        placings = [stretch & words for stretch, _ in marks.placings if stretch & self.subject]
+        for part in (*placings[:2], *marks.alternatives, words & ~hull(union(placings)) if placings else 0):
+            if part & self.subject & ~marks.kind_words and self.subject & ~part:
+                self.any_words(part)
+        if marks.numbers and not any(match.number and match.is_exact for match in self.matches):
+            self.any_words(self.subject, kinds=[Kind.STREET])
+        self.misspelt()
+        self.derived()
+
+    def _is_unrivalled(self, exact: NameMatch) -> bool:
+        """One word may be a shop's whole name, and yet mean a landmark that has it too."""
+        text, frequency = self._marks.text, self._matcher.frequency
+        if not exact.mask & self.subject & ~self._marks.kind_words or exact.name_weight < NEARLY_WHOLE:
+            return False
+        bearers = frequency(WHOLE_NAME + exact.name.replace(" ", ""))
+        return text.count(self.subject) > 1 or frequency(text.tokens[first(self.subject)].term) <= bearers
+
     def any_words(self, mask: Mask, box: Box | None = None, kinds: Collection[Kind] = ()) -> None:
         """Places with some of these words in their names, those with more and rarer ones first."""
-        marks, matcher = self._marks, self._matcher
-        groups = []
-        for at in positions(mask):
-            term, weight = marks.text.tokens[at].term, matcher.weights[at]
-            others = {other: like * min(weight, matcher.rarity(other)) for other, like in variants(term)}
-            groups.append(others | {term: weight})
-        for kind in marks.kinds:
-            if (overlap := kind.mask & mask) and groups:
-                group = groups[(mask & (overlap & -overlap) - 1).bit_count()]
-                for key, fit in kind.weights.items():
-                    group[key] = max(group.get(key, 0), fit * matcher.weigh(overlap & -overlap) * 0.8)
-                group |= {term: matcher.weight(term) for term in kind.names}
+        groups, sources = self._groups(mask), self.scope.sources
         most = _BESIDE_EXACT if self.exact or box else _PARTIAL
-        sources = self.scope.sources
         if len(sources) > _MOST_SOURCES:
             sources = sorted(sources, key=lambda source: -_promise(source, groups))[:_MOST_SOURCES]
         for turn, source in enumerate(sources if groups else ()):
             self._add(source.best(groups, box or self._box, _BESIDE_EXACT if turn else most, kinds), groups)
+
+    def of_kind(self, keys: Collection[str], mask: Mask) -> Iterator[Record]:
+        """The places of a kind that have most of these words, in their names or as further kinds."""
+        groups = [*self._groups(mask), dict.fromkeys(keys, float(mask.bit_count()))]
+        for source in self.scope.sources if mask else ():
+            records = (hit.load() for hit in source.best(groups, self._box, _BESIDE_EXACT))
+            yield from (record for record in records if any(key in keys for key in record.categories))
+
+    def _groups(self, mask: Mask) -> list[dict[str, float]]:
+        """For each word, the index terms and category keys that would match it, with their weights."""
+        marks, matcher = self._marks, self._matcher
+        groups = {}
+        for at in positions(mask):
+            term, weight = marks.text.tokens[at].term, matcher.weights[at]
+            groups[at] = {other: like * min(weight, matcher.rarity(other)) for other, like in variants(term)}
+            groups[at][term] = weight
+        for kind in marks.kinds:
+            if overlap := kind.mask & mask:
+                group, weight = groups[first(overlap)], matcher.weights[first(overlap)] * NEARLY_WHOLE
+                group |= {
+                    key: fit * weight
+                    for key, fit in kind.weights.items()
+                    if fit * weight > group.get(key, 0) and fit >= FITS_FROM
+                }
+                group |= {term: matcher.weight(term) for term in kind.names}
+        return list(groups.values())
 
     def misspelt(self) -> None:
         """Places with a word that is a slip or two from one that no name has."""

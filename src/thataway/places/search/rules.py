@@ -1,19 +1,25 @@
-"""The few rules that no score can overrule."""
+"""The rules that no score can overrule."""
 
 from collections.abc import Sequence
 
 from thataway.core.place import Kind
 from thataway.places.areas import is_area
-from thataway.places.search.candidate import Candidate, Interpretation
+from thataway.places.search.annotation import Annotation
+from thataway.places.search.candidate import Candidate, Interpretation, kind_mask
+from thataway.places.search.matching import NEARLY_WHOLE, NameMatch
 from thataway.places.search.mentions import Mention
 from thataway.places.search.reading import Reading
+from thataway.places.search.text import Mask
+from thataway.places.search.zone import Zone
 from thataway.places.sources.osm.tagging import is_stop
+from thataway.places.vocabulary.meanings import Role
 
 # On the gazetteer's scale, where a town of 100,000 has about 0.5.
-_WELL_KNOWN, _OUTWEIGHS_ANY_QUARTER = 0.5, 0.65
+_SIZEABLE, _WELL_KNOWN, _OUTWEIGHS_ANY_QUARTER = 0.4, 0.5, 0.65
+_TELLING_WORD = 0.3
 _PLAINLY_NAMED, _EVERYDAY = 0.9, 0.7
 # What a mapped place is worth against a far town of the same name, on that scale.
-_LOCAL_BASE, _LOCAL_WEIGHT = 0.25, 0.65
+_LOCAL_BASE, _LOCAL_WEIGHT, _LOCAL_NEAR_BIAS, _NEAR_BIAS_M = 0.25, 0.65, 0.25, 30_000
 _CITY_M = 8_000
 _NAMED_AFTER_TOWNS = ("public_transport/station", "aeroway/aerodrome")
 
@@ -37,7 +43,9 @@ def _gives_way(candidate: Candidate, named: Candidate) -> bool:
     match, record, town = named.match, named.record, named.scope.town
     if area := candidate.area:
         is_its_quarter = record.kind is Kind.DISTRICT and town and town.area == area.area
-        is_slighter = not area.covered and area.score < _LOCAL_BASE + _LOCAL_WEIGHT * record.prominence
+        is_near = named.scope.bias is not None and named.scope.bias.centre.distance_to(record.point) <= _NEAR_BIAS_M
+        worth = _LOCAL_BASE + _LOCAL_WEIGHT * record.prominence + _LOCAL_NEAR_BIAS * is_near
+        is_slighter = not area.covered and area.score < worth
         return is_slighter or bool(is_its_quarter and (candidate.left & match.mask or area.quality < _PLAINLY_NAMED))
     if candidate.interpretation is Interpretation.ADDRESS:
         return not (match.mask | named.kind_words) & ~candidate.left
@@ -58,8 +66,18 @@ def _is_admissible(candidate: Candidate, reading: Reading) -> bool:
     if reading.uncovered and not _accounts_for(candidate, reading.uncovered, reading):
         return False
     return not any(
-        rule(candidate, reading) for rule in (_changes_digits, _is_the_anchor, _ignores_a_town, _is_another_station)
+        rule(candidate, reading)
+        for rule in (_changes_digits, _is_the_anchor, _ignores_a_town, _is_another_station, _splits_a_name)
     )
+
+
+def _splits_a_name(candidate: Candidate, reading: Reading) -> bool:
+    """ "Hermitage Museum" does not ask for a museum near the Hermitage hotel."""
+    anchor, kind, marks = candidate.scope.anchor, candidate.kind, reading.marks
+    if not (kind and anchor and anchor.match) or anchor.is_marked or kind.mask & marks.plurals:
+        return False
+    is_business = anchor.match.record.kind is Kind.POINT_OF_INTEREST and not is_area(anchor.match.record)
+    return is_business and any(title & kind.mask and title & anchor.mask for title in marks.titles)
 
 
 def _is_another_station(candidate: Candidate, reading: Reading) -> bool:
@@ -90,9 +108,14 @@ def _ignores_a_town(candidate: Candidate, reading: Reading) -> bool:
     """The only town in "Middlesbrough Transporter Bridge" cannot be left out, or taken for a word like it."""
     if candidate.scope.town:
         return False
-    unmatched = (candidate.left | candidate.match.loose) & reading.marks.proper
-    towns = (one for one in reading.mentions if one.area.is_settlement and one.is_at_edge and one.own & unmatched)
-    return any(one.score >= _WELL_KNOWN and one.quality >= _PLAINLY_NAMED and not one.covered for one in towns)
+    anchor = candidate.scope.anchor
+    alike = candidate.match.loose | (anchor.match.loose if anchor and anchor.match else 0)
+    for one in reading.mentions:
+        is_plain = one.area.is_settlement and one.is_at_edge and one.quality >= _PLAINLY_NAMED and not one.covered
+        unmatched = (candidate.left if one.score >= _WELL_KNOWN else 0) | (alike if one.score >= _SIZEABLE else 0)
+        if is_plain and one.own & unmatched & reading.marks.proper:
+            return True
+    return False
 
 
 def _changes_digits(candidate: Candidate, reading: Reading) -> bool:
@@ -111,18 +134,47 @@ def _changes_digits(candidate: Candidate, reading: Reading) -> bool:
 
 def _is_the_anchor(candidate: Candidate, reading: Reading) -> bool:
     """The station is no answer to "cafes near the station", though a stop may be to "bus stop near the station"."""
-    marks = reading.marks
-    wanted = (candidate.kind.mask if candidate.kind else candidate.match.mask) & ~(
-        town.mask if (town := candidate.scope.town) else 0
-    )
+    marks, match, town = reading.marks, candidate.match, candidate.scope.town
+    named = match.mask & ~(town.mask if town else 0) if not candidate.kind or match.share >= NEARLY_WHOLE else 0
     for stretch, is_near in marks.placings:
         outside = marks.core & ~stretch & ~candidate.scope.mask
+        is_inside = any(mask and not mask & ~stretch for mask in (named, candidate.kind.mask if candidate.kind else 0))
         if (
             is_near
-            and wanted
-            and not wanted & ~stretch
+            and is_inside
             and outside
             and not (is_stop(candidate.record.tags) and candidate.kind_words & outside)
         ):
             return True
     return False
+
+
+def is_incidental(match: NameMatch, marks: Annotation, subject: Mask) -> bool:
+    """Whether a part of a name only happens to be in the query."""
+    record, text = match.record, marks.text
+    if match.is_exact:
+        return False
+    if not match.mask & marks.core & ~marks.kind_words & ~marks.word("compass"):
+        # "Cafes" does not ask for the Café Royal, nor "Central Park" for the Central Park Deli.
+        is_bare = (
+            not subject & ~marks.kind_words and not subject & marks.implied & ~marks.role(Role.CATEGORY) & ~marks.guides
+        )
+        if is_bare and (subject & (marks.plurals | marks.guides) or not subject & (text.capitalised | text.characters)):
+            return True
+        is_another_kind = record.categories and not match.mask & marks.implied and not kind_mask(marks, record)
+        if is_another_kind and match.missing >= _TELLING_WORD:
+            return True
+    if is_stop(record.tags):
+        return match.share < _TELLING_WORD or (match.share < NEARLY_WHOLE and not kind_mask(marks, record))
+    return bool(match.slips) and record.kind is Kind.STREET and not match.number and match.missing > 0
+
+
+def without_next_towns(matches: list[NameMatch], town: Zone | None) -> list[NameMatch]:
+    """A street that the town has is never taken from the next town, though only that one has the number."""
+    numbered = [match for match in matches if match.number]
+    if not (town and town.outline and len(numbered) > 1):
+        return matches
+    gaps = town.gaps([match.record.point for match in numbered])
+    inside = {match.name for match, gap in zip(numbered, gaps, strict=True) if not gap}
+    outside = {id(match) for match, gap in zip(numbered, gaps, strict=True) if gap and match.name in inside}
+    return [match for match in matches if id(match) not in outside]

@@ -147,9 +147,9 @@ class Searcher:
         placed = next((town for town in towns if max(town.evidence, town.score) >= _SIZEABLE), None)
         if near or placed or reading.uncovered:
             # The words of a town may be part of a name somewhere else.
-            yield from interpreter.named(
-                everywhere, interpreter.whole_names(everywhere, placed.own if placed else 0).matches
-            )
+            found = interpreter.retriever(everywhere)
+            found.whole_names(placed.own if placed else 0)
+            yield from interpreter.named(everywhere, found.matches)
         elif marks.core & ~marks.kind_words or marks.text.capitalised or len(marks.kinds) > 1:
             yield from interpreter.candidates(self._retrieve(interpreter, everywhere, reading))
 

@@ -136,8 +136,9 @@ def _piece(typed: str) -> Sequence[Token]:
     tokens, done = [], 0
     words = words_of(fold(typed))
     # Where folding keeps the number of letters, each word can be traced to its own characters.
-    letters = [at for at, character in enumerate(typed) if fold(character)]
-    is_traceable = len(words) + (not typed.isascii()) > 1 and len(letters) == sum(map(len, words))
+    has_parts = len(words) > 1 or not all(map(str.isascii, words))
+    letters = [at for at, character in enumerate(typed) if fold(character)] if has_parts else []
+    is_traceable = has_parts and len(letters) == sum(map(len, words))
     for word in words:
         for at, term in enumerate(name_terms(word)):
             own = term if not word.isascii() else "" if at else word

@@ -19,7 +19,7 @@ from thataway.services.context import Services
     [
         *("Kaffeehaus Karl", "Kaffeehaus Karl, Aachen", "Ringweg 99, Aachen", "cafes near Printenmuseum"),
         *("Eiffel Tower, Aachen", "Eiffel Tower Aachen", "Eiffel Tower, Aachn", "zoos in Aachen", "cafes"),
-        *("cafes near Eiffel Tower, Aachen", "zoos near 50.775, 6.085"),
+        *("cafes near Eiffel Tower, Aachen", "Eiffel Tower, Brand, Aachen", "zoos near 50.775, 6.085"),
         *("Paris", "Springfield", "Lyon, France", "Japan", "90210", "48.8566, 2.34", "8FW4V75V+8Q", "V75V+8Q Paris"),
     ],
 )
