@@ -7,6 +7,7 @@ from tests.support.homes import install
 from tests.support.loopback import Answer
 from tests.support.toy_map import ToyMap
 from thataway.core.settings import Settings
+from thataway.places.query import Query
 from thataway.places.sources.wikidata import client
 from thataway.regions.cells.grid import Cell
 from thataway.services.context import Context
@@ -110,6 +111,12 @@ def test_a_failure_costs_no_answer_and_is_not_retried_at_once(open_context, serv
     context = open_context()
     assert all("Haus Zork" in search(context, "Haus Zork Aachen") for _ in range(3))
     assert len(service.asked) == 1
+
+
+def test_an_id_from_another_source_is_still_looked_up(open_context):
+    finder = open_context().services.finder
+    tower = finder.resolve(Query("Eiffel Tower")).place
+    assert finder.lookup(tower.id) == tower
 
 
 def test_the_public_service_needs_a_contact_and_leave_to_fetch():

@@ -15,6 +15,7 @@ from cachetools import TTLCache
 from thataway.core.errors import ThatawayError
 from thataway.core.geo import Box, Point
 from thataway.core.http import Http
+from thataway.core.ids import PlaceId
 from thataway.core.pacing import retry_after_s
 from thataway.core.settings import Settings
 from thataway.core.state import Shelf, Store
@@ -59,12 +60,14 @@ class WikidataCells:
             index.enrich = self._enriched
         return indexes
 
-    def named(self, text: str, box: Box | None) -> Iterator[Record]:
-        """The records that only Wikidata knows by this name."""
-        keys = keys_of(fold(text))
-        for area in map(self._items, cells_around(box.centre, _NAMES_SOUGHT_WITHIN_M) if box else ()):
-            for item in {item.id: item for key in keys for item in area.by_key.get(key, ())}.values():
-                yield from self._records_of(item)
+    def named(self, name: str, box: Box | None) -> list[Record]:
+        """The records that Wikidata knows by this name."""
+        keys, cells = keys_of(fold(name)), cells_around(box.centre, _NAMES_SOUGHT_WITHIN_M) if box else ()
+        items = {item.id: item for area in map(self._items, cells) for key in keys for item in area.by_key.get(key, ())}
+        return [record for item in items.values() for record in self._records_of(item)]
+
+    def by_id(self, place_id: PlaceId) -> None:
+        """Its records are those of the indexes, so it has no IDs of its own."""
 
     def pin_of(self, cid: int) -> Pin | None:
         """The place with a Google CID, if a cell that was fetched has it."""
