@@ -6,6 +6,7 @@ import shapely
 from shapely.geometry import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
 from thataway.core.plane import Plane
@@ -27,6 +28,7 @@ _NARROWINGS = (4, 16)
 class Reach:
     def __init__(self, streets: Streets, trip: Trip, minutes: float) -> None:
         self.snap, area = streets.reach(trip, 60 * minutes)
+        checkpoint()
         self._mode, origin = trip.mode, self.snap.place.point
         self._plane = Plane(origin)
         self._origin = shapely.Point(self._plane.corners([origin])[0])
@@ -51,6 +53,7 @@ class Reach:
         filled = shapely.union_all([Polygon(part.exterior) for part in parts])
         smooth, tolerance_m = filled, float(_DETAIL_M)
         while shapely.get_num_coordinates(smooth) > most_corners:
+            checkpoint()
             smooth = filled.simplify(tolerance_m) if tolerance_m < filled.length else filled.minimum_rotated_rectangle
             tolerance_m *= _COARSENING
         patches = sorted(shapely.get_parts(shapely.orient_polygons(smooth)), key=lambda part: -part.area)
@@ -66,6 +69,7 @@ class Reach:
 
     def meets_the_edge(self, coverage: Coverage | None) -> bool:
         """Whether the map ends somewhere that is in reach."""
+        checkpoint()
         return bool(coverage and not coverage.shape.covers(self._plane.to_degrees(self._area.buffer(_EDGE_M, 2))))
 
     def search_shapes(self) -> list[BaseGeometry]:
