@@ -24,6 +24,7 @@ def main(folder):
         ("serving", folder),
         ("routes", "--build", folder / "streets"),
         ("planning", folder / "streets"),
+        ("on_demand", folder / "overture"),
         ("transit", nigiri / "bin" / "python"),
     ):
         print(f"\n== bench.{name}", flush=True)
