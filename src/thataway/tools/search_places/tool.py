@@ -9,7 +9,7 @@ from thataway.tools.common.tool import Tool
 from thataway.tools.search_places.schema import SearchPlacesRequest, SearchPlacesResponse
 
 DESCRIPTION = """\
-Finds places, businesses, addresses and towns in OpenStreetMap. The query or `locationBias` must say where; if neither \
+Finds places, businesses, addresses and towns in open map data. The query or `locationBias` must say where; if neither \
 can, ask the user. Be specific, and put any fact that you want in the query: "vegan cafes near Hyde Park, London open \
 now", "SF MoMA phone number". Set the bias only from coordinates that are given or clearly known.
 In `summary`, [n] cites `places[n]`. There are no ratings or reviews, and "not recorded" does not mean no. Pass on any \
