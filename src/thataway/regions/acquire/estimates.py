@@ -12,8 +12,8 @@ RESERVE_BYTES = 50 * 10**6
 """Left free for the rest of the machine."""
 
 # For each byte of PBF, or of zipped GTFS. `python -m bench.scale` measures the first three.
-_KEPT_PER_MAP_BYTE = 5
-_PEAK_PER_MAP_BYTE = 15
+_KEPT_PER_MAP_BYTE = 13
+_PEAK_PER_MAP_BYTE = 20
 _BUILD_S_PER_MAP_BYTE = 3e-6
 _CLIP_S_PER_MAP_BYTE = 0.6e-6
 _KEPT_PER_FEED_BYTE = 4
