@@ -101,15 +101,13 @@ class StopWalks:
         return Doorstep(Point(*self._points.item(stop)), _as_snaps(self._hits[stop : stop + 1])[0])
 
     def stops_near(self, walk: Trip, start: Doorstep, limit_m: float, *, backward: bool = False) -> Array:
-        """ACCESS_WALK rows, nearest first, for the stops that take no longer than that length does on the flat."""
+        """ACCESS_WALK rows for the stops that take no longer than that length does on the flat."""
         if not start.is_on_map:
             return np.zeros(0, ACCESS_WALK)
         indexes, seconds, metres = self.targets.within(start.hits, limit_m / self.pace, backward=backward, trip=walk)
         stops = self._served[indexes]
         seconds = np.ceil(seconds + (start.gap_m + self._gaps_m[stops]) / self.pace - 1e-3)
-        return records(ACCESS_WALK, len(stops), stop=stops, seconds=seconds, metres=np.rint(metres)).take(
-            np.argsort(seconds)
-        )
+        return records(ACCESS_WALK, len(stops), stop=stops, seconds=seconds, metres=np.rint(metres))
 
     def path(self, walk: Trip, start: Doorstep, goal: Doorstep) -> Path | None:
         return self.streets.path(walk, start.hits, goal.hits) if start.is_on_map and goal.is_on_map else None
