@@ -78,7 +78,9 @@ class JourneyView:
         points = [point for part in parts for point in _shape(part)] if trip.with_shape else []
         metres = sum(part.metres for part in parts)
         # The nearest stops tell the time zones.
-        first, last = (int(end.stops["stop"][end.stops["metres"].argmin()]) if len(end.stops) else 0 for end in self._ends)
+        first, last = (
+            int(end.stops["stop"][end.stops["metres"].argmin()]) if len(end.stops) else 0 for end in self._ends
+        )
         return Route(
             [Leg(trip.waypoints[0], trip.waypoints[-1], metres, arrival - departure, steps)],
             local_time(self._tables, first, departure),
