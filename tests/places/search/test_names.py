@@ -194,3 +194,10 @@ def test_any_text_gets_an_answer_or_a_clear_error(aachen, text):
             assert aachen.resolve(Query(text, bias), town_will_do=True).place.label
         except ThatawayError as error:
             assert str(error)  # noqa: PT017
+
+
+def test_a_name_that_is_only_its_town_and_its_kind_is_exact(finder_of):
+    town = ToyMap("a b").tag("a", tourism="museum", name="Aachen Museum").tag("b", tourism="museum", name="Orla")
+    finder = finder_of(town)
+    assert (finder.names("Aachen Museum"), finder.resolve(Query("Aachen Museum")).certain) == (["Aachen Museum"], True)
+    assert len(finder.names("Aachen museums")) == 2

@@ -29,7 +29,9 @@ def admissible(candidates: Sequence[Candidate], reading: Reading) -> list[Candid
         one for one in candidates if not one.match.number and (one.is_whole(reading.marks) or _is_at_the_address(one))
     ]
     return [
-        one for one in candidates if _is_admissible(one, reading) and not any(_gives_way(one, named) for named in exact)
+        one
+        for one in candidates
+        if _is_admissible(one, reading) and not any(_gives_way(one, named, reading.marks) for named in exact)
     ]
 
 
@@ -38,7 +40,7 @@ def _is_at_the_address(candidate: Candidate) -> bool:
     return bool(candidate.kind and anchor and anchor.match and anchor.match.number & candidate.address_words)
 
 
-def _gives_way(candidate: Candidate, named: Candidate) -> bool:
+def _gives_way(candidate: Candidate, named: Candidate, marks: Annotation) -> bool:
     """To a place that the query names exactly. The address is no answer to "Lindner, Markt 5", if Lindner is mapped."""
     match, record, town = named.match, named.record, named.scope.town
     if area := candidate.area:
@@ -54,9 +56,8 @@ def _gives_way(candidate: Candidate, named: Candidate) -> bool:
     if kind := candidate.kind:
         # "Kauppatori" is that square, before it is a rare word for any market.
         is_rare = kind.strength < _EVERYDAY and not kind.topic and not (candidate.scope.anchor or named.scope.anchor)
-        return is_rare or (
-            candidate.record.id == record.id and bool(match.mask & ~candidate.kind_words & ~named.scope.mask)
-        )
+        is_more_than_a_kind = match.mask & ~candidate.kind_words and not kind.mask & marks.plurals
+        return is_rare or bool(candidate.record.id == record.id and is_more_than_a_kind)
     return candidate.scope is named.scope and bool(candidate.match.loose & ~candidate.match.slips)
 
 
