@@ -28,7 +28,11 @@ def test_a_town_by_name_is_planned_downloaded_clipped_and_given_its_timetables(m
         assert fact in plan
     assert "2020-01-01 to 2030-12-31, live; Toy Buses" in result.stdout
     [region] = open_registry().regions()
-    assert (region.name, region.places.knows("zimt"), region.places.knows("far")) == ("aachen", True, False)
+    assert (region.name, region.places.frequency("zimt") > 0, region.places.frequency("far") > 0) == (
+        "aachen",
+        True,
+        False,
+    )
     assert region.manifest.feeds[0].live == (f"{mirror.server.url}/delays.pb",)
     assert all(asked.headers["User-Agent"].startswith("Thataway/") for asked in mirror.server.asked)
 
@@ -41,7 +45,7 @@ def test_update_fetches_and_rebuilds_only_after_a_change(mirror, run, home, open
     mirror.publish(cafe="Café Ingwer")
     run("update")
     assert not litter_in(home)
-    assert open_registry().regions()[0].places.knows("ingwer")
+    assert open_registry().regions()[0].places.frequency("ingwer") > 0
 
 
 def test_remove_deletes_the_region_and_its_download(mirror, run, home):
@@ -161,5 +165,5 @@ def test_files_of_the_user_in_the_regions_folder_are_left_alone(installed, run):
 def test_real_extracts_that_are_unsorted_or_have_negative_ids_build(run, open_registry, name, word):
     run("add", shared(f"osm/{name}.osm.pbf"))
     [region] = open_registry().regions()
-    assert region.places.knows(word)
+    assert region.places.frequency(word) > 0
     assert len(region.streets.graph.edges)

@@ -130,4 +130,4 @@ def test_the_old_edition_serves_until_its_successor_can_be_opened(installed, ope
         install(installed, "aachen", toy_town(cafe="Café Ingwer").write(tmp_path / "new.osm.pbf"))
         registry.refresh()
         assert registry.covering([AACHEN.point]) is old
-    wait_until(lambda: registry.covering([AACHEN.point]).places.knows("ingwer"))
+    wait_until(lambda: registry.covering([AACHEN.point]).places.frequency("ingwer") > 0)

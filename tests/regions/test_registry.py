@@ -127,7 +127,7 @@ def test_a_region_in_another_format_is_rebuilt_without_being_written_to(installe
     shutil.rmtree(edition_of(installed, "aachen") / "places")
     before = sorted((installed / "regions").rglob("*"))
     first = open_registry().covering([AACHEN.point])
-    assert first.places.knows("zimt")
+    assert first.places.frequency("zimt") > 0
     assert open_registry().covering([AACHEN.point]).folder == first.folder
     assert sorted((installed / "regions").rglob("*")) == before
     del first

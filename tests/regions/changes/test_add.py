@@ -117,7 +117,7 @@ def test_a_trip_that_a_local_and_a_national_feed_both_hold_is_offered_once(insta
 def test_objects_that_josm_marks_as_deleted_are_not_served(run, open_registry):
     run("add", shared("faults/josm-deleted.osm"))
     [region] = open_registry().regions()
-    assert [region.places.knows(word) for word in ("quokka", "zebra", "alpha")] == [True, False, False]
+    assert [region.places.frequency(word) > 0 for word in ("quokka", "zebra", "alpha")] == [True, False, False]
 
 
 @pytest.mark.parametrize(

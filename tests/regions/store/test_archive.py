@@ -38,7 +38,7 @@ def test_an_exported_region_is_installed_elsewhere_as_it_was(exported, installed
     assert manifest_of(installed, "aachen") == before.public()
     region = open_registry().covering([toy_town()["d"]])
     region.warm_up()
-    assert region.places.knows("zimt")
+    assert region.places.frequency("zimt") > 0
 
 
 @pytest.mark.parametrize(

@@ -75,8 +75,7 @@ class AnchorFinder:
             mask = match.mask | (own_kind if rest & ~own_kind else 0)
             is_only_a_kind = not match.mask & self._subject & ~marks.kind_words
             if not self._subject & ~mask or (
-                is_only_a_kind
-                and not (stretch and match.mask & marks.text.capitalised and not stretch & self._subject & ~mask)
+                is_only_a_kind and not (stretch and match.mask & marks.text.capitalised and not stretch & rest)
             ):
                 continue
             is_weak = match.name_weight < _OWN_NAME or not mask & (
@@ -99,7 +98,9 @@ class AnchorFinder:
         for stretch in self._stretches:
             words = stretch & self._subject
             kind = next((kind for kind in self._marks.kinds if not words & ~kind.mask), None)
-            if kind and self._subject & ~stretch:
+            # A need is met by many kinds of place, and none of those stands in for a name.
+            is_a_name = kind and kind.topic and words & self._marks.text.capitalised
+            if kind and not is_a_name and self._subject & ~stretch:
                 for record, *_ in Lister(self._scope, Asked(), None, 1, self._now).places_of(kind).places:
                     notice = AnchorTaken(self._marks.text.quote(words), name_of(record, self._language))
                     weight = self._scope.matcher.weigh(words)

@@ -66,10 +66,16 @@ def _is_admissible(candidate: Candidate, reading: Reading) -> bool:
         return not (reading.uncovered and candidate.left & reading.marks.core)
     if reading.uncovered and not _accounts_for(candidate, reading.uncovered, reading):
         return False
-    return not any(
-        rule(candidate, reading)
-        for rule in (_changes_digits, _is_the_anchor, _ignores_a_town, _is_another_station, _splits_a_name)
-    )
+    rules = (_changes_digits, _changes_the_street, _is_the_anchor, _ignores_a_town, _is_another_station, _splits_a_name)
+    return not any(rule(candidate, reading) for rule in rules)
+
+
+def _changes_the_street(candidate: Candidate, reading: Reading) -> bool:
+    """A word of an address cannot both lose a part and have another respelt: "Rosenbuschweg" is not Rossweg."""
+    match, text = candidate.match, reading.marks.text
+    later_parts = text.all & ~text.whole_words
+    same_word = match.loose << 1 & later_parts | (match.loose & later_parts) >> 1
+    return bool(match.number and same_word & candidate.left & reading.marks.core)
 
 
 def _splits_a_name(candidate: Candidate, reading: Reading) -> bool:

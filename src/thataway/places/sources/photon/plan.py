@@ -60,12 +60,17 @@ class PhotonPlan:
         marks, subject = self._marks, self._subject
         if anchor := self._searcher.given_anchor(self._reading):
             return self._round(anchor)
-        for stretch, is_near in marks.placings:
+        # In "a hotel to stay at near the pier", only the second stretch names something.
+        for stretch, is_near in sorted(marks.placings, key=lambda one: not one.mask & subject & ~marks.kind_words):
             wanted = subject & ~stretch
             if stretch & subject and wanted and (is_near or self._is_a_kind(wanted)):
                 anchor = self._anchor(stretch & subject)
                 return self._round(anchor) if anchor else Ranking()
         if self._is_a_kind(subject) and self._ask_for_kind(subject):
+            ranking = self._ranked(self._candidates())
+            if not ranking.candidates or not ranking.candidates[0].left & (subject | marks.text.capitalised & ~1):
+                return ranking
+            self._ask_for_name(next(self._texts()))  # The other words may be part of a name.
             return self._ranked(self._candidates())
         ranking = Ranking()
         for mask in list(dict.fromkeys(self._texts()))[:2]:
