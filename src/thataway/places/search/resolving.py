@@ -21,7 +21,7 @@ def one_place(
 ) -> Attempt:
     query, gazetteer = reading.query, answerer.gazetteer
     best, is_likely = result.best, not result.ranking.candidates or result.ranking.probability_of_one >= ACTS_FROM
-    is_likely = is_likely or bool(best and best.is_whole(reading.marks))
+    is_likely = is_likely or bool(best and (best.is_whole(reading.marks) or _is_spelt_out(best, result, reading)))
     town = answerer.town_named(reading) if result.miss or (best and not is_likely) else None
     if town_will_do and town:
         return Attempt(Resolution(town, False, (say.TownInstead(town.label),)), True)
@@ -42,6 +42,15 @@ def one_place(
     if not (certain or notices):
         notices = [say.TakenToBe(query.text, place.label)]
     return Attempt(Resolution(place, certain, (*notices, *result.remarks)), result.located, result.is_village)
+
+
+def _is_spelt_out(best: Candidate, result: Result, reading: Reading) -> bool:
+    """Whether a likely answer's name has the query's words and no others, in any order."""
+    names = (one for one in result.ranking.candidates if one.record.id == best.record.id and not one.kind)
+    return result.ranking.probability >= ACTS_FROM and any(
+        one.match.mask and not (one.match.missing or one.match.slips & ~one.scope.mask or one.left & reading.marks.core)
+        for one in names
+    )
 
 
 def _is_chain(best: Candidate, result: Result) -> bool:

@@ -38,7 +38,8 @@ def walking_times(graph: Graph) -> Times:
     road_class, form, metres = _arc_columns(graph)
     moving = metres * 3.6 / WALK_KMH * _mean_along(graph, _walking_slowdown)
     moving *= np.where(form & Form.MOUNTAIN, _MOUNTAIN_SLOWDOWN, 1)
-    moving = np.maximum(moving, metres * 3.6 / _STEPS_KMH * (road_class == RoadClass.STEPS))
+    is_climbed = (road_class == RoadClass.STEPS) & (form & Form.ESCALATOR == 0)
+    moving = np.maximum(moving, metres * 3.6 / _STEPS_KMH * is_climbed)
     waiting = _WALK_SIGNAL_S * signal_waits(graph)
     dislike = _WALK_DISLIKE[road_class] * np.where(
         form & (Form.INDOOR | Form.TUNNEL | Form.MOUNTAIN), _HARD_TO_FOLLOW, 1
