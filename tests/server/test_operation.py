@@ -2,12 +2,12 @@
 
 import os
 import re
-import select
 import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import pytest
@@ -97,6 +97,6 @@ def test_a_client_that_never_reads_the_log_does_not_stall_the_server(sample_sett
     with os.fdopen(unread, "rb"), os.fdopen(log, "wb"), Piped(stderr=log, **sample_settings) as server:
         for _ in range(200):
             server.send(rpc("tools/call", {"name": "search_places", "arguments": {}}))
-            if not select.select([server.process.stdout], [], [], 30)[0]:
+            if not wait([server.process.stdout], 30):
                 server.process.kill()
             assert b"textQuery" in server.process.stdout.readline()

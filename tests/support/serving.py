@@ -4,12 +4,12 @@ import http.client
 import json
 import os
 import re
-import select
 import socket
 import subprocess
 import sys
 import tempfile
 import time
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,7 +71,7 @@ class Client:
         """`body` is bytes, or anything else to be sent as JSON. A header set to None is left out."""
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         sent = {name: value for name, value in (MCP_HEADERS | (headers or {})).items() if value is not None}
-        if self._connection.sock and select.select([self._connection.sock], [], [], 0)[0]:
+        if self._connection.sock and wait([self._connection.sock], 0):
             self._connection.close()  # The server has hung up on an idle connection.
         self._connection.request(method, path, data, sent)
         response = self._connection.getresponse()

@@ -90,7 +90,7 @@ def noisy_region(home, noise):
 def test_no_tool_passes_hidden_text_on(tmp_path_factory, in_data, in_request):
     home = tmp_path_factory.mktemp("noisy")
     noisy_region(home, in_data)
-    every = list(calls("Quokka Diner", TOWN["A"], TOWN["B"], in_request))
+    every = list(calls("Quokka Diner x", TOWN["A"], TOWN["B"], in_request))
     with WeatherService() as weather, Thataway(home=home, now=NOW, open_meteo_url=weather.url) as thataway:
         texts = [text for call in every for text in told(thataway, *call)]
     assert {tool for tool, _ in every} == TOOLS.keys()

@@ -1,31 +1,18 @@
 """Closes connections that are idle, half-sent or not read, and keeps their number below the limit on open files."""
 
 import asyncio
-import sys
-from contextlib import suppress
 from typing import Any, override
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-if sys.platform != "win32":
-    import resource
+from thataway.core.open_files import raise_file_limit
 
 MAX_HEAD_BYTES = 64 * 2**10
-MAX_CONNECTIONS = 10_000
 
 
 def connection_limit() -> int:
-    """Raises this process's limit on open files as far as is useful. Half of them are left for data and requests."""
-    wanted = 2 * MAX_CONNECTIONS
-    if sys.platform == "win32":
-        return MAX_CONNECTIONS
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    soft, hard = (wanted if limit == resource.RLIM_INFINITY else limit for limit in limits)
-    if soft < wanted:
-        with suppress(ValueError, OSError):  # macOS refuses more than a ceiling of its own.
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard), limits[1]))
-            soft = min(wanted, hard)
-    return min(soft, wanted) // 2
+    """Half of the open files are left for data and requests."""
+    return raise_file_limit() // 2
 
 
 class IdleConnections:

@@ -16,6 +16,7 @@ from thataway.core.http import Http
 from thataway.core.imports import import_lock
 from thataway.core.notices import Audience, Notice, sentences
 from thataway.core.once import once
+from thataway.core.open_files import raise_file_limit
 from thataway.core.progress import Progress, no_progress
 from thataway.core.settings import Settings
 from thataway.core.state import Store, open_store
@@ -36,6 +37,7 @@ class Services:
     """Shared by all calls and threads of one process."""
 
     def __init__(self, settings: Settings, http: Http | None = None) -> None:
+        raise_file_limit()
         self.settings = settings
         self.clock = Clock(settings.now)
         self._opened = ExitStack()
