@@ -74,8 +74,9 @@ class AnchorFinder:
             rest = self._subject & ~match.mask
             mask = match.mask | (own_kind if rest & ~own_kind else 0)
             is_only_a_kind = not match.mask & self._subject & ~marks.kind_words
+            lacking = stretch & rest & (~own_kind | marks.implied)
             if not self._subject & ~mask or (
-                is_only_a_kind and not (stretch and match.mask & marks.text.capitalised and not stretch & rest)
+                is_only_a_kind and not (stretch and match.mask & marks.text.capitalised and not lacking)
             ):
                 continue
             is_weak = match.name_weight < _OWN_NAME or not mask & (
