@@ -69,7 +69,8 @@ def snap_stops(streets: LocalStreets, stops: Array) -> Array:
         found = np.flatnonzero(hits["edge"][:, 0] != NONE)
         points = np.column_stack([hits["lat"][found, 0], hits["lng"][found, 0]])
         hits[found, 1] = streets.snap_points(usual_walk(stops, wheelchair=True), points, _AROUND_STEPS_M)[:, 0]
-        hits["gap_m"][:, 1] += hits["gap_m"][:, 0]
+        both = hits["edge"][:, 1] != NONE  # The other fields of a miss mean nothing.
+        hits["gap_m"][both, 1] += hits["gap_m"][both, 0]
     return hits
 
 

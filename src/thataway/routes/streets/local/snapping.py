@@ -75,7 +75,7 @@ def nearest_hits(searcher: PathFinder, request: Request, wanted: Sequence[Approa
     probes = np.array(
         [(*point, reach_m, _TIE_M, barred | conditions.barred, modes) for point, reach_m, barred in wanted], PROBE
     )
-    hits = np.empty((len(wanted), TIES), HIT)
+    hits = np.zeros((len(wanted), TIES), HIT)
     briefly(find_edges, len(wanted) <= _BRIEF_PROBES)(
         graph.points, graph.edges, graph.boxes, searcher.network.arcs, conditions.levels, probes, hits, new_stack()
     )
