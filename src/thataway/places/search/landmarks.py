@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from thataway.core.errors import InvalidArgument, NotFound, ThatawayError
-from thataway.core.ids import PlaceId
+from thataway.core.ids import Origin, PlaceId
 from thataway.core.notices import Notice, Several
 from thataway.core.place import Place
 from thataway.places.describe.summary import SummaryEntry
@@ -19,9 +19,9 @@ from thataway.places.landmarks.landmark import Fame, Landmark
 from thataway.places.landmarks.table import KeyType
 from thataway.places.query import Bias, Query, Resolution
 from thataway.places.record import Record
-from thataway.places.search.answers import Result
+from thataway.places.search.answers import PLAINLY_NAMED, Result
 from thataway.places.search.landmark_mentions import LandmarkMention, LandmarkReader
-from thataway.places.search.landmark_names import REWORDED, exact_names, loose_names
+from thataway.places.search.landmark_names import AS_WRITTEN, REWORDED, exact_names, loose_names
 from thataway.places.search.matching import NameMatch
 from thataway.places.search.presenting import name_of, naming, place_of
 from thataway.places.search.reading import Reading
@@ -40,7 +40,7 @@ type Onward = Callable[[Reading, Result], Result]
 _MISPLACED_BY_M, _NEAR_M, _SAME_TOWN_M = 2_000, 10_000, 50_000
 _WIDE_FROM_M, _TOO_WIDE_TO_SEARCH_M = 5_000, 60_000
 _NAMESAKES_TRIED = 8
-_KIND_BONUS = 0.3
+_KIND_BONUS, _WELL_KNOWN = 0.3, 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class LandmarkSearcher:
         local = self.searcher.search(reading, trace)
         mention = self._mention(reading, local)
         if mention is None or self._stands(local, mention, reading):
-            return onward(reading, local)
+            return onward(reading, self._with_namesake(reading, local))
         trace.note("landmark", mention)
         record = self._record(mention.landmark)
         if record is None and asks_onward and (beyond := onward(reading, local)) is not local and beyond.entries:
@@ -69,6 +69,26 @@ class LandmarkSearcher:
         remarks = [] if record else _roughness(mention.landmark, place)
         asked = reading.marks.asked(mention.mask)
         return Result([SummaryEntry(place)], asked, notices, not notices, mention.is_unmistakable, remarks=remarks)
+
+    def _with_namesake(self, reading: Reading, local: Result) -> Result:
+        """An area that is small, or only loosely so named, is not sure where a landmark elsewhere has the very name."""
+        whole, marks = reading.whole, reading.marks
+        is_clear = whole and whole.quality >= PLAINLY_NAMED and whole.area.prominence >= _WELL_KNOWN
+        if local.best or local.notices or not local.entries or is_clear or reading.query.bias:
+            return local
+        for landmark, mask, quality in exact_names(self.atlas, marks):
+            is_listed = landmark.id.origin is Origin.LANDMARK
+            if (
+                is_listed
+                and quality == AS_WRITTEN
+                and mask == marks.text.all
+                and _gap_m(local, landmark) > _SAME_TOWN_M
+            ):
+                other = self.atlas.place(landmark, reading.query.language).label
+                return replace(
+                    local, notices=[say.LandmarkNamesake(local.entries[0].place.label, other)], certain=False
+                )
+        return local
 
     def exact(self, found: Resolution, language: str, onward: Onward) -> Resolution:
         """Makes a place fit to end a route. An unconfirmed landmark is sought in map data, and refused without any."""

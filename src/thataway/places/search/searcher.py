@@ -170,6 +170,8 @@ class Searcher:
 def _is_all_there_is(mention: Mention, marks: Annotation) -> bool:
     """But for an unknown county after it."""
     left = marks.core & ~mention.mask
+    if len(marks.text.quote(mention.own)) == 1 and not mention.own & marks.text.characters:
+        return False  # The "C" of "C&A" is an initial, and no province's code.
     if any(mask == mention.own << 1 & ~mention.own & marks.text.capitalised for mask, _ in marks.centres):
         return False  # "Cardiff Central" is a station.
     return not left or (
