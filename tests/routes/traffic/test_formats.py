@@ -271,3 +271,38 @@ def use(reading):
 def test_no_damaged_json_crashes_a_reader(feed, data):
     copy = damaged(feed, data)
     use(lambda: read_flow(copy) if feed is HERE else read(copy))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: f"```json\n{text}\n```\n",
+        lambda text: f"// exported today\n{text}",
+        lambda text: text[:-1] + ",}",
+        lambda text: text[:-1] + ', "note": "half an emoji \\ud83d"}',
+    ],
+)
+def test_json_as_people_edit_it_is_the_same(change):
+    assert read_traffic(change(json.dumps(OWN)).encode()).conditions == read(OWN).conditions != []
+
+
+def scheduled(day, exception="2027-01-13 10:00-12:00"):
+    schedule = {"recurring_schedules": [{"start_date": "2027-01-04", "end_date": day}], "exceptions": [exception]}
+    event = {"status": "ACTIVE", "geography": EASTWARDS, "roads": [{"state": "CLOSED"}], "schedule": schedule}
+    return read({"events": [event]})
+
+
+@pytest.mark.parametrize("day", ["15/01/2027", "1/15/2027", "15.01.2027", "2027/01/15", "15 Jan 2027", "20270115"])
+def test_a_date_is_the_same_in_any_spelling_that_has_one_meaning(day):
+    assert scheduled(day, "2027-01-13T10:00-12:00").conditions == scheduled("2027-01-15").conditions != []
+    [closed] = read({"geometry": EASTWARDS, "properties": {"closed": True, "expires": f"{day} 9:30+01:00"}}).conditions
+    assert closed.periods[0].end == datetime.fromisoformat("2027-01-15T08:30Z")
+
+
+def test_a_date_with_two_meanings_is_named():
+    report = scheduled("02/03/2027")
+    assert (report.conditions, "day or the month first" in str(report.faults[0])) == ([], True)
+
+
+def test_an_exception_with_one_time_is_named():
+    assert "not hours" in str(scheduled("2027-01-15", "2027-01-14 03:30+05:30").faults[0])

@@ -5,12 +5,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import groupby
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from thataway.core.dates import dates_in
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
@@ -27,6 +28,7 @@ MIN_AGREEMENT = 0.25
 _HEADINGS = {"n": 0, "ne": 45, "e": 90, "se": 135, "s": 180, "sw": 225, "w": 270, "nw": 315}
 _DIRECTION_FILLER = re.compile(r"(?<=n)orth|(?<=s)outh|(?<=e)ast|(?<=w)est|bound|[\W_]")
 _END_OF_DAY = re.compile(r"(?<![\d:+-])24(?=:00(?::00(?:\.0+)?)?(?![\d:.]))")
+_BEFORE_THE_TIME = re.compile(r"(?<=\d)T(?=\d)|,? (?=\d\d?:\d)", re.IGNORECASE)
 _Position = Annotated[list[Annotated[float, Field(allow_inf_nan=False)]], Field(min_length=2, max_length=4)]
 _POSITIONS = TypeAdapter[list[list[float]]](Annotated[list[_Position], Field(min_length=1)])
 
@@ -53,16 +55,32 @@ def label(text: object) -> str:
 
 def keyword(text: object) -> str:
     """A value of an enumeration, in lower case."""
-    return "" if text is None else unicodedata.normalize("NFKC", str(text)).strip().lower()
+    return "" if text is None else unicodedata.normalize("NFKC", str(text)).strip().lower().removesuffix(".")
+
+
+def read_date(text: str) -> date:
+    days = set(dates_in(text)) - {None}
+    if len(days) > 1:
+        raise InvalidArgument(notices.AmbiguousDay(label(text)))
+    if not (day := next(iter(days), None)):
+        raise InvalidArgument(notices.BadValue(repr(label(text)), "not a date such as 2030-06-01"))
+    return day
+
+
+def date_and_rest(text: str) -> tuple[date, str]:
+    """The date that a text begins with, and the time or times after it."""
+    day, *rest = _BEFORE_THE_TIME.split(text.strip(), maxsplit=1)
+    return read_date(day), "".join(rest)
 
 
 def read_moment(text: str | None, default: datetime, zone: tzinfo | None) -> datetime:
-    """An ISO 8601 time, or `default` for none. One without an offset is in `zone`, and an error if that is None."""
+    """A date and an ISO 8601 time, or `default` for none. One without an offset is in `zone`, or else an error."""
     if not text:
         return default
-    plain, days = _END_OF_DAY.subn("00", text.strip().upper().replace("/", "-"), 1)
+    day, clock = date_and_rest(text)
+    days = bool(_END_OF_DAY.match(clock))
     try:
-        found = datetime.fromisoformat(plain)
+        found = datetime.combine(day, read_clock(clock or "00:00"))
     except ValueError:
         raise InvalidArgument(
             notices.BadValue(repr(label(text)), "not a time such as 2030-06-01T09:00+02:00")

@@ -2,6 +2,10 @@
 
 import json
 import logging
+import re
+from contextlib import suppress
+
+import pyjson5
 
 from thataway.core.encoding import encoding_of
 from thataway.core.errors import InvalidArgument
@@ -17,6 +21,7 @@ from thataway.routes.traffic.paging import download_pages
 from thataway.routes.traffic.wzdx import read_wzdx
 
 _MAX_FAULTS_LOGGED = 3
+_CODE_FENCE = re.compile(r"\A```\w*|```\Z")
 
 _log = logging.getLogger(__name__)
 
@@ -27,7 +32,7 @@ def traffic_source(service: Service, location: str) -> PolledSource[Report]:
 
 def read_traffic(body: bytes) -> Report:
     """Raises InvalidArgument, with the cause, if none of it can be read."""
-    text = body.decode(encoding_of(body), "replace").lstrip()
+    text = _CODE_FENCE.sub("", body.decode(encoding_of(body), "replace").strip()).lstrip()
     report = read_datex(text) if text.startswith("<") else _read_json(text)
     if report.faults:
         some = Several(tuple(report.faults[:_MAX_FAULTS_LOGGED]))
@@ -35,15 +40,21 @@ def read_traffic(body: bytes) -> Report:
     return report
 
 
-def _read_json(text: str) -> Report:
+def _parsed(text: str) -> object:
+    """JSON5 allows comments and trailing commas, but its parser refuses half an emoji, and names no line."""
+    with suppress(pyjson5.Json5Exception):
+        return pyjson5.decode(text)
     try:
-        feed = json.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         cause = f"{error.msg}, line {error.lineno}" if isinstance(error, json.JSONDecodeError) else type(error).__name__
         raise InvalidArgument(notices.MalformedJson(cause)) from None
-    match feed:
+
+
+def _read_json(text: str) -> Report:
+    match feed := _parsed(text):
         case {"events": list()}:
-            return read_open511(feed)
+            return read_open511(dict(feed))
         case {"features": list(features), "feed_info": dict(about)} | {
             "features": list(features),
             "road_event_feed_info": dict(about),

@@ -42,6 +42,11 @@ class BadValue(Notice):
     for_model = "{name}: {problem}."
 
 
+class AmbiguousDay(Notice):
+    text: str
+    for_model = "{text!r} may have the day or the month first. Write it like 2030-06-01."
+
+
 class MissingValue(Notice):
     name: str
     for_model = "{name} is missing or unknown."

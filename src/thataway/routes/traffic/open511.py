@@ -7,18 +7,21 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from thataway.core.clock import zone_at
+from thataway.core.errors import InvalidArgument
 from thataway.routes.traffic.conditions import Report, RoadCondition
 from thataway.routes.traffic.entries import (
+    date_and_rest,
     directed,
     heading_of,
     keyword,
     label,
     lines_of,
     read_clock,
+    read_date,
     read_entries,
     read_moment,
 )
-from thataway.routes.traffic.notices import AlternatingTraffic, UnreadPages
+from thataway.routes.traffic.notices import AlternatingTraffic, BadValue, UnreadPages
 from thataway.routes.traffic.periods import DAWN_OF_TIME, END_OF_TIME, DayFilter, ValidityPeriod, gaps
 
 type _Periods = tuple[ValidityPeriod, ...]
@@ -87,8 +90,8 @@ def _schedule(schedule: dict[str, Any], zone: tzinfo, interval_zone: tzinfo) -> 
     # An exception is a date that is left out, or that has the hours which follow it instead.
     exceptions: list[ValidityPeriod] = []
     for text in schedule.get("exceptions") or ():
-        day, *hours = text.split()
-        changed, whole_day = [_on(day, zone, *span.split("-")) for span in hours], _on(day, zone)
+        day, hours = date_and_rest(text)
+        changed, whole_day = [_on(day, zone, span) for span in hours.split()], _on(day, zone)
         periods += changed
         exceptions += (ValidityPeriod(*gap) for gap in gaps((whole_day.start, whole_day.end), changed))
     return tuple(periods), tuple(exceptions)
@@ -99,8 +102,12 @@ def _interval(text: str, zone: tzinfo) -> ValidityPeriod:
     return ValidityPeriod(read_moment(start, DAWN_OF_TIME, zone), read_moment(end, END_OF_TIME, zone))
 
 
-def _on(day: str, zone: tzinfo, opens: str = "", closes: str = "") -> ValidityPeriod:
-    return _recurring({"start_date": day, "end_date": day, "daily_start_time": opens, "daily_end_time": closes}, zone)
+def _on(day: date, zone: tzinfo, span: str = "-") -> ValidityPeriod:
+    opens, is_span, closes = span.partition("-")
+    if not is_span:
+        raise InvalidArgument(BadValue(repr(label(span)), "not hours such as 10:00-12:00"))
+    hours = {"daily_start_time": opens, "daily_end_time": closes}
+    return _recurring({"start_date": str(day), "end_date": str(day), **hours}, zone)
 
 
 def _recurring(schedule: dict[str, Any], zone: tzinfo) -> ValidityPeriod:
@@ -109,8 +116,8 @@ def _recurring(schedule: dict[str, Any], zone: tzinfo) -> ValidityPeriod:
     )
     end = END_OF_TIME
     if schedule.get("end_date"):
-        last_day = min(date.fromisoformat(schedule["end_date"]), END_OF_TIME.date())
+        last_day = min(read_date(schedule["end_date"]), END_OF_TIME.date())
         end = datetime.combine(last_day + timedelta(closes <= opens), closes, zone)
-    start = datetime.combine(date.fromisoformat(schedule["start_date"]), opens, zone)
+    start = datetime.combine(read_date(schedule["start_date"]), opens, zone)
     days = DayFilter(frozenset(map(int, schedule.get("days") or ())))
     return ValidityPeriod(start, end, (opens, closes), days, zone)

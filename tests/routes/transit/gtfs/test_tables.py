@@ -6,12 +6,13 @@ import pytest
 import shapely
 
 from tests.routes.transit.toy import ToyFeed, read
+from thataway.core.encoding import encoding_of
 from thataway.core.errors import InvalidArgument
 from thataway.routes.transit.feeds import FeedSource
 from thataway.routes.transit.gtfs import blocks, notices
 from thataway.routes.transit.gtfs.cells import Texts
 from thataway.routes.transit.gtfs.sources import read_source
-from thataway.routes.transit.gtfs.spellings import read_time
+from thataway.routes.transit.gtfs.spellings import plain_number, read_time
 
 
 def feed(last="20271231", holiday="20270305"):
@@ -71,6 +72,7 @@ def dates(spelling):
         lambda text: text + text.partition("\n")[2],
         lambda text: re.sub(",+\n", "\n", text),
         lambda text: separated(text, "\t"),
+        lambda text: text.replace("\n", "\n,-,-\n", 1),
         lambda text: "sep=;\n" + re.sub(r"(\d)\.(\d)", r"\1,\2", separated(text, ";")),
         lambda text: "Our timetable, 2027\nExported by,Ann\n\n" + text,
         lambda text: text.partition("\n")[0].replace("_", " ").title() + "\n" + text.partition("\n")[2],
@@ -118,13 +120,60 @@ def test_dates_that_could_be_read_two_ways_are_refused(tmp_path, last, holiday):
     assert error == notices.CellFault("calendar.txt", 2, "end_date", last, notices.AmbiguousDate())
 
 
-@pytest.mark.parametrize(("weekly", "dated"), [("1", "01"), ("wk", "WK"), ("7.0", "7")])
-def test_a_service_id_that_one_file_respells_is_reported(tmp_path, weekly, dated):
-    toy = ToyFeed().trip("1", "A 8:00, D 8:30", service_id=dated)
-    toy.add("calendar_dates", service_id=dated, date="20270306", exception_type=1).files["calendar"][0][
-        "service_id"
-    ] = weekly
-    assert [warning.fault for warning in read(toy.write(tmp_path)).report.warnings] == [notices.IdRespelt()]
+def with_services(weekly, dated, used):
+    toy = ToyFeed()
+    for number, service in enumerate(used):
+        toy.trip(str(number), "A 8:00, D 8:30", service_id=service)
+    toy.files["calendar"][0]["service_id"] = weekly
+    return toy.add("calendar_dates", service_id=dated, date="20280306", exception_type=1)
+
+
+@pytest.mark.parametrize(("usual", "other"), [("1", "01"), ("wk", "WK"), ("7.0", "7"), ("WK", "ＷＫ")])
+@pytest.mark.parametrize("respelt", range(3))
+def test_a_service_id_that_one_file_respells_is_one_service(tmp_path, usual, other, respelt):
+    weekly, dated, used = (other if file == respelt else usual for file in range(3))
+    report = read(with_services(weekly, dated, [used]).write(tmp_path)).report
+    assert (report.first_day.year, report.last_day.year, report.trips) == (2027, 2028, 1)
+    assert {warning.fault for warning in report.warnings} == {notices.IdReunited()}
+
+
+def test_two_spellings_that_both_have_days_and_trips_stay_two_services_and_are_reported(tmp_path):
+    source = read(with_services("wk", "WK", ["wk", "WK"]).write(tmp_path))
+    assert len(set(source.feeds[0].schedule.trips["service"])) == 2
+    assert {warning.fault for warning in source.report.warnings} == {notices.IdRespelt()}
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"),
+    [("11.0", "11"), ("1.1E+01", "11"), ("１１", "11"), ("4.1", "4.1"), ("007", "007"), ("1E1", "1E1"), ("5E", "5E")],
+)
+def test_the_number_of_a_line_is_not_shown_as_a_spreadsheet_respelt_it(cell, name):
+    assert plain_number(cell) == name
+
+
+@pytest.mark.parametrize("stray", [b"\xe9", b"\xff\xfe", b"\xc3"])
+def test_a_stray_byte_in_utf8_spoils_one_name_and_is_located(tmp_path, stray):
+    stops = feed().stop("C", stop_name="Caf#").write(tmp_path) / "stops.txt"
+    stops.write_bytes(stops.read_bytes().replace(b"#", stray))
+    texts = Texts()
+    [warning] = read_source(FeedSource("feed", tmp_path), shapely.box(-180, -90, 180, 90), texts).report.warnings
+    assert {"Südplatz", "Brücke, Süd", "Nördliche Straße"} <= set(texts.all())
+    assert (warning.file, warning.fault) == ("stops.txt", notices.LettersLost("utf-8"))
+    assert stray in stops.read_bytes().splitlines()[warning.line - 1]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp932", "東京駅前 新宿三丁目 渋谷区役所 品川駅港南口"),
+        ("gbk", "北京西站 天安门东 人民广场 中关村南 图书馆"),
+        ("cp949", "서울역 시청앞 강남구청 동대문역사문화공원"),
+        ("cp1251", "Площадь Ленина Центральный рынок Вокзал"),
+    ],
+)
+def test_a_legacy_encoding_is_not_taken_for_damaged_utf8(encoding, names):
+    content = "".join(f"{number},{name},50.1,6.2\n" for number, name in enumerate(names.split() * 3))
+    assert content.encode(encoding).decode(encoding_of(content.encode(encoding))) == content
 
 
 @pytest.mark.parametrize(

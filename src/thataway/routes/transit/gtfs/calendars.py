@@ -1,39 +1,32 @@
 """calendar.txt and calendar_dates.txt."""
 
-import re
-import unicodedata
-
 import numpy as np
 
 from thataway.core.errors import InvalidArgument
 from thataway.routes.arrays import Array, find, records
 from thataway.routes.transit.gtfs import notices
-from thataway.routes.transit.gtfs.cells import ID, number
+from thataway.routes.transit.gtfs.cells import number
 from thataway.routes.transit.gtfs.clipping import Clip, excluding
 from thataway.routes.transit.gtfs.dates import DATE, settle_dates
+from thataway.routes.transit.gtfs.service_ids import ServiceIds
 from thataway.routes.transit.gtfs.tables import LINE_NUMBER, Columns, FeedTables
-from thataway.routes.transit.layout import EXCEPTION, SERVICE, key_of
+from thataway.routes.transit.layout import EXCEPTION, SERVICE
 
 _WEEKLY, _DATED = "calendar.txt", "calendar_dates.txt"
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _ADDED, _REMOVED = 1, 2
-_NOT_IN_LOOSE_ID = re.compile(r"^0+|\.0*$")
 
 
-def read_calendars(tables: FeedTables, clip: Clip) -> tuple[Array, Array, Array]:
-    """The sorted keys of the services, the services, and their exceptions."""
+def read_calendars(tables: FeedTables, clip: Clip, ids: ServiceIds, trips: Columns) -> tuple[Array, Array, Array]:
+    """The sorted keys of the services, the services, and their exceptions. It may change the keys in `trips`."""
     flags = dict.fromkeys(_WEEKDAYS, number(1, empty=0)._replace(required=True))
-    loose_ids: dict[int, str] = {}
-
-    def read_id(cell: str) -> int:
-        loose_ids[key := key_of(cell)] = _NOT_IN_LOOSE_ID.sub("", unicodedata.normalize("NFKC", cell).casefold())
-        return key
-
-    service_id = ID._replace(read=read_id)
+    service_id = ids.column
     local = excluding("service_id", clip.far_services)
     weekly = tables.read(_WEEKLY, local, required=False, service_id=service_id, start_date=DATE, end_date=DATE, **flags)
     dated = tables.read(_DATED, local, service_id=service_id, date=DATE, exception_type=number(_REMOVED, lowest=_ADDED))
     settle_dates(tables, [(_WEEKLY, weekly, "start_date"), (_WEEKLY, weekly, "end_date"), (_DATED, dated, "date")])
+    added, files = dated["exception_type"] == _ADDED, {_WEEKLY: weekly, _DATED: dated, "trips.txt": trips}
+    ids.reunite(tables, files, weekly["service_id"], dated["service_id"][added], trips["service_id"])
     keys = np.union1d(weekly["service_id"], dated["service_id"])
     if not len(keys):
         raise InvalidArgument(notices.NoCalendar())
@@ -43,9 +36,8 @@ def read_calendars(tables: FeedTables, clip: Clip) -> tuple[Array, Array, Array]
     services = records(SERVICE, len(keys))
     services[rows[::-1]] = given[::-1]
     tables.warn(_WEEKLY, weekly[LINE_NUMBER][services[rows] != given], "service_id", notices.Repeated())
-    owners, added = find(keys, dated["service_id"]), dated["exception_type"] == _ADDED
+    owners = find(keys, dated["service_id"])
     _warn_of_idle_rows(tables, weekly, dated, added)
-    _warn_of_respelt_ids(tables, weekly, dated, loose_ids)
     return keys, services, records(EXCEPTION, len(owners), day=dated["date"], service=owners, operates=added)
 
 
@@ -54,15 +46,6 @@ def _warn_of_idle_rows(tables: FeedTables, weekly: Columns, dated: Columns, adde
     tables.warn(_WEEKLY, weekly[LINE_NUMBER][backwards], "end_date", notices.EndsBeforeStart())
     stray = ~np.isin(dated["service_id"], np.union1d(weekly["service_id"], dated["service_id"][added]))
     tables.warn(_DATED, dated[LINE_NUMBER][stray], "service_id", notices.NothingToRemove())
-
-
-def _warn_of_respelt_ids(tables: FeedTables, weekly: Columns, dated: Columns, loose_ids: dict[int, str]) -> None:
-    """A spreadsheet that turns `01` into `1` in one file splits a service in two, and each half is valid."""
-    known = {loose_ids[key] for key in weekly["service_id"].tolist()}
-    respelt = [
-        key for key in np.setdiff1d(dated["service_id"], weekly["service_id"]).tolist() if loose_ids[key] in known
-    ]
-    tables.warn(_DATED, dated[LINE_NUMBER][np.isin(dated["service_id"], respelt)], "service_id", notices.IdRespelt())
 
 
 def days_covered(tables: FeedTables, services: Array, exceptions: Array, used: Array) -> tuple[int, int]:

@@ -180,7 +180,9 @@ class TooManyCells(Notice):
 
 class LettersLost(Notice):
     encoding: str
-    for_model = "it is not {encoding} like the lines before, so some of its letters are lost. Save the file as UTF-8"
+    for_model = (
+        "it is not {encoding} like the rest of the file, so some of its letters are lost. Save the file as UTF-8"
+    )
 
 
 class NotATime(Notice):
@@ -287,6 +289,10 @@ class NothingToRemove(Notice):
 
 class IdRespelt(Notice):
     for_model = "is spelt differently in calendar.txt, so the two count as different services"
+
+
+class IdReunited(Notice):
+    for_model = "is spelt differently elsewhere in the feed, and was taken for the same service"
 
 
 class TooManyDepartures(Notice):

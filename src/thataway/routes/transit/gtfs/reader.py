@@ -13,8 +13,9 @@ from thataway.routes.transit.gtfs.calendars import days_covered, read_calendars
 from thataway.routes.transit.gtfs.cells import ID, OPTIONAL_ID, TIME, WHEELCHAIR, Texts, number
 from thataway.routes.transit.gtfs.clipping import Clip, clip_to, excluding, lacks_position
 from thataway.routes.transit.gtfs.schedule import FREQUENCY, MUST_ALIGHT, RULE, STAY_ABOARD, Schedule
+from thataway.routes.transit.gtfs.service_ids import ServiceIds
 from thataway.routes.transit.gtfs.shapes import measure_trips, read_shapes
-from thataway.routes.transit.gtfs.spellings import MAX_HOURS
+from thataway.routes.transit.gtfs.spellings import MAX_HOURS, plain_number
 from thataway.routes.transit.gtfs.stop_times import assemble_calls, fill_blank_times, read_stop_times
 from thataway.routes.transit.gtfs.tables import LINE_NUMBER, Column, Columns, FeedTables
 from thataway.routes.transit.layout import AGENCY, DAY_S, LINE, STOP, TRIP, CompiledFeed, name_key_of
@@ -36,8 +37,10 @@ def read_feed(tables: FeedTables, area: BaseGeometry, texts: Texts) -> ParsedFee
     clip = clip_to(tables, area)
     agencies, zone = _read_agencies(tables, texts)
     lines = _read_lines(tables, texts, agencies)
-    service_keys, services, exceptions = read_calendars(tables, clip)
-    trips, shape_ids = _read_trips(tables, texts, clip, lines["key"], service_keys)
+    service_ids = ServiceIds()
+    trip_rows = _read_trip_rows(tables, texts, clip, service_ids.column)
+    service_keys, services, exceptions = read_calendars(tables, clip, service_ids, trip_rows)
+    trips, shape_ids = _trips_of(tables, trip_rows, lines["key"], service_keys), trip_rows["shape_id"]
     stop_times = read_stop_times(tables, texts, clip)
     unused_stops = clip.unused_stops(np.unique(stop_times.table["stop_id"]))
     stops = _read_stops(tables, texts, zone, unused_stops)
@@ -92,7 +95,7 @@ def _read_lines(tables: FeedTables, texts: Texts, agencies: Array) -> Array:
         required=True,
         route_id=ID,
         agency_id=OPTIONAL_ID,
-        route_short_name=texts.column,
+        route_short_name=texts.column._replace(read=lambda cell: texts.add(plain_number(cell))),
         route_long_name=texts.column,
         route_type=number(MAX_ROUTE_TYPE),
     )
@@ -144,24 +147,24 @@ def _read_stops(tables: FeedTables, texts: Texts, feed_zone: str, unused: Array)
     )
 
 
-def _read_trips(
-    tables: FeedTables, texts: Texts, clip: Clip, line_keys: Array, service_keys: Array
-) -> tuple[Array, Array]:
-    """The trips, and the keys of their shapes."""
+def _read_trip_rows(tables: FeedTables, texts: Texts, clip: Clip, service_id: Column) -> Columns:
     table = tables.read(
         "trips.txt",
         clip.trip_filter(),
         required=True,
         trip_id=ID,
         route_id=ID,
-        service_id=ID,
+        service_id=service_id,
         trip_headsign=texts.column,
         block_id=OPTIONAL_ID,
         shape_id=OPTIONAL_ID,
         direction_id=cells.hint(1, unknown=NONE),
         wheelchair_accessible=WHEELCHAIR,
     )
-    table = _by_id(tables, "trips.txt", table, "trip_id")
+    return _by_id(tables, "trips.txt", table, "trip_id")
+
+
+def _trips_of(tables: FeedTables, table: Columns, line_keys: Array, service_keys: Array) -> Array:
     line, service = find(line_keys, table["route_id"]), find(service_keys, table["service_id"])
     tables.warn(
         "trips.txt", table[LINE_NUMBER][line == NONE], "route_id", notices.TripLeftOut(notices.UnknownId("routes.txt"))
@@ -169,7 +172,7 @@ def _read_trips(
     tables.warn(
         "trips.txt", table[LINE_NUMBER][service == NONE], "service_id", notices.TripLeftOut(notices.NoServiceCalendar())
     )
-    trips = records(
+    return records(
         TRIP,
         len(line),
         key=table["trip_id"],
@@ -180,7 +183,6 @@ def _read_trips(
         direction=table["direction_id"],
         wheelchair=table["wheelchair_accessible"],
     )
-    return trips, table["shape_id"]
 
 
 def _read_frequencies(tables: FeedTables, clip: Clip, trips: Array) -> Array:

@@ -3,10 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
 
+from thataway.core.dates import dates_in
 from thataway.core.errors import InvalidArgument
 from thataway.routes.transit.gtfs import notices
 
@@ -20,13 +18,7 @@ _TIME = re.compile(
     re.IGNORECASE,
 )
 _TRUTH = {"true": 1, "false": 0}
-_UNAMBIGUOUS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d.%m.%y", "%d-%b-%Y", "%d-%b-%y"),
-    *("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%A %B %d %Y", "%A %d %B %Y"),
-)
-_DAY_FIRST = ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y")
-_MONTH_FIRST = ("%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y")
-_MIDNIGHT = re.compile(r"[ T](0?0:00(:00(\.0+)?)?Z?|12:00(:00)? ?AM)$", re.IGNORECASE)
+_RESPELT_NUMBER = re.compile(r"[1-9]\d*[.,]0+|[1-9]([.,]\d+E\+?|E\+)\d\d?", re.IGNORECASE)
 _GROUPED = re.compile(r"\d\d([,. \xa0\u202f']\d{3}){2}")
 
 
@@ -59,20 +51,16 @@ def read_day(cell: str) -> int:
 
 def date_readings(cell: str) -> tuple[int, int]:
     """The ordinal with the day first, and with the month first. One that is no date is 0."""
-    text = re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else _MIDNIGHT.sub("", cell)
-    if (digits := read_decimal(text)).is_integer() and len(text) >= len("yyyymmdd"):
-        text = f"{int(digits) // 10_000:04}-{int(digits) // 100 % 100}-{int(digits) % 100}"
-    text = text.replace(",", "")
-    if day := _parse(text, _UNAMBIGUOUS):
-        return day, day
-    readings = _parse(text, _DAY_FIRST), _parse(text, _MONTH_FIRST)
-    if not any(readings):
+    text = re.sub(r"\D", "", cell) if _GROUPED.fullmatch(cell) else plain_number(cell)
+    day_first, month_first = (day.toordinal() if day else 0 for day in dates_in(text))
+    if not (day_first or month_first):
         raise InvalidArgument(notices.NotADate())
-    return readings
+    return day_first, month_first
 
 
-def _parse(text: str, formats: Sequence[str]) -> int:
-    for spelling in formats:
-        with suppress(ValueError):
-            return datetime.strptime(text, spelling).toordinal()  # noqa: DTZ007 - only the date is used
-    return 0
+def plain_number(cell: str) -> str:
+    """`11` for the `11.0` or `1.1E+01` that a spreadsheet has made of it. Other text stays as it is."""
+    digits = unicodedata.normalize("NFKC", cell)
+    if _RESPELT_NUMBER.fullmatch(digits) and (value := read_decimal(digits)).is_integer():
+        return str(int(value))
+    return digits if cell.isdecimal() else cell

@@ -33,8 +33,8 @@ MAX_CACHED_CELLS = 2**17
 QUOTED_LENGTH = 60
 
 _NAMED_TABLES = ("stops.txt", "routes.txt", "agency.txt", "trips.txt")
-_FILLER = ' \t\xa0"`\x1a'
-"""A row of only these is blank. They include a code fence, and the mark that ends a DOS file."""
+_FILLER = ' \t\xa0"`\x1a-'
+"""A row of only these is blank. They include a code fence, a rule of dashes, and the mark that ends a DOS file."""
 _UNDECODABLE = "\ufffd"
 
 type Columns = dict[str, Array]
@@ -122,9 +122,8 @@ class FeedTables:
             for block in read_blocks(header, text):
                 if is_intact and _UNDECODABLE in block.text:
                     line, is_intact = block.first_line + block.text.partition(_UNDECODABLE)[0].count("\n"), False
-                    self.warnings[notices.CellFault(file, line, "", "", notices.LettersLost(self._encoding(file)))] = (
-                        None
-                    )
+                    lost = notices.LettersLost(self._encoding(file).removesuffix("-sig"))
+                    self.warnings[notices.CellFault(file, line, "", "", lost)] = None
                 yield parse_block(header, block, [name for name in columns if name in header.names])
 
     def _convert(
