@@ -25,6 +25,9 @@ ROWS = {
         place(TOWN["b"], "Café Fantôme", CAFE, confidence=0.2),
         place(SUBURB, "Librairie Dugong", "shopping specialty_store books_music_and_video_store bookstore"),
         place(PORTO, "Padaria Tatu", "food_and_drink casual_eatery bakery"),
+        place(Point(35.899, 14.514), "Hotel Numbat", "lodging hotel"),
+        place(Point(36.045, 14.24), "Gozo Wombat Inn", "lodging hotel"),
+        place(Point(39.57, 2.65), "Hostal Dugong", "lodging hotel"),
         place(SFMOMA, "SFMOMA", "arts_and_entertainment museum"),
         place(Point(37.787, -122.4), "Okapi Coffee", CAFE),
     ],
@@ -105,8 +108,8 @@ def test_towns_the_weather_and_installed_regions_start_no_download(empty, mirror
     with opened(empty, mirror) as thataway:
         assert titles(thataway, "Lyon, France")
         assert titles(thataway, "Far Street, Queenstown, New Zealand")
-        with pytest.raises(ThatawayError, match="not covered"):
-            titles(thataway, "cafes in Portugal")
+        with pytest.raises(ThatawayError, match=r"Name the town.*not covered"):
+            titles(thataway, "Bar Xyzzy, Portugal")
     assert mirror.server.asked == []
 
 
@@ -186,3 +189,31 @@ def test_the_end_of_a_route_at_a_rough_landmark_is_fetched(empty, mirror):
     with opened(empty, mirror) as thataway, thataway.context.allowance().applied():
         finder = thataway.services.finder
         assert finder.exact(finder.resolve(Query("SF MoMA"))).place.point.distance_to(SFMOMA) < 1
+
+
+@pytest.mark.parametrize(
+    ("text", "country", "name"),
+    [
+        ("things to do in Bali", "Indonesia", "Tanah Lot"),
+        ("museums in Japan", "Japan", "Tokyo National Museum"),
+        ("what to see in Tenerife", "Spain", "Teide"),
+    ],
+)
+def test_the_sights_of_a_wide_area_are_its_landmarks_and_cost_no_download(empty, mirror, text, country, name):
+    with opened(empty, mirror) as thataway:
+        answer = thataway.call("search_places", {"textQuery": text})
+    assert name in answer["summary"]
+    assert answer["summary"].count(country) >= len(answer["places"]) >= 3
+    assert ("best known" in answer["notices"][0], mirror.server.asked) == (True, [])
+
+
+def test_other_places_of_a_wide_area_are_those_of_its_main_town_whatever_was_fetched_before(empty, mirror):
+    with opened(empty, mirror) as thataway:
+        assert titles(thataway, "hotels in Victoria, Malta") == ["Gozo Wombat Inn - Overture Maps Foundation"]
+        for area, town, hotel in [("Malta", "Valletta", "Hotel Numbat"), ("Mallorca", "Palma", "Hostal Dugong")]:
+            answer = thataway.call("search_places", {"textQuery": f"hotels in {area}"})
+            assert answer["places"][0]["attribution"]["title"].startswith(hotel)
+            assert f"in and around {town}" in answer["notices"][0]
+        assert titles(thataway, "Gozo Wombat Inn, Malta") == ["Gozo Wombat Inn - Overture Maps Foundation"]
+        [miss] = thataway.call("search_places", {"textQuery": "pharmacies in Malta"})["notices"]
+    assert "records no such place at Valletta" in miss

@@ -1,4 +1,5 @@
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
@@ -6,8 +7,16 @@ from tests.support.loopback import Answer
 from tests.support.overture_mirror import OvertureMirror, segment
 from tests.support.toy_map import ToyMap
 from thataway import Thataway, ThatawayError
-from thataway.core.geo import Point
+from thataway.core.geo import Box, Point
+from thataway.core.place import Place
+from thataway.core.progress import no_progress
+from thataway.core.settings import Settings
+from thataway.regions.cells import graphs
+from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import Cell
+from thataway.regions.cells.jobs import GraphJob
+from thataway.routes.streets.local.engine import LocalStreets
+from thataway.routes.trip import Mode, Trip
 
 # A river parts a from b, and the only bridge, at cd, lies in the next row of cells. i is on an island.
 CORNER = Cell.at(Point(47.05, 2.35)).box
@@ -90,3 +99,19 @@ def test_a_failed_download_is_named_with_the_other_ways_to_get_the_map(open_that
     mirror.server.respond = lambda asked: Answer(status=503)
     with pytest.raises(ThatawayError, match=r"could not be fetched.*503.*thataway add"):
         route(thataway, "be")
+
+
+def test_a_large_download_brings_the_trips_own_streets_first_and_the_rest_all_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr("thataway.regions.acquire.overture.client.WORTH_DEFERRING_BYTES", 1)
+    monkeypatch.setattr(graphs, "lower_priority", lambda: None)
+    far = ToyMap("x--y", corner=Point(CORNER.north + 0.35, CORNER.west + 0.03))
+    mirror = OvertureMirror(segment=[*SEGMENTS, segment(far, "xy")], rows_per_group=len(SEGMENTS))
+    settings, cells = Settings.load(home=tmp_path, overture_url=mirror.url), (Cell.at(TOWN["b"]), Cell.at(far["x"]))
+    job, cache, had_preview = GraphJob(cells, Mode.DRIVE, Box.around(TOWN["b"], 2000)), CellCache(settings), []
+    mirror.server.respond = lambda asked: had_preview.append(cache.is_fresh(job.preview)) or mirror.respond(asked)
+    graphs.run(settings, job, no_progress)
+    mirror.close()
+    assert had_preview == [False] * 4 + [True]  # The catalogue's two files, the footer and each of the row groups.
+    preview, whole = LocalStreets(cache.verified(job.preview), [Mode.DRIVE]), LocalStreets(cache.verified(job.entry))
+    for streets, ends in [(preview, (TOWN["b"], TOWN["e"])), (whole, (far["x"], far["y"]))]:
+        assert streets.routes(Trip([*map(Place.at, ends)], Mode.DRIVE, datetime.now(UTC))).itineraries

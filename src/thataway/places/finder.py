@@ -35,6 +35,7 @@ from thataway.places.search.remote import RemoteGeocoder, may_leave
 from thataway.places.search.resolving import RIVALS_SOUGHT, one_place
 from thataway.places.search.searcher import Searcher
 from thataway.places.search.trace import Trace
+from thataway.places.search.wide_areas import WideAreas
 from thataway.places.search.within import find_within
 from thataway.places.shapes import point_of
 from thataway.places.source import NameSource
@@ -91,11 +92,11 @@ class Finder:
         """Takes a search on beyond the installed regions, given their result."""
         if self._remote and may_leave(reading, result, self.searcher, roams=roams):
             return self._remote.search(reading, self.searcher, trace)
-        if self._areas:
-            return with_fetched(
-                self._areas, self.searcher, reading, result, lambda again: self.searcher.search(again, trace)
-            )
-        return result
+        if not (areas := self._areas):
+            return result
+        search = partial(self.searcher.search, trace=trace)
+        wide = WideAreas(self._landmarks.atlas, self.searcher, areas).search(reading, result, search)
+        return wide or with_fetched(areas, self.searcher, reading, result, search)
 
     def fetch_within(self, query: Query, shape: BaseGeometry) -> list[Notice]:
         """Readies the places of a shape that no region covers, for `search_within`. Gives any caveat."""

@@ -9,7 +9,7 @@ from thataway.core.geo import Box, Point
 from thataway.core.http import Http
 from thataway.core.settings import Settings
 from thataway.places.sources.overture.features import PLACE_COLUMNS
-from thataway.regions.acquire.overture.client import OvertureClient
+from thataway.regions.acquire.overture.client import OvertureClient, RowQuery
 from thataway.regions.acquire.overture.parquet import rows_meeting
 from thataway.routes.streets.ways.overture import SEGMENT_COLUMNS
 
@@ -30,7 +30,9 @@ def read(mirror, tmp_path):
     http = Http(settings)
 
     def rows(box=BOX, type="place", columns=PLACE_COLUMNS, max_bytes=10**9):
-        return OvertureClient(settings, http, tmp_path).rows(type, [box], columns, max_bytes, lambda share: None)
+        return OvertureClient(settings, http, tmp_path).rows(
+            RowQuery(type, [box], columns, max_bytes), lambda share: None
+        )
 
     yield rows
     http.close()

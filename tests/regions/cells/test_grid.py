@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thataway.core.geo import Point
-from thataway.regions.cells.grid import Cell, cells_along, cells_around
+from thataway.core.geo import Box, Point
+from thataway.regions.cells.grid import Cell, blurred, cells_along, cells_around
 
 points = st.builds(Point, st.floats(-85, 85), st.floats(-180, 180))
 
@@ -26,3 +26,11 @@ def test_a_corridor_crosses_the_180th_meridian_the_short_way():
     cells = cells_along([Point(-16.85, 179.7), Point(-16.85, -179.7)], 1000)
     assert 6 <= len(cells) <= 9
     assert {Cell.at(Point(-16.85, lng)) for lng in (179.99, -179.99)} <= cells
+
+
+def test_a_blurred_box_is_as_large_as_a_cell_and_does_not_show_where_the_box_lies_in_it():
+    box = Box.around(Point(60.17, 24.94), 500)
+    outer = [blurred(box) for _ in range(200)]
+    assert all(one.holds(corner) for one in outer for corner in box.corners)
+    assert min(one.corners[0].distance_to(corner) for one in outer for corner in one.corners[1:]) >= 10_000
+    assert max(one.south for one in outer) - min(one.south for one in outer) > 0.07

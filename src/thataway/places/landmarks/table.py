@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 
 import marisa_trie
@@ -10,6 +11,7 @@ import orjson
 
 from thataway.core.geo import Point
 from thataway.core.ids import Origin, PlaceId
+from thataway.core.once import once
 from thataway.places.landmarks.landmark import Fame, Landmark
 
 DATA_FOLDER = Path(__file__).parent / "data"
@@ -57,6 +59,11 @@ class LandmarkTable:
 
     def __len__(self) -> int:
         return len(self._rows)
+
+    @once
+    def well_known(self) -> list[Landmark]:
+        """All but the obscure, the most famous first."""
+        return list(takewhile(lambda one: one.fame > Fame.OBSCURE, map(self._read_row, range(len(self)))))
 
     def _read_row(self, row: int) -> Landmark:
         return unpack(self._rows[str(row)][0])

@@ -138,7 +138,7 @@ class Answerer:
     def _miss(self, reading: Reading, ranking: Ranking) -> Result:
         marks, where = reading.marks, reading.where
         town = self.gazetteer.place(where.area, reading.query.language) if where else None
-        placing = where.mask if where else 0
+        placing = where.mask if where else reading.anchor.mask if reading.anchor else 0
         asked = marks.asked(placing, marks.bare_kinds(placing))
         return Result(
             [],
@@ -170,9 +170,10 @@ class Answerer:
             nearest = self.gazetteer.nearest_town(bias.centre)
             there = self.gazetteer.place(nearest).label if nearest else ""
             return self.not_covered([replace(Place.at(bias.centre, "The location bias"), address=there)])
-        if asked.keys and not (where or bias):
+        if asked.keys and not (where or bias or reading.anchor):
             return InvalidArgument(say.SayWhere())
         placed = f" in {where.area.name}" if where else " nearby" if bias else ""
+        placed = f" at {reading.anchor.zone.name}" if reading.anchor else placed
         nothing = (
             say.NoSuchKind(placed, " that meets the conditions" * asked.filters)
             if asked.keys
@@ -190,7 +191,9 @@ class Answerer:
         if where and town and where.covered:
             yield from [say.PartlyCovered(town.label)] * (not where.covered.wholly)
             return
-        names = [index.region_name for index in self.sources.installed()]
+        if reading.anchor:
+            return
+        names = list(dict.fromkeys(index.region_name for index in self.sources.installed()))
         listed = ", ".join(names[:_MOST_REGIONS_NAMED]) + " and others" * (len(names) > _MOST_REGIONS_NAMED)
         yield say.OnlyInstalled(listed or "none")
         yield from self.unavailable()

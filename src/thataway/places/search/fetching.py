@@ -16,13 +16,15 @@ from thataway.places.search.answers import Result
 from thataway.places.search.mentions import Mention
 from thataway.places.search.reading import Reading
 from thataway.places.search.searcher import Searcher
-from thataway.places.source import AreaNeed
+from thataway.places.source import AreaNeed, PlaceSource
 
 _AROUND_A_BIAS_M = 5_000
 
 
 class AreaSource(Protocol):
     """Adds the indexes of further areas to those that a search reads."""
+
+    def is_region(self, source: PlaceSource) -> bool: ...
 
     def is_in_region(self, point: Point) -> bool: ...
 
@@ -67,7 +69,7 @@ def _place_named(searcher: Searcher, reading: Reading, result: Result) -> AreaNe
     is_area = result.entries and not result.best
     if is_area or isinstance(result.miss, InvalidArgument):
         return None
-    where, bias = _narrowest(reading), reading.query.bias
+    where, bias = narrowest_area(reading), reading.query.bias
     if anchor := searcher.given_anchor(reading):
         return _need(reading, Place.at(anchor.zone.centre, anchor.zone.name), 0)
     if where and where.area.is_settlement:
@@ -77,7 +79,7 @@ def _place_named(searcher: Searcher, reading: Reading, result: Result) -> AreaNe
     return _need(reading, Place.at(bias.centre), bias.radius_m or _AROUND_A_BIAS_M) if bias else None
 
 
-def _narrowest(reading: Reading) -> Mention | None:
+def narrowest_area(reading: Reading) -> Mention | None:
     """The town in "Porto, Portugal", and the quarter in "Shoreditch, London"."""
     if not (where := reading.where):
         return None

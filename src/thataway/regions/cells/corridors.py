@@ -33,6 +33,8 @@ _LEAST_MARGIN_M = 1_000
 _MARGIN_SHARE = 0.12
 """Of a trip's straight length."""
 _WIDENINGS_M = (0, 3_000, 10_000, 25_000)
+_DETOUR_M = {Mode.WALK: 0, Mode.BICYCLE: 1_000, Mode.DRIVE: 2_000}
+"""A preview reaches this much further into its cells, since faster modes go further out of their way."""
 _MAX_OPEN = 16
 
 
@@ -68,7 +70,7 @@ class Corridors:
         span_m = max((one.distance_to(other) for one, other in combinations(points, 2)), default=0)
         least_m, corridor = max(_LEAST_MARGIN_M, _MARGIN_SHARE * span_m, reach_m), None
         for margin_m in (least_m + extra_m for extra_m in _WIDENINGS_M if span_m <= MAX_TRIP_M):
-            job = GraphJob(_cells_for(points, margin_m), mode, _box_around(points, margin_m))
+            job = GraphJob(_cells_for(points, margin_m), mode, _box_around(points, margin_m + _DETOUR_M[mode]))
             if len(job.cells) <= MAX_CELLS and not (corridor and corridor.serves(job)):
                 yield (corridor := self._open_one(job) or self._kept_one(job) or self._fetched(job, places[0]))
         if not corridor:

@@ -1,6 +1,7 @@
 """The fixed grid on which areas are fetched. A cell is at least 10 km a side, so a host learns nothing finer."""
 
 import math
+import random
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -63,6 +64,14 @@ def cells_along(points: Sequence[Point], radius_m: float) -> frozenset[Cell]:
             point = Point(start.lat + north * step / steps, wrap_longitude(start.lng + east * step / steps))
             cells.update(cells_around(point, radius_m))
     return frozenset(cells)
+
+
+def blurred(box: Box) -> Box:
+    """A box at least as large as a cell, with the given one anywhere inside. Neither crosses the 180th meridian."""
+    north, east = max(0, ROW_DEGREES - (box.north - box.south)), Cell.at(box.centre).box.width_degrees
+    east = max(0, east - box.width_degrees)
+    south, west = random.uniform(0, north), random.uniform(0, east)
+    return Box(box.south - south, box.west - west, box.north + north - south, box.east + east - west)
 
 
 def shape_of(cells: Iterable[Cell]) -> BaseGeometry:

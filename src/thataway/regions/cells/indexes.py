@@ -18,7 +18,7 @@ from thataway.core.notices import Notice
 from thataway.core.place import Place
 from thataway.places.index.reader import PlaceIndex
 from thataway.places.shapes import box_of, point_of
-from thataway.places.source import AreaNeed, Hit
+from thataway.places.source import AreaNeed, Hit, PlaceSource
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.fetcher import CellFetcher
 from thataway.regions.cells.grid import Cell, cells_around, shape_of
@@ -71,6 +71,9 @@ class CellIndexes:
             return False
         cell = Cell.at(place_id.point)
         return any([self._opened(layer.entry(cell), [cell]) for layer in Layer])  # noqa: C419 - open them all
+
+    def is_region(self, source: PlaceSource) -> bool:
+        return not isinstance(source, _CellIndex)
 
     def is_in_region(self, point: Point) -> bool:
         return any(region.coverage.holds(point) for region in self._regions())

@@ -15,11 +15,12 @@ from thataway.core.settings import Settings
 from thataway.places.index.build import build_index
 from thataway.places.sources.osm.features import Feature
 from thataway.places.sources.overture import features
+from thataway.regions.acquire.overture.parquet import joined
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import Cell, shape_of
 from thataway.regions.cells.jobs import IndexJob, Layer
 from thataway.regions.cells.preview import likely_rows
-from thataway.regions.cells.rows import ADDRESSES, PLACES, SEGMENTS, RowType, joined, open_rows
+from thataway.regions.cells.rows import ADDRESSES, PLACES, SEGMENTS, RowType, open_rows
 
 PREVIEW_ABOVE_PLACES = 12_000
 """About three seconds of indexing."""

@@ -1,6 +1,6 @@
 """Overture's rows for cells: from the cache where they are kept, else downloaded once for all who ask."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from thataway.core.progress import Progress
 from thataway.core.settings import Settings
 from thataway.places.sources.overture.features import ADDRESS_COLUMNS, PLACE_COLUMNS
 from thataway.regions.acquire.estimates import require_space
-from thataway.regions.acquire.overture.client import OvertureClient
-from thataway.regions.acquire.overture.parquet import rows_meeting
+from thataway.regions.acquire.overture.client import Advance, OvertureClient, RowQuery
+from thataway.regions.acquire.overture.parquet import joined, rows_meeting
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import Cell
 from thataway.regions.cells.notices import CacheNotWritable
@@ -42,7 +42,7 @@ class CellRows:
     def __init__(self, cache: CellCache, overture: OvertureClient, progress: Progress) -> None:
         self._cache, self._overture, self._progress = cache, overture, progress
 
-    def of(self, type: RowType, cells: Sequence[Cell]) -> dict[Cell, pa.Table]:
+    def of(self, type: RowType, cells: Sequence[Cell], advance: Advance | None = None) -> dict[Cell, pa.Table]:
         """A cell with no rows is left out. A segment that crosses a border is in both cells."""
         names = {cell: f"{type.name}-rows-{cell}" for cell in sorted(cells)}
         tables: dict[Cell, pa.Table | None] = {}
@@ -55,13 +55,22 @@ class CellRows:
                 require_space(self._cache.root, MAX_DOWNLOAD_BYTES)
                 boxes, report = [cell.box for cell in missing], partial(self._progress, type.stage)
                 report(0)
-                rows = self._overture.rows(type.name, boxes, type.columns, MAX_DOWNLOAD_BYTES, report)
+                query = RowQuery(type.name, boxes, type.columns, MAX_DOWNLOAD_BYTES)
+                rows = self._overture.rows(query, report, advance and _with_kept(advance, tables.values()))
                 for cell in missing:
                     tables[cell] = rows and rows_meeting(rows, [cell.box])
                     with self._cache.making(names[cell]) as folder:
                         if tables[cell]:
                             pq.write_table(tables[cell], folder / _FILE, compression="zstd")
         return {cell: table for cell, table in tables.items() if table}
+
+
+def _with_kept(advance: Advance, kept: Iterable[pa.Table | None]) -> Advance:
+    def use(downloaded: pa.Table | None) -> None:
+        tables = [table for table in (*kept, downloaded) if table]
+        advance.use(joined(tables) if tables else None)
+
+    return advance._replace(use=use)
 
 
 @contextmanager
@@ -75,8 +84,3 @@ def open_rows(settings: Settings, progress: Progress) -> Iterator[tuple[CellCach
             cache.evict()
     except OSError as error:
         raise FailedPrecondition(CacheNotWritable(cache.root, error.strerror or "")) from None
-
-
-def joined(tables: Sequence[pa.Table]) -> pa.Table:
-    """Cells may come from different releases, whose columns differ a little."""
-    return pa.concat_tables(tables, promote_options="permissive")

@@ -26,7 +26,7 @@ from thataway.places.sources.wikidata import client as wikidata
 from thataway.regions.acquire.catalogue import fetch_catalogue
 from thataway.regions.acquire.elevation import TERRAIN_TILES_URL
 from thataway.regions.acquire.geofabrik import Geofabrik
-from thataway.regions.acquire.overture.client import OvertureClient
+from thataway.regions.acquire.overture.client import OvertureClient, RowQuery
 from thataway.routes.streets.remote.client import PUBLIC_VALHALLA
 from thataway.routes.traffic.formats import traffic_source
 from thataway.routes.traffic.here import HereFlow
@@ -90,7 +90,7 @@ class ServiceChecks:
         def overture() -> None:
             with TemporaryDirectory() as folder:
                 client, boxes = OvertureClient(settings, http, Path(folder)), [Box.around(_HELSINKI, 10)]
-                client.rows("place", boxes, ["bbox"], _MAX_OVERTURE_BYTES, partial(no_progress, ""))
+                client.rows(RowQuery("place", boxes, ["bbox"], _MAX_OVERTURE_BYTES), partial(no_progress, ""))
 
         yield Check("Overture Maps", "Places and streets on demand", overture, self._unused(settings.overture_url))
         unused = self._unused(settings.geofabrik_url)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,11 +20,13 @@ from thataway.core.geo import Box
 from thataway.core.http import Http, Service
 from thataway.core.settings import Settings
 from thataway.regions.acquire.overture import notices
-from thataway.regions.acquire.overture.parquet import TIMEOUT_S, RemoteParquet, meets
+from thataway.regions.acquire.overture.parquet import TIMEOUT_S, RemoteParquet, RowGroup, joined, meets
 
 CATALOGUE_URL = "https://stac.overturemaps.org"
 DATA_URL = "https://overturemaps-us-west-2.s3.us-west-2.amazonaws.com"
 CATALOGUE_KEPT_S = 86_400
+WORTH_DEFERRING_BYTES = 15 * 10**6
+"""About a second of a home connection."""
 
 _RELEASE = re.compile(r"\d{4}-\d\d-\d\d[\w.-]{0,20}", re.ASCII)
 # A file is listed under its https and s3 addresses. Only the path is taken, so no catalogue can send us elsewhere.
@@ -31,6 +34,26 @@ _DATA_PATH = re.compile(r"/(release/[\w.-]+/theme(?:=|%3D)\w+/type(?:=|%3D)\w+/[
 _GROUPS_AT_ONCE = 8
 _REQUESTS_AT_ONCE = 16
 _LATEST = "latest"
+
+
+type _Groups = list[tuple[RemoteParquet, RowGroup]]
+
+
+class RowQuery(NamedTuple):
+    """The rows of one of Overture's types that meet one of the boxes."""
+
+    type: str
+    boxes: Sequence[Box]
+    columns: Sequence[str]
+    """They include `bbox`."""
+    max_bytes: int
+
+
+class Advance(NamedTuple):
+    """In a large download, the rows that meet `box` come first, and `use` gets them before the rest is asked for."""
+
+    box: Box
+    use: Callable[[pa.Table | None], None]
 
 
 def overture_service(settings: Settings) -> Service:
@@ -47,37 +70,43 @@ class OvertureClient:
         self.received_bytes = 0
         self._folder = folder / _digest(self._catalogue_url)
 
-    def rows(
-        self, type: str, boxes: Sequence[Box], columns: Sequence[str], max_bytes: int, report: Callable[[float], None]
-    ) -> pa.Table | None:
-        """The rows of one of Overture's types that meet a box, or None if there are none. `columns` include `bbox`."""
+    def rows(self, query: RowQuery, report: Callable[[float], None], advance: Advance | None = None) -> pa.Table | None:
+        """None if there are no such rows."""
         try:
-            return self._rows(type, boxes, columns, max_bytes, report)
+            return self._rows(query, report, advance)
         except NotFound:  # The release that we knew has been deleted.
             (self._folder / _LATEST).unlink(missing_ok=True)
         try:
-            return self._rows(type, boxes, columns, max_bytes, report)
+            return self._rows(query, report, advance)
         except NotFound as error:
             raise Unavailable(error.notice) from None
 
-    def _rows(
-        self, type: str, boxes: Sequence[Box], columns: Sequence[str], max_bytes: int, report: Callable[[float], None]
-    ) -> pa.Table | None:
+    def _rows(self, query: RowQuery, report: Callable[[float], None], advance: Advance | None) -> pa.Table | None:
+        type, boxes, columns, max_bytes = query
         release = self._release()
         paths = [path for path, extent in self._files(release, type) if any(meets(extent, box) for box in boxes)]
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as requests, ThreadPoolExecutor(_GROUPS_AT_ONCE) as readers:
             files = list(readers.map(lambda path: self._open(release, path), paths))
             groups = [(file, group) for file in files for group in file.row_groups(boxes, columns)]
-            total, done, tables = sum(group.size for _, group in groups), 0, []
+            total, done, tables = _size(groups), 0, []
             if total > max_bytes:
                 raise FailedPrecondition(notices.AreaTooLarge(total // 10**6))
-            read = readers.map(lambda job: job[0].read(job[1], boxes, columns, requests), groups)
-            for (_, group), table in zip(groups, read, strict=True):
-                tables += [table] if len(table) else []
-                done += group.size
-                self.received_bytes += group.size
-                report(done / total)
-        return pa.concat_tables(tables, promote_options="permissive") if tables else None
+
+            def download(batch: _Groups) -> pa.Table | None:
+                nonlocal done
+                read = readers.map(lambda job: job[0].read(job[1], boxes, columns, requests), batch)
+                for (_, group), table in zip(batch, read, strict=True):
+                    tables.extend([table] if len(table) else [])
+                    done += group.size
+                    self.received_bytes += group.size
+                    report(done / total)
+                return joined(tables) if tables else None
+
+            later = [job for job in groups if advance and not meets(job[1].extent, advance.box)]
+            if not advance or _size(later) < WORTH_DEFERRING_BYTES:
+                return download(groups)
+            advance.use(download([job for job in groups if job not in later]))
+            return download(later)
 
     def _release(self) -> str:
         pointer = self._folder / _LATEST
@@ -132,6 +161,10 @@ class OvertureClient:
         file = RemoteParquet(self._http, self._service, url)
         _keep(kept, file.footer)
         return file
+
+
+def _size(groups: _Groups) -> int:
+    return sum(group.size for _, group in groups)
 
 
 def _digest(text: str) -> str:

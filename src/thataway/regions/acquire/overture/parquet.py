@@ -2,7 +2,7 @@
 
 import io
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import NamedTuple, override
@@ -31,6 +31,7 @@ _EDGES = ("ymin", "xmin", "ymax", "xmax")
 
 class RowGroup(NamedTuple):
     number: int
+    extent: Box
     ranges: list[range]
     """The bytes that hold the wanted columns."""
 
@@ -57,8 +58,9 @@ class RemoteParquet:
             for number in range(self._metadata.num_row_groups):
                 group = self._metadata.row_group(number)
                 south, west, north, east = (group.column(at).statistics for at in edges)
-                if group.num_rows and any(meets(Box(south.min, west.min, north.max, east.max), box) for box in boxes):
-                    found.append(RowGroup(number, _joined([_bytes_of(group.column(at)) for at in wanted])))
+                extent = group.num_rows and Box(south.min, west.min, north.max, east.max)
+                if extent and any(meets(extent, box) for box in boxes):
+                    found.append(RowGroup(number, extent, _merged([_bytes_of(group.column(at)) for at in wanted])))
         return found
 
     def read(self, group: RowGroup, boxes: Sequence[Box], columns: Sequence[str], requests: Executor) -> pa.Table:
@@ -113,18 +115,23 @@ def rows_meeting(rows: pa.Table, boxes: Sequence[Box]) -> pa.Table:
     return rows.filter(pa.array(inside, pa.bool_()))
 
 
+def joined(tables: Iterable[pa.Table]) -> pa.Table:
+    """The rows may come from different releases, whose columns differ a little."""
+    return pa.concat_tables(tables, promote_options="permissive")
+
+
 def _bytes_of(chunk: pq.ColumnChunkMetaData) -> range:
     start = chunk.dictionary_page_offset if chunk.has_dictionary_page else chunk.data_page_offset
     return range(start, start + chunk.total_compressed_size)
 
 
-def _joined(spans: list[range]) -> list[range]:
-    joined: list[range] = []
+def _merged(spans: list[range]) -> list[range]:
+    merged: list[range] = []
     for span in sorted(spans, key=lambda span: span.start):
-        if joined and span.start - joined[-1].stop <= _JOINED_GAP_BYTES:
-            span = range(joined.pop().start, span.stop)
-        joined.append(span)
-    return joined
+        if merged and span.start - merged[-1].stop <= _JOINED_GAP_BYTES:
+            span = range(merged.pop().start, span.stop)
+        merged.append(span)
+    return merged
 
 
 class _SparseFile(io.RawIOBase):

@@ -16,7 +16,8 @@ from thataway.core.geo import Box
 from thataway.core.progress import Progress
 from thataway.places.sources.overture.features import PLACE_COLUMNS, open_places
 from thataway.regions.acquire.overture import notices
-from thataway.regions.acquire.overture.client import OvertureClient
+from thataway.regions.acquire.overture.client import OvertureClient, RowQuery
+from thataway.regions.acquire.overture.parquet import joined
 
 MAX_DOWNLOAD_BYTES = 300 * 10**6
 """The rows are held in memory. This is roughly two million places."""
@@ -34,9 +35,8 @@ def download_places(
     """Raises, and writes nothing, if the download fails or has far fewer places than the kept files."""
     boxes = list(dict.fromkeys(map(_widened, shapely.get_parts(area))))
     progress(_STAGE, 0)
-    rows = client.rows(
-        "place", boxes, PLACE_COLUMNS, int(min(max_bytes, MAX_DOWNLOAD_BYTES)), partial(progress, _STAGE)
-    )
+    query = RowQuery("place", boxes, PLACE_COLUMNS, int(min(max_bytes, MAX_DOWNLOAD_BYTES)))
+    rows = client.rows(query, partial(progress, _STAGE))
     progress(_STAGE, 1)
     new, old = _within(rows and open_places(rows), area), _within(_joined(kept), area)
     if len(new) < MIN_PLACES_KEPT * len(old):
@@ -55,7 +55,7 @@ def _joined(files: Sequence[Path]) -> pa.Table:
     """Each place once."""
     if not (tables := [table for table in map(pq.read_table, files) if len(table)]):
         return pa.table({})
-    rows = pa.concat_tables(tables, promote_options="permissive")
+    rows = joined(tables)
     return rows.take(pc.index_in(pc.unique(rows["id"]), rows["id"]))
 
 

@@ -168,7 +168,8 @@ class LocalStreets:
 
     def _is_walkable(self, trip: Trip, start: Point, snap: Snap) -> bool:
         """Whether a way that starts nearer to a point than to its snap leads there on foot, without a ferry."""
-        searcher = self._searchers[Mode.WALK]
+        if not (searcher := self._searchers.get(Mode.WALK)):
+            return True  # A graph of one other mode cannot tell.
         request = searcher.request(replace(trip, mode=Mode.WALK, modifiers=Modifiers()))
         request = request._replace(conditions=request.conditions._replace(barred=FERRY))
         ends = nearest_hits(
