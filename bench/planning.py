@@ -1,6 +1,8 @@
 """A 25 x 25 matrix beside OSRM in process, and searches along a drive, in CPU time.
 
 python -m bench.planning FOLDER [--tables N] [--searches N] [--modes MODE ...] [EXTRACT ...]
+
+Half of the tables only warm both sides up.
 """
 
 import random
@@ -47,7 +49,9 @@ def matrices(thataway, streets, osrm, mode, tables):
         "library": library,
         "OSRM": lambda table: osrm.table(*table),
     }
-    report(f"matrix {mode}", side_by_side(contenders, tables, block=5, clock=time.thread_time))
+    report(
+        f"matrix {mode}", side_by_side(contenders, tables, block=5, clock=time.thread_time, warming=len(tables) // 2)
+    )
     cells, chance = list(product(range(MATRIX_SIDE), repeat=2)), random.Random(7)
     pairs = [
         (answers[table][row]["durationSeconds"][column], route_seconds(thataway, mode, table[0][row], table[1][column]))
@@ -71,7 +75,7 @@ def searches(thataway, pairs):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--tables", type=int, default=20)
+    parser.add_argument("--tables", type=int, default=40)
     parser.add_argument("--searches", type=int, default=80)
     options = parser.parse_intermixed_args()
     for name, thataway, region in regions(options):

@@ -2,7 +2,7 @@
 
 python -m bench.routes FOLDER [--pairs N] [--modes MODE ...] [--build] [EXTRACT ...]
 
-FOLDER keeps OSRM, its graphs and our regions for the next run.
+FOLDER keeps OSRM, its graphs and our regions for the next run. Half of the pairs only warm both sides up.
 """
 
 import argparse
@@ -83,7 +83,7 @@ def routes(thataway, streets, osrm, mode, pairs):
             return thataway.call("compute_routes", requests[pair])
 
     contenders = {"engine": engine, "library": library, "OSRM": lambda pair: osrm.route(pair, overview="full")}
-    report(f"route {mode}", side_by_side(contenders, pairs, block=50, clock=time.thread_time))
+    report(f"route {mode}", side_by_side(contenders, pairs, block=50, clock=time.thread_time, warming=len(pairs) // 2))
 
 
 def builds(name, folder):
@@ -116,7 +116,7 @@ def regions(options):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--pairs", type=int, default=500)
+    parser.add_argument("--pairs", type=int, default=1000)
     parser.add_argument("--build", action="store_true", help="also time both builds")
     options = parser.parse_intermixed_args()
     for name, thataway, region in regions(options):

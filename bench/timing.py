@@ -18,8 +18,11 @@ class Timing(NamedTuple):
         return f"median {self.median_ms:.3f} ms, p95 {self.p95_ms:.3f} ms"
 
 
-def side_by_side(contenders, inputs, *, block=10, clock=time.perf_counter):
-    """Call each contender once with each input, taking turns every `block` inputs and rotating who goes first."""
+def side_by_side(contenders, inputs, *, block=10, clock=time.perf_counter, warming=0):
+    """Call each contender once with each input, taking turns every `block` inputs and rotating who goes first.
+
+    The first `warming` inputs are not timed.
+    """
     inputs = list(inputs)
     order = list(contenders)
     seconds = {name: [] for name in order}
@@ -30,4 +33,4 @@ def side_by_side(contenders, inputs, *, block=10, clock=time.perf_counter):
                 contenders[name](one)
                 seconds[name].append(clock() - began)
         order.append(order.pop(0))
-    return {name: Timing.of(times) for name, times in seconds.items()}
+    return {name: Timing.of(times[warming:]) for name, times in seconds.items()}

@@ -1,6 +1,6 @@
 """The place that all domains share, and the credit for its data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -62,6 +62,8 @@ class Place:
     """Set for anything larger than a point."""
     entrances: tuple[Point, ...] = ()
     """Its entrances, best first. Set for large places such as parks and airports."""
+    car_parks: tuple[Point, ...] = ()
+    """Public ones within it, best first. Set for a huge place that a trip calls at."""
 
     @classmethod
     def at(cls, point: Point, name: str = "") -> "Place":
@@ -75,7 +77,11 @@ class Place:
     @property
     def label(self) -> str:
         """Name and address: enough for a reader to notice a wrong match."""
-        return ", ".join(part for part in (self.name, self.address) if part) or str(self.point)
+        return (
+            f"{self.name}, {self.address}"
+            if self.name and self.address
+            else self.name or self.address or str(self.point)
+        )
 
     @property
     def credit(self) -> Credit:
@@ -95,3 +101,8 @@ class Place:
             return Credit(OPENSTREETMAP, f"{_OSM_SITE}/{origin.name.lower()}/{number}")
         name = LANDMARK_LIST if origin is Origin.LANDMARK else OPENSTREETMAP
         return Credit(name, f"{_OSM_SITE}/?mlat={point.lat:.6f}&mlon={point.lng:.6f}")
+
+
+def sources_of(places: Iterable[Place]) -> list[str]:
+    """Whom to credit for an answer about these places on the map."""
+    return [OPENSTREETMAP, *[place.credit.name for place in places if place.id.origin is not Origin.POSITION]]

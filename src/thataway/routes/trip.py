@@ -118,6 +118,15 @@ class Route:
     credits: Sequence[Credit] = ()
     """Sources besides OpenStreetMap."""
 
+    @property
+    def waypoints(self) -> list[Place]:
+        """In the order of the visits."""
+        return [self.legs[0].start, *[leg.end for leg in self.legs]]
+
+    @property
+    def distance_m(self) -> float:
+        return sum([leg.distance_m for leg in self.legs])
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:

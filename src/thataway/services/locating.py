@@ -1,6 +1,7 @@
 """Turns the locations in a request into places, whichever way each is given."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from thataway.core.geo import Point
@@ -9,8 +10,11 @@ from thataway.core.notices import Notice
 from thataway.core.place import Kind, Place
 from thataway.places.query import Query, Resolution
 from thataway.services import notices
+from thataway.services.car_parks import with_car_parks
 from thataway.services.context import Context
 from thataway.services.google_places import is_google_id, locate_google_id
+
+_WHOLE_AREAS = frozenset({Kind.STATE, Kind.COUNTRY})
 
 
 class Locatable(Protocol):
@@ -25,6 +29,8 @@ class Locatable(Protocol):
 
 
 def locate(location: Locatable, context: Context, *, language: str = "", town_will_do: bool = False) -> Resolution:
+    if point := location.point:
+        return Resolution(Place.at(point))
     found = _locate(location, context, language, town_will_do)
     return found if town_will_do else context.services.finder.exact(found, language)
 
@@ -32,8 +38,6 @@ def locate(location: Locatable, context: Context, *, language: str = "", town_wi
 def _locate(location: Locatable, context: Context, language: str, town_will_do: bool) -> Resolution:
     if location.address:
         return context.services.finder.resolve(Query(location.address, language=language), town_will_do=town_will_do)
-    if location.point:
-        return Resolution(Place.at(location.point))
     place_id = bare_id(location.place_id or "")
     if is_google_id(place_id):
         return locate_google_id(place_id, context, language)
@@ -45,24 +49,24 @@ def locate_together(
 ) -> list[Resolution]:
     """Locates the waypoints of one trip, using each as context for the others' names."""
     fixed = {index: locate(one, context, language=language) for index, one in enumerate(locations) if not one.address}
-    if len(fixed) == len(locations):
-        return list(fixed.values())
-    clues = [one.address or fixed[index].place.point for index, one in enumerate(locations)]
-    finder = context.services.finder
-    found = finder.resolve_together(clues, bias=bias, language=language)
-    return [fixed.get(index) or finder.exact(resolution, language) for index, resolution in enumerate(found)]
+    found, services = list(fixed.values()), context.services
+    if len(fixed) < len(locations):
+        clues = [one.address or fixed[index].place.point for index, one in enumerate(locations)]
+        found = services.finder.resolve_together(clues, bias=bias, language=language)
+        found = [fixed.get(index) or services.finder.exact(one, language) for index, one in enumerate(found)]
+    return [replace(one, place=with_car_parks(one.place, services)) if one.place.extent else one for one in found]
 
 
 def match_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice]:
     """Notices for the locations that may not be what was meant."""
     for location, resolution in zip(locations, found, strict=True):
         yield from resolution.notices
-        if location.address and not resolution.certain and not resolution.notices:
+        if not resolution.certain and location.address and not resolution.notices:
             yield notices.UncertainMatch(location.address, resolution.place)
 
 
 def waypoint_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice]:
     yield from match_notices(locations, found)
-    for place in (resolution.place for resolution in found):
-        if place.kind in (Kind.STATE, Kind.COUNTRY):
-            yield notices.WholeAreaAsPoint(place)
+    for resolution in found:
+        if resolution.place.kind in _WHOLE_AREAS:
+            yield notices.WholeAreaAsPoint(resolution.place)

@@ -233,6 +233,32 @@ def test_a_path_that_joins_nothing_is_passed_over_but_a_street_is_an_island(tmp_
     assert (bool(answer.routes), kinds(answer)) == (has_route, [notices.RouteGap if has_route else notices.NotJoined])
 
 
+@pytest.mark.parametrize("highway", ["motorway_link", "trunk", "residential"])
+@pytest.mark.parametrize(("stub", "ends"), [("bxy", "ya"), ("yxb", "ay"), ("xy", "ay"), ("xy", "ya")])
+def test_a_one_way_road_that_the_edge_of_the_map_cuts_is_no_island(tmp_path, highway, stub, ends):
+    toy = (
+        ToyMap("a-------b-x-y\n........c", cell_m=100)
+        .way("abc", **STREET)
+        .way(stub, highway=highway, oneway="yes", foot="no")
+    )
+    answer = plan(toy_streets(toy, tmp_path), [toy[mark] for mark in ends])
+    assert (sorted(marks_passed(toy, answer.routes[0])), kinds(answer)) == (["a", "b"], [notices.RouteGap])
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("ends", "peers_m"),
+    [
+        ([Point(-23.5556418, -46.6641931), Point(-23.5188991, -46.6265461)], 6327),
+        ([Point(-23.5216116, -46.6589229), Point(-23.5202857, -46.6266622)], 3957),
+    ],
+)
+def test_a_drive_to_a_slip_road_that_comes_from_beyond_the_map_ends_nearby(built_once, ends, peers_m):
+    answer = plan(real_streets(built_once, "sao-paulo-roads"), ends)
+    assert length_m(answer.routes[0]) == pytest.approx(peers_m, rel=0.2)
+    assert notices.RouteGap in kinds(answer)
+
+
 @pytest.mark.thorough
 def test_a_drive_to_the_ski_area_of_malbun_stays_on_roads(built_once):
     middle, box = Point(47.0953, 9.6140), Box(47.0865, 9.5965, 47.1075, 9.6305)

@@ -2,13 +2,16 @@
 
 import pytest
 
-from tests.support.roads import TUESDAY_NOON, ask, drive, notices, toy_home, way_of
+from tests.support.roads import TUESDAY_NOON, ask, drive, notices, toy_home, way_of, waypoint
 from tests.support.toy_map import ToyMap
+from thataway.core import polyline
 from thataway.core.errors import NotFound
 from thataway.core.geo import Box, Point
 from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
 from thataway.routes.trip import Mode, Trip
+from thataway.services.locating import locate_together
+from thataway.tools.common.wire import Location
 
 GRID = ["".join(chr(0x4E00 + 8 * row + column) for column in range(8)) for row in range(8)]
 MAP = ToyMap(
@@ -111,3 +114,49 @@ def test_a_drive_to_an_estate_that_only_a_path_joins_ends_outside_it(built_once,
     usual = [drive(thataway, town, marks) for marks in trips]
     assert way_of(usual[0], town)[-1] in "".join(GRID)
     assert "at a road open to cars" in notices(usual[0])
+
+
+def test_a_drive_to_a_ski_area_ends_at_its_public_car_park(built_once, open_thataway):
+    toy = ToyMap(
+        """
+        ....1-----------2
+        ....|...........|
+        a---+-bp........|
+        ....|.|.........|
+        ....|.cq........|
+        ....|.|.........|
+        ....|.d---m---f.e
+        ....|...........|
+        ....|...........|
+        ....|...........|
+        ....|...........|
+        ....|...........|
+        ....4-----------3
+        """,
+        cell_m=250,
+    )
+    toy.points |= {mark: Point(toy[road].lat, toy[road].lng + 2e-4) for mark, road in ("pb", "qc")}
+    toy.way("12e341", landuse="winter_sports", name="Gamsalp").tag("e", entrance="main")
+    toy.points |= {mark: Point(toy[mark].lat - 0.004, toy[mark].lng) for mark in "bpcq"}
+    toy.way("abcd", highway="tertiary", name="Bergstrasse").way("dmf", highway="service", access="private")
+    toy.tag("p", amenity="parking").tag("q", amenity="parking", access="private")
+    thataway = open_thataway(toy_home(built_once, "ski-area", toy), now=TUESDAY_NOON)
+    request = {"origin": waypoint(toy["a"]), "destination": {"address": "Gamsalp"}, "includePolyline": True}
+    answer = thataway.call("compute_routes", request)
+    assert (way_of(answer, toy), notices(answer)) == ("ab", "")
+    token = answer["routes"][0]["retrievalToken"]
+    assert "changed" not in notices(
+        thataway.call("search_along_route", {"textQuery": "parking", "retrievalToken": token})
+    )
+
+
+@pytest.mark.thorough
+def test_a_drive_to_the_slopes_of_malbun_ends_at_a_car_park(home_with, open_thataway):
+    thataway = open_thataway(home_with("liechtenstein-2021"))
+    request = {"origin": waypoint(Point(47.1410, 9.5215)), "destination": {"address": "Malbun ski area"}}
+    slopes = locate_together([Location(**request["destination"])], thataway.context)[0].place
+    answer = thataway.call("compute_routes", request | {"includePolyline": True})
+    end = polyline.decode(answer["routes"][0]["encodedPolyline"])[-1]
+    assert slopes.tags["landuse"] == "winter_sports"
+    assert end.distance_to(slopes.car_parks[0]) < 100
+    assert "private" not in notices(answer)

@@ -63,19 +63,16 @@ class Recipe(NamedTuple):
 
 def token_for(trip: Trip, route: Route) -> str:
     wishes = trip.modifiers
-    avoided = (wishes.avoid_tolls, wishes.avoid_highways, wishes.avoid_ferries)
-    switches = (trip.arrive_by, trip.live, trip.alternatives, *avoided, trip.is_time_given)
-    numbers = [
-        sum(is_on << bit for bit, is_on in enumerate(switches)),
-        (trip.time - _EPOCH) // _MINUTE,
-        round(sum(leg.distance_m for leg in route.legs)),
-    ]
+    switches = trip.arrive_by | trip.live << 1 | trip.alternatives << 2 | trip.is_time_given << 6
+    switches |= wishes.avoid_tolls << 3 | wishes.avoid_highways << 4 | wishes.avoid_ferries << 5
+    numbers = [switches, (trip.time - _EPOCH) // _MINUTE, round(route.distance_m)]
     last_lat = last_lng = 0
-    for origin, number, point in (route.legs[0].start.id, *(leg.end.id for leg in route.legs)):
+    for place in route.waypoints:
+        origin, number, point = place.id
         lat, lng = round(point.lat * _STEPS_PER_DEGREE), round(point.lng * _STEPS_PER_DEGREE)
         numbers += (ord(origin) - ord("a"), number, lat - last_lat, lng - last_lng)
         last_lat, last_lng = lat, lng
-    body = bytes(_packed(numbers))
+    body = _packed(numbers)
     return _PREFIX + base64.urlsafe_b64encode(body + _checksum(body)).decode().rstrip("=")
 
 
@@ -122,13 +119,15 @@ def _recipe(numbers: Sequence[int]) -> Recipe:
     )
 
 
-def _packed(numbers: Iterable[int]) -> Iterator[int]:
+def _packed(numbers: Iterable[int]) -> bytes:
+    body = bytearray()
     for signed in numbers:
         number = ~(signed << 1) if signed < 0 else signed << 1
         while number >= _MORE:
-            number, low = divmod(number, _MORE)
-            yield _MORE + low
-        yield number
+            body.append(_MORE + number % _MORE)
+            number //= _MORE
+        body.append(number)
+    return bytes(body)
 
 
 def _unpacked(body: bytes) -> Iterator[int]:

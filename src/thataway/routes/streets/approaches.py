@@ -15,6 +15,7 @@ PASSED_OVER_M = 150
 _MAX_EXTRA_REACH_M = 4000
 _MAX_ENTRANCES_TRIED = 4
 _LARGE_RADIUS_M = 150
+_AT_THE_DOOR_M = 250.0
 
 
 class Approach(NamedTuple):
@@ -29,7 +30,7 @@ def approaches(place: Place, mode: Mode) -> list[Approach]:
     """Best first."""
     if place.kind is Kind.POSITION:
         return [Approach(place.point, REACH_M, FERRY)]
-    inner_m, outer_m = _radii_m(place)
+    inner_m, outer_m = radii_m(place)
     targets = [(entrance, REACH_M) for entrance in place.entrances[:_MAX_ENTRANCES_TRIED]]
     bans = [FERRY]
     # Nobody reaches a shop from the motorway behind it or the tunnel below, nor a ski area by its service tracks.
@@ -39,11 +40,16 @@ def approaches(place: Place, mode: Mode) -> list[Approach]:
     if inner_m >= _LARGE_RADIUS_M:
         public = bans[0] | PRIVATE | TRACK * (mode is Mode.DRIVE)
         first = [Approach(*target, public & ~PRIVATE) for target in targets]
+        if mode is Mode.DRIVE:
+            # A private road will do only if it is the entrance's own drive.
+            doors = (*(entrance for entrance, _ in targets), *place.car_parks)
+            first = [Approach(door, _AT_THE_DOOR_M, public & ~PRIVATE) for door in doors]
+            first += [Approach(*target, public) for target in targets]
         return [*first, Approach(place.point, REACH_M + outer_m, public), *found]
     return found
 
 
-def _radii_m(place: Place) -> tuple[float, float]:
+def radii_m(place: Place) -> tuple[float, float]:
     """Half the shorter and half the longer side. A road far from the middle of a lake can still be at its edge."""
     box = place.extent
     if not box or place.kind is not Kind.POINT_OF_INTEREST:

@@ -78,7 +78,7 @@ class StreetRoute(NamedTuple):
 
     @property
     def duration_s(self) -> float:
-        return sum(path.duration_s for path in self.paths)
+        return sum([path.duration_s for path in self.paths])
 
     @property
     def flags(self) -> int:
@@ -99,7 +99,7 @@ class StreetRoute(NamedTuple):
         return Box(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
 
     def period(self, trip: Trip) -> tuple[datetime, datetime]:
-        time, duration = trip.time.astimezone(UTC), timedelta(seconds=round(self.duration_s))
+        time, duration = trip.time.astimezone(UTC), timedelta(0, round(self.duration_s))
         return (time - duration, time) if trip.arrive_by else (time, time + duration)
 
 

@@ -59,13 +59,8 @@ def _caveats(trip: Trip, itineraries: Sequence[StreetRoute]) -> Iterator[Notice]
         if snap.is_far:
             verb = "starts" if index == 0 else "ends" if index == len(best.snaps) - 1 else "stops"
             yield notices.RouteGap(trip.mode, snap.place, snap.gap_m, verb, "the nearest" if snap.is_nearest else "a")
-    for flag, is_avoided, what in (
-        (TOLL, wishes.avoid_tolls and trip.mode is Mode.DRIVE, "a toll road"),
-        (HIGHWAY, wishes.avoid_highways and trip.mode is Mode.DRIVE, "a highway"),
-        (FERRY, wishes.avoid_ferries, "a ferry"),
-    ):
-        if is_avoided and any(one.flags & flag for one in itineraries):
-            yield notices.NotAvoided("The route" if best.flags & flag else "An alternative route", what)
+    if wishes.avoid_tolls or wishes.avoid_highways or wishes.avoid_ferries:
+        yield from _not_avoided(trip, itineraries)
     yield from wheelchair_notices(trip)
     if flags := best.flags:
         yield from (warning for flag, warning in _WARNINGS.items() if flags & flag)
@@ -73,3 +68,14 @@ def _caveats(trip: Trip, itineraries: Sequence[StreetRoute]) -> Iterator[Notice]
         yield notices.NoAlternativesWithStops()
     if trip.with_steps and not best.has_language:
         yield notices.DirectionsInEnglish(trip.language)
+
+
+def _not_avoided(trip: Trip, itineraries: Sequence[StreetRoute]) -> Iterator[Notice]:
+    wishes = trip.modifiers
+    for flag, is_avoided, what in (
+        (TOLL, wishes.avoid_tolls and trip.mode is Mode.DRIVE, "a toll road"),
+        (HIGHWAY, wishes.avoid_highways and trip.mode is Mode.DRIVE, "a highway"),
+        (FERRY, wishes.avoid_ferries, "a ferry"),
+    ):
+        if is_avoided and any(one.flags & flag for one in itineraries):
+            yield notices.NotAvoided("The route" if itineraries[0].flags & flag else "An alternative route", what)

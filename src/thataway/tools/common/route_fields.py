@@ -12,9 +12,11 @@ RoutingPreference = Literal[
     "ROUTING_PREFERENCE_TRAFFIC_UNAWARE", "ROUTING_PREFERENCE_TRAFFIC_AWARE_OPTIMAL", "ROUTING_PREFERENCE_UNSPECIFIED"
 ]
 
+_MODES = {mode.value: mode for mode in Mode} | {"ROUTE_TRAVEL_MODE_UNSPECIFIED": Mode.DRIVE}
+
 
 def mode_named(travel_mode: TravelMode) -> Mode:
-    return Mode.DRIVE if travel_mode == "ROUTE_TRAVEL_MODE_UNSPECIFIED" else Mode(travel_mode)
+    return _MODES[travel_mode]
 
 
 class RouteModifiers(Input, frozen=True):

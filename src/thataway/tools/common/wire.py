@@ -21,10 +21,12 @@ from thataway.tools.common.drawing import Drawing
 MAX_TEXT_LENGTH = 500
 MAX_BATCH_SIZE = 20
 _COORDINATE_DECIMALS = 7
+_ALWAYS_TIDY = frozenset({int, float, dict, list})
 # No name looks like one of these, and models do send them as addresses.
 _PLACE_ID = re.compile(rf"{RESOURCE_PREFIX}[\w-]+|({ID_PREFIX}|ChIJ)[\w-]{{23,24}}", re.ASCII)
 _LINK = re.compile(r"https?://|[\w.]*(goo\.gl|g\.co|google)[a-z.]*/", re.IGNORECASE)
-_MARKUP = re.compile(r"[][<>`*~\\]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=:)/(?=/)|(?<=\bwww)\.", re.IGNORECASE)
+# Each branch begins with its character, which lets the scan skip all others.
+_MARKUP = re.compile(r"[][<>`*~\\]|_(?<![^\W_]_)|_(?![^\W_])|&(?=#?\w+;)|/(?<=:/)(?=/)|\.(?<=\b[Ww]{3}\.)")
 _LOOKALIKES = dict(zip("[]<>`*~\\_&/.", "()‹›'∗∼⧵＿＆∕․", strict=True))
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT_LENGTH)]
@@ -50,10 +52,11 @@ class Input(Message):
     @classmethod
     def _tidy(cls, sent: Any) -> Any:
         """Read an object or list that came as a string, an enum in any case, and null or "" as absent. Clean text."""
-        sent = _unquoted(sent)
-        if not isinstance(sent, dict):
+        if not isinstance(sent, dict) and not isinstance(sent := _unquoted(sent), dict):
             return sent
         spellings, types = _fields_of(cls)
+        if sent.keys() <= types.keys() and _ALWAYS_TIDY.issuperset(map(type, sent.values())):
+            return sent
         tidy: dict[str, Any] = {}
         for key, given in sent.items():
             value = clean(given) if isinstance(given, str) else given
@@ -123,15 +126,18 @@ class Location(Input):
 
     @property
     def point(self) -> Point | None:
-        return self.lat_lng.point if self.lat_lng else None
+        return Point(position.latitude, position.longitude) if (position := self.lat_lng) else None
 
     @model_validator(mode="before")
     @classmethod
     def _drop_empty_position(cls, sent: Any) -> Any:
-        return {key: value for key, value in sent.items() if value != {}} if isinstance(sent, dict) else sent
+        has_any = isinstance(sent, dict) and {} in sent.values()
+        return {key: value for key, value in sent.items() if value != {}} if has_any else sent
 
     @model_validator(mode="after")
     def _exactly_one(self) -> Self:
+        if self.lat_lng and self.address is self.place_id is None:
+            return self
         # Models that must fill every field send 0,0 beside the one that they mean.
         if (self.address or self.place_id) and self.lat_lng and self.lat_lng.point == (0, 0):
             self.lat_lng = None

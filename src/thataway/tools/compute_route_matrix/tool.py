@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from thataway.core.imports import import_lock
-from thataway.core.place import OPENSTREETMAP, OPENSTREETMAP_COPYRIGHT, Place
+from thataway.core.place import OPENSTREETMAP_COPYRIGHT, Place, sources_of
 from thataway.routes.trip import Trip
 from thataway.services.context import Context
 from thataway.services.locating import locate_together, waypoint_notices
@@ -35,11 +35,7 @@ def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -
     streets = context.services.planner.streets_for(trip)
     tables = MatrixBuilder(streets, trip)
     matrix = tables.matrix(origins, destinations)
-    sources = [
-        OPENSTREETMAP,
-        *(place.credit.name for place in places),
-        *(credit.name for credit in streets.credits(trip.mode)),
-    ]
+    sources = [*sources_of(places), *(credit.name for credit in streets.credits(trip.mode))]
     return ComputeRouteMatrixResponse(
         origins=[place.label for place in origins],
         destinations=[place.label for place in destinations],

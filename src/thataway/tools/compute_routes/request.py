@@ -35,7 +35,9 @@ Timestamp = Annotated[AwareDatetime, BeforeValidator(_with_an_offset)]
 class ComputeRoutesRequest(Input):
     origin: Location
     destination: Location
-    intermediate_waypoints: list[Location] = Field([], max_length=MAX_STOPS, description="In order. Not with TRANSIT.")
+    intermediate_waypoints: list[Location] = Field(
+        default_factory=list, max_length=MAX_STOPS, description="In order. Not with TRANSIT."
+    )
     travel_mode: TravelMode = Field("DRIVE", description="Default DRIVE.")
     departure_time: Timestamp | None = Field(None, description="RFC 3339 with offset. Default now.")
     arrival_time: Timestamp | None = Field(None, description="Instead of departureTime.")
@@ -75,6 +77,8 @@ class ComputeRoutesRequest(Input):
     def time(self, now: datetime) -> datetime:
         """The time of the trip. Raises InvalidArgument if its mode cannot be planned for then."""
         time = self.departure_time or self.arrival_time or now
+        if time is now:
+            return now
         if self.mode is Mode.TRANSIT:
             back, ahead = timedelta(TRANSIT_DAYS_BACK), timedelta(TRANSIT_DAYS_AHEAD)
         else:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from thataway.core import polyline
 from thataway.core.clock import zone_at
-from thataway.core.place import OPENSTREETMAP, OPENSTREETMAP_COPYRIGHT, Place
+from thataway.core.place import OPENSTREETMAP_COPYRIGHT, Place, sources_of
 from thataway.core.urls import is_url
 from thataway.routes import trip
 from thataway.routes.analysis.tokens import token_for
@@ -129,18 +129,19 @@ class RouteView(Message):
 
     @classmethod
     def of(cls, route: trip.Route, asked: trip.Trip, *, with_polyline: bool) -> Self:
+        legs = route.legs if asked.with_steps else ()
         answer = cls(
-            distance_meters=round(sum(leg.distance_m for leg in route.legs)),
+            distance_meters=round(route.distance_m),
             duration=duration_text(route.arrival.timestamp() - route.departure.timestamp()),
             attribution=_attribution(route, asked.mode),
             encoded_polyline=polyline.encode(route.shape) if with_polyline else None,
             retrieval_token=token_for(asked, route) if asked.mode is trip.Mode.DRIVE else None,
             optimized_intermediate_waypoint_index=list(route.stop_order),
+            legs=[LegView.of(leg, asked.mode, with_profile=with_polyline) for leg in legs],
         )
         if asked.with_steps:
             answer.departure_time, answer.arrival_time = time_text(route.departure), time_text(route.arrival)
             answer.time_zone = zone_at(asked.waypoints[0].point).key
-            answer.legs = [LegView.of(leg, asked.mode, with_profile=with_polyline) for leg in route.legs]
         return answer
 
 
@@ -150,10 +151,9 @@ class ComputeRoutesResponse(Response):
 
 def _attribution(route: trip.Route, mode: trip.Mode) -> Attribution:
     """The title names what each waypoint was taken to mean, so that a reader can notice a mistake."""
-    origin, destination = route.legs[0].start, route.legs[-1].end
-    subject = f"{origin.label} to {destination.label}{_via([leg.end for leg in route.legs[:-1]])}"
-    sources = [OPENSTREETMAP, origin.credit.name, *(leg.end.credit.name for leg in route.legs)]
-    return Attribution.crediting(subject, [*sources, *(credit.name for credit in route.credits)], _page(route, mode))
+    origin, *stops, destination = places = route.waypoints
+    sources = sources_of(places) + [credit.name for credit in route.credits]
+    return Attribution.crediting(f"{origin.label} to {destination.label}{_via(stops)}", sources, _page(route, mode))
 
 
 def _page(route: trip.Route, mode: trip.Mode) -> str:

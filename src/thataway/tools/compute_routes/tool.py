@@ -55,9 +55,7 @@ def _lateness(trip: Trip, plan: Plan, now: datetime) -> Iterator[Notice]:
 
 
 def _drawing(trip: Trip, plan: Plan) -> Drawing:
-    places: Sequence[Place] = trip.waypoints
-    if plan.routes:
-        places = [places[0], *(leg.end for leg in plan.routes[0].legs)]
+    places: Sequence[Place] = plan.routes[0].waypoints if plan.routes else trip.waypoints
     pins = [Marker(mark, place.label, place.point) for mark, place in zip(_MARKS, places, strict=False)]
     return Drawing(pins, [route.shape for route in plan.routes])
 

@@ -11,6 +11,7 @@ from thataway.core.place import Place
 from thataway.routes.analysis.course import Course, follow, legs_of
 from thataway.routes.analysis.tokens import read_token
 from thataway.routes.trip import Route, Trip
+from thataway.services.car_parks import with_car_parks
 from thataway.services.context import Context
 from thataway.services.locating import locate_together, waypoint_notices
 from thataway.tools.search_along_route.notices import NoRouteToSearch, PolylineTooShort, RouteChanged
@@ -40,7 +41,7 @@ def searched_route(request: SearchAlongRouteRequest, context: Context) -> Search
 
 def _from_token(token: str, request: SearchAlongRouteRequest, context: Context) -> SearchedRoute:
     recipe, services = read_token(token), context.services
-    places = [services.finder.lookup(place_id, request.language_code) for place_id in recipe.waypoints]
+    places = [with_car_parks(services.finder.lookup(one, request.language_code), services) for one in recipe.waypoints]
     trip = replace(recipe.trip(places, services.clock.now()), with_shape=True)
     routes = _routes(trip, context)
     misfits_m = [abs(sum(leg.distance_m for leg in route.legs) - recipe.distance_m) for route in routes]

@@ -136,14 +136,13 @@ def explore(  # noqa: C901
     side: int,
     source: Any,
     target: Any,
-    cells: Any,
     stop: Any,
 ) -> int:
     """Searches from the source, or BACKWARD from the target. The other may be empty.
 
-    Puts the best way in the first of `cells`. Lists the settled states in `visited` and counts them, or is OVER_BUDGET.
+    Puts the best way in `work.cells`. Lists the settled states in `visited` and counts them, or is OVER_BUDGET.
     """
-    other, congestion, cell, heap = 1 - side, conditions.congestion, cells[0, 0], frontier.heap
+    other, congestion, cell, heap = 1 - side, conditions.congestion, work.cells[0, 0], frontier.heap
     starts = goals = 0
     for row in range(3):
         seeds = work.seeds[row]
@@ -161,7 +160,7 @@ def explore(  # noqa: C901
             cell_from_seeds(cell, seeds, count)
         starts, goals = count if row == side else starts, count if row == other else goals
     goal_seeds, goal_labels, goal_stamp = work.seeds[other][:goals], work.labels[SPARE], next_stamp(work.stamps, SPARE)
-    climb(network.ranks, network.shortcuts, other, goal_seeds, goal_labels, goal_stamp, work.visited[SPARE])
+    climb(network.ranks, network.shortcuts, other, goal_seeds, goal_labels, goal_stamp, work.visited[SPARE], work.keys)
 
     labels, stamp, states = work.labels[side], next_stamp(work.stamps, side), network.states
     size = settled = 0

@@ -17,8 +17,8 @@ UP, DOWN = 0, 1
 _BEATEN = -2
 
 
-def customize(edges: Array, turns: Array, states: Array, incoming: Array) -> tuple[Array, Array, Array]:
-    """The ranks, shortcuts and contents of a network. A turn may be UNREACHABLE."""
+def customize(edges: Array, turns: Array, states: Array, incoming: Array) -> tuple[Array, Array, Array, Array]:
+    """The ranks, shortcuts, pieces and contents of a network. A turn may be UNREACHABLE."""
     edges, turns, states, incoming = (frozen(array.view()) for array in (edges, turns, states, incoming))
     count = len(states) - 1
     parents, marks, firsts = (
@@ -35,14 +35,12 @@ def customize(edges: Array, turns: Array, states: Array, incoming: Array) -> tup
     # A pair of neighbours has two slots, up and down, and each slot has a cost and two halves.
     weights, halves = np.full(2 * len(uppers), UNREACHABLE, np.int32), np.full((2 * len(uppers), 2), NONE, np.int32)
     _weigh(turns, firsts, uppers, weights, halves)
-    kept = np.count_nonzero(halves[:, 0] >= 0)
-    ranks, shortcuts, contents = (
-        records(RANK, count + 1, parent=parents),
-        np.zeros(kept, SHORTCUT),
-        np.zeros(kept, CONTENT),
-    )
-    _keep(edges, turns, firsts, uppers, weights, halves, ranks, shortcuts, contents)
-    return frozen(ranks), frozen(shortcuts), frozen(contents)
+    is_kept = halves[:, 0] >= 0
+    ranks, shortcuts = records(RANK, count + 1, parent=parents), np.zeros(np.count_nonzero(is_kept), SHORTCUT)
+    pieces = np.zeros(len(shortcuts), np.int32)
+    contents = np.zeros(np.count_nonzero(is_kept & (halves[:, 1] != NONE)), CONTENT)
+    _keep(edges, turns, firsts, uppers, weights, halves, ranks, shortcuts, pieces, contents)
+    return frozen(ranks), frozen(shortcuts), frozen(pieces), frozen(contents)
 
 
 @part
@@ -51,6 +49,17 @@ def flags_of(row: Any) -> int:
     schedule = np.int64(row["schedule"])
     flags: int = row["flags"] | (1 << FIRST_SCHEDULE_BIT + schedule % SCHEDULE_BITS if schedule else 0)
     return flags
+
+
+@part
+def figures_of(edges: Any, turns: Any, contents: Any, piece: int) -> tuple[float, float, float, int]:
+    """The seconds, delay, metres and flags of a piece."""
+    if piece < 0:
+        turn = turns[~piece]
+        return turn["seconds"], turn["delay"], edges[turn["arc"] >> 1]["metres"], flags_of(turn)
+    content = contents[piece]
+    flags: Any = np.int64(content["flags"])
+    return content["seconds"], content["delay"], content["metres"], flags
 
 
 @kernel
@@ -119,10 +128,11 @@ def _keep(
     halves: Any,
     ranks: Any,
     shortcuts: Any,
+    pieces: Any,
     contents: Any,
 ) -> None:
-    """Both halves of a shortcut that is kept are kept too, and come before it. `weights` ends up as their numbers."""
-    number = 0
+    """Both halves of a shortcut that is kept are kept too, and come before it. `weights` ends up as their pieces."""
+    number = filled = 0
     for state in range(len(ranks)):
         for way in range(2):
             ranks[state]["first"][way] = number
@@ -132,18 +142,12 @@ def _keep(
                 if left < 0:
                     continue
                 shortcuts[number]["upper"], shortcuts[number]["cost"] = uppers[pair], weights[slot]
-                content, weights[slot] = contents[number], number
+                pieces[number] = weights[slot] = ~left if right == NONE else filled
                 number += 1
-                if right == NONE:
-                    turn = turns[left]
-                    content["seconds"], content["delay"] = turn["seconds"], turn["delay"]
-                    content["metres"], content["flags"] = edges[turn["arc"] >> 1]["metres"], flags_of(turn)
-                else:
-                    left, right = weights[left], weights[right]
-                    one, other = contents[left], contents[right]
-                    content["seconds"], content["delay"] = (
-                        one["seconds"] + other["seconds"],
-                        one["delay"] + other["delay"],
-                    )
-                    content["metres"], content["flags"] = one["metres"] + other["metres"], one["flags"] | other["flags"]
-                content["left"], content["right"] = left, right
+                if right != NONE:
+                    content, left, right = contents[filled], weights[left], weights[right]
+                    one, other = figures_of(edges, turns, contents, left), figures_of(edges, turns, contents, right)
+                    content["seconds"], content["delay"] = one[0] + other[0], one[1] + other[1]
+                    content["metres"], content["flags"] = one[2] + other[2], one[3] | other[3]
+                    content["left"], content["right"] = left, right
+                    filled += 1

@@ -47,6 +47,10 @@ class Workspace(NamedTuple):
     """The arcs of a path, the turns onto them, and room for a stack."""
     buckets: Array
     stamps: Array
+    keys: Array
+    """For each state, zero between searches."""
+    cells: Array
+    """A table of one pair."""
 
     @classmethod
     def fitting(cls, network: Network) -> "Workspace":
@@ -58,6 +62,8 @@ class Workspace(NamedTuple):
             sparse_zeros(np.dtype(np.int32), 3, 2 * count),
             sparse_zeros(LABEL, count + _BUCKET_ROOM),
             np.zeros(3, np.int64),
+            sparse_zeros(np.dtype(np.int64), count),
+            np.zeros((1, 1), CELL),
         )
 
 

@@ -29,9 +29,7 @@ def alternatives(searcher: PathFinder, source: Array, target: Array, request: Re
         return []
     with searcher.borrow() as loan:
         work, limits = loan.work, Limits(best.cost + slack + 1, budget=_BUDGET, slack=slack)
-        counts = [
-            searcher.explore(loan, best.conditions, limits, side, source, target)[0] for side in (FORWARD, BACKWARD)
-        ]
+        counts = [searcher.explore(loan, best.conditions, limits, side, source, target) for side in (FORWARD, BACKWARD)]
         states = work.visited[FORWARD, : _BUDGET if counts[FORWARD] == OVER_BUDGET else counts[FORWARD]]
         ahead, behind = work.labels[FORWARD].take(states), work.labels[BACKWARD].take(states)
         is_shared = (behind["stamp"] == work.stamps[BACKWARD]) & (behind["flags"] & SETTLED > 0)
@@ -46,14 +44,14 @@ def alternatives(searcher: PathFinder, source: Array, target: Array, request: Re
                 continue
             one, other = ahead[examples[plateau]], behind[examples[plateau]]
             figures = (float(one[name] + other[name]) for name in ("seconds", "metres"))
-            cell = (
+            work.cells[0, 0] = (
                 int(totals[plateau]),
                 *figures,
                 int(one["flags"] | other["flags"]),
                 int(states[examples[plateau]]),
                 0,
             )
-            path = searcher.traced(work, cell, best.conditions)
+            path = searcher.traced(work, best.conditions)
             if _differs(path, kept) and (searcher.levels_met(path, request) <= best.conditions.levels).all():
                 kept.append(path)
     return sorted(kept[1:], key=lambda path: path.cost)

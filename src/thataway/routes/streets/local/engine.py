@@ -25,9 +25,8 @@ from thataway.routes.streets.local.alternatives import alternatives
 from thataway.routes.streets.local.flooding import Targets, flood, reached_area
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.path_finder import PathFinder, Request
-from thataway.routes.streets.local.reconnecting import reconnect
+from thataway.routes.streets.local.reconnecting import ConnectedTable, reconnect
 from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
-from thataway.routes.streets.local.tables import table
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import DEGREE, FERRY, MODES, SCHEDULES, STEPS, Network, map_arrays
 from thataway.routes.streets.rules.schedules import ScheduleCalendar
@@ -69,12 +68,12 @@ class LocalStreets:
         while isinstance(paths := _legs(snapper, anchors), int):
             # A stop that is moved for one leg must then suit the other as well.
             source, target = anchors[paths : paths + 2]
-            moved = reconnect(snapper, ({0: source}, {0: target}), [(0, 0)], tried).get((0, 0))
-            ends = {(0, moved.source.edge), (1, moved.target.edge)} if moved else tried
+            moved = reconnect(snapper, source, target, tried)
+            ends = {(side, one.edge) for side, one in enumerate(moved or ())}
             if not moved or ends <= tried or len(tried) > 2 * _MOVES_PER_WAYPOINT * len(anchors):
                 return Findings([], [_reason(snapper, source, target)])
             tried |= ends
-            anchors[paths : paths + 2] = moved.source, moved.target
+            anchors[paths : paths + 2] = moved
         snaps, options = [anchor.snap for anchor in anchors], [paths]
         if trip.alternatives and len(paths) == 1:
             others = alternatives(snapper.searcher, anchors[0].hits, anchors[1].hits, snapper.request, paths[0])
@@ -88,19 +87,12 @@ class LocalStreets:
         snapper = self._snapper(trip, live)
         first_target = 0 if origins is destinations else len(origins)
         found = snapper.anchors([*origins[:first_target], *destinations])
-        figures = table(snapper.searcher, found.hits[: len(origins)], found.hits[first_target:], snapper.request)
-        snaps = [one.snap for one in found.examined.values() if isinstance(one, Anchor)]
-        told = {index: one for index, one in found.examined.items() if isinstance(one, Notice)}
-        missing = np.argwhere(np.isinf(figures[0])).tolist()
-        pairs = [(row, column) for row, column in missing if row not in told and first_target + column not in told]
-        sources = {row: found[row] for row in {row for row, _ in pairs}}
-        targets = {column: found[first_target + column] for column in {column for _, column in pairs}}
-        connections = reconnect(snapper, (sources, targets), pairs) if pairs else {}
-        for (row, column), connection in connections.items():
-            figures[:, row, column] = connection.seconds, connection.metres
-            snaps += (one.snap for one in connection[:2] if one.passed_over_m is not None)
-        unjoined = [notices.PairsWithoutRoute(trip.mode)] if len(connections) < len(pairs) else []
-        return Matrix.of(figures, snaps, [*told.values(), *unjoined])
+        connected = ConnectedTable(snapper, found, len(origins), first_target)
+        connected.fill()
+        snaps = [one.snap for one in (*found.examined.values(), *connected.moved) if isinstance(one, Anchor)]
+        told = [one for one in found.examined.values() if isinstance(one, Notice)]
+        unjoined = [notices.PairsWithoutRoute(trip.mode)] if connected.has_open_pairs else []
+        return Matrix.of(connected.figures, snaps, [*told, *unjoined])
 
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         snapper = self._snapper(trip)
@@ -182,7 +174,8 @@ def _not_shut_in(snapper: Snapper, anchor: Anchor, seconds: float) -> Anchor:
     if snapper.component(anchor):
         states, labels = flood(snapper.searcher, anchor.hits, snapper.request, seconds)
         if len(states) < _SHUT_IN_STATES and labels["seconds"].max(initial=0) < seconds / 2:
-            larger = (one for one in snapper.others(anchor) if snapper.component(one) < snapper.component(anchor))
+            others = snapper.others(anchor.place)
+            larger = (one for one in others if snapper.component(one) < snapper.component(anchor))
             return next(filter(snapper.serves, sorted(larger, key=snapper.component)), anchor)
     return anchor
 

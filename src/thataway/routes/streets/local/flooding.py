@@ -36,7 +36,7 @@ def flood(
     ends = (hits, NOWHERE) if side == FORWARD else (NOWHERE, hits)
     with searcher.borrow() as loan:
         for gates in (0.5, 3.5, 6.5):
-            count, _ = searcher.explore(
+            count = searcher.explore(
                 loan, request.conditions, Limits(int(gates * TRESPASS_COST), float(limit_s)), side, *ends
             )
             states = loan.work.visited[side, :count].copy()

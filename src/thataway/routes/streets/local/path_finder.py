@@ -9,14 +9,14 @@ from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.kernel import briefly
 from thataway.routes.streets import times
 from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Conditions, Limits, explore
-from thataway.routes.streets.hierarchy.query import fill_table, lay_trail
-from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, SPARE, Workspace
+from thataway.routes.streets.hierarchy.query import UNWANTED, Trail, fill_table, find_path, lay_trail
+from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, Workspace
 from thataway.routes.streets.interface import LiveSpeeds
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.tailoring import Tailor, leniency_matters
 from thataway.routes.streets.local.workspaces import TOUCHED_PER_SNAP, Loan
 from thataway.routes.streets.network.graph import Graph
-from thataway.routes.streets.network.layout import FERRY, HIGHWAY, PRIVATE, STEPS, TOLL, TRESPASS_COST, Network
+from thataway.routes.streets.network.layout import FERRY, HIGHWAY, MODES, PRIVATE, STEPS, TOLL, TRESPASS_COST, Network
 from thataway.routes.streets.network.spatial import HIT
 from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, ScheduleCalendar
 from thataway.routes.trip import Mode, Trip
@@ -47,7 +47,7 @@ class PathFinder:
 
     def __init__(self, graph: Graph, mode: Mode, network: Network, calendar: ScheduleCalendar) -> None:
         self.graph, self.mode, self.network, self.calendar = graph, mode, network, calendar
-        self.tailor = Tailor(network)
+        self.tailor, self.mode_bit = Tailor(network), 1 << MODES.index(mode)
         self._idle: list[Loan] = []
 
     def request(self, trip: Trip, live: LiveSpeeds | None = None) -> Request:
@@ -68,24 +68,30 @@ class PathFinder:
         )
 
     def path(self, source: Array, target: Array, request: Request) -> Path | None:
-        conditions = request.conditions
+        conditions, search = request.conditions, briefly(find_path)
         with self.borrow() as loan:
             loan.touched_states += 2 * TOUCHED_PER_SNAP
             if tailored := self.tailor.ready(conditions):
-                cost, seconds, _, flags, _, _ = cell = _cell(tailored, loan.work, source, target, conditions)
+                trail = search(tailored, loan.work, source, target, conditions.congestion)
+                cost, seconds, _, flags = trail[0]
                 if is_final(cost, flags, conditions) and self.calendar.is_steady(*request.period(seconds)):
-                    return self.traced(loan.work, cell, conditions, tailored)
-            cost, seconds, _, flags, _, _ = cell = _cell(self.network, loan.work, source, target, conditions)
+                    return self._path(loan.work, trail, conditions)
+            trail = search(self.network, loan.work, source, target, conditions.congestion)
+            cost, seconds, _, flags = trail[0]
             if cost >= NEVER:
                 return None
             if not (len(conditions.live_arcs) or (flags and flags & self.obstacles(request, seconds))):
-                return self.traced(loan.work, cell, conditions, self.network)
+                return self._path(loan.work, trail, conditions)
             self.tailor.charge(conditions, 1)
             return self._lawful(loan, source, target, request, cost, seconds)
 
-    def cells(self, network: Network, sources: Array, targets: Array, congestion: float) -> Array:
+    def cells(
+        self, network: Network, sources: Array, targets: Array, congestion: float, is_wanted: Array | None = None
+    ) -> Array:
         """The best ways by one hierarchy alone."""
         cells = np.zeros((len(sources), len(targets)), CELL)
+        if is_wanted is not None:
+            cells["cost"][~is_wanted] = UNWANTED
         with self.borrow() as loan:
             loan.touched_states += (len(sources) + len(targets)) * TOUCHED_PER_SNAP
             briefly(fill_table, cells.size <= _BRIEF_CELLS)(network, loan.work, sources, targets, congestion, cells)
@@ -115,47 +121,24 @@ class PathFinder:
         side: int,
         source: Array,
         target: Array,
-    ) -> tuple[int, tuple[Any, ...]]:
-        """The count of settled states, and the cell of the best way."""
-        cells: Any = np.empty((1, 1), CELL)
+    ) -> int:
+        """The count of settled states. The best way is left in the workspace."""
         count = briefly(explore, limits.budget <= _FIRST_BUDGET)(
-            self.network, loan.work, loan.frontier, conditions, limits, side, source, target, cells, stop_flag()
+            self.network, loan.work, loan.frontier, conditions, limits, side, source, target, stop_flag()
         )
         loan.touched_states += limits.budget if count == OVER_BUDGET else count
         checkpoint()
-        return count, cells.item(0)
+        return count
 
-    def traced(
-        self, work: Workspace, cell: tuple[Any, ...], conditions: Conditions, packed_by: Network | None = None
-    ) -> Path:
-        """The path of the last search in a workspace: an A* search, or a query on the hierarchy `packed_by`."""
-        cost, seconds, metres, flags, meeting, seed = cell
-        if meeting == NONE:
-            _, arc, _, start, end, *_ = work.seeds[SPARE, seed].item()
-            trail = np.array([[arc], [NONE]], np.int32)
-        else:
-            count, start, end = briefly(lay_trail)(
-                self.network.turns, (packed_by or self.network).contents, work, meeting, bool(packed_by)
-            )
-            # An arc that is only touched at its end is left out.
-            first = int(start == 1)
-            last = count - (end == 0 and count - first > 1)
-            start, end = 0.0 if first else start, 1.0 if last < count else end
-            trail = work.trail[:2, first:last].copy()
-        return Path(
-            self.graph,
-            self.mode,
-            trail[0],
-            start,
-            end,
-            seconds,
-            metres,
-            flags,
-            cost,
-            trail[1],
-            self.network,
-            conditions,
-        )
+    def traced(self, work: Workspace, conditions: Conditions) -> Path:
+        """The path that an A* search has left in a workspace."""
+        return self._path(work, briefly(lay_trail)(self.network, work, False), conditions)
+
+    def _path(self, work: Workspace, trail: Trail, conditions: Conditions) -> Path:
+        (cost, seconds, metres, flags), first, last, start, end = trail
+        arcs, turns = work.trail[0, first:last].copy(), work.trail[1, first:last].copy()
+        figures = float(seconds), float(metres), int(flags), int(cost)
+        return Path(self.graph, self.mode, arcs, float(start), float(end), *figures, turns, self.network, conditions)
 
     def obstacles(self, request: Request, duration_s: float) -> int:
         """The flags that may stand in the way of a path of this duration."""
@@ -190,10 +173,10 @@ class PathFinder:
         for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, LENIENT_LEEWAY)):
             conditions = conditions._replace(is_lenient=is_lenient)
             side, limits = FORWARD, Limits(usual_cost + leeway, budget=_FIRST_BUDGET)
-            while (found := self.explore(loan, conditions, limits, side, source, target))[0] == OVER_BUDGET:
+            while self.explore(loan, conditions, limits, side, source, target) == OVER_BUDGET:
                 side, limits = BACKWARD - side, limits._replace(budget=limits.budget * _BUDGET_GROWTH)
-            if found[1][0] < NEVER:
-                return self.traced(loan.work, found[1], conditions)
+            if loan.work.cells.item(0)[0] < NEVER:
+                return self.traced(loan.work, conditions)
         return None
 
 
@@ -202,10 +185,3 @@ def is_final(cost: Any, flags: Any, conditions: Conditions) -> Any:
     if leniency_matters(conditions):
         return cost < STRICT_LEEWAY
     return (cost < LENIENT_LEEWAY) & (flags & PRIVATE == 0)
-
-
-def _cell(network: Network, work: Workspace, source: Array, target: Array, conditions: Conditions) -> tuple[Any, ...]:
-    cells: Any = np.empty((1, 1), CELL)
-    briefly(fill_table)(network, work, source[None], target[None], conditions.congestion, cells)
-    cell: tuple[Any, ...] = cells.item(0)
-    return cell

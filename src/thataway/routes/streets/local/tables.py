@@ -4,7 +4,7 @@ import numpy as np
 
 from thataway.core.cancellation import checkpoint
 from thataway.routes.arrays import Array
-from thataway.routes.streets.hierarchy.workspace import CELL, NEVER
+from thataway.routes.streets.hierarchy.workspace import NEVER
 from thataway.routes.streets.local.path_finder import LENIENT_LEEWAY, STRICT_LEEWAY, PathFinder, Request, is_final
 from thataway.routes.streets.network.layout import Network
 
@@ -54,16 +54,9 @@ class _Table:
         return self._figures
 
     def _cells(self, network: Network) -> Array:
-        """Of the rows and columns that still have open pairs."""
-        congestion = self._request.conditions.congestion
-        if self._is_open.all():
-            return self._finder.cells(network, self._sources, self._targets, congestion)
-        rows, columns = np.flatnonzero(self._is_open.any(axis=1)), np.flatnonzero(self._is_open.any(axis=0))
-        cells = np.zeros(self._is_open.shape, CELL)
-        found = self._finder.cells(network, self._sources.take(rows, 0), self._targets.take(columns, 0), congestion)
-        for name in ("cost", "seconds", "metres", "flags"):
-            cells[name][rows[:, None], columns] = found[name]
-        return cells
+        """Of the open pairs."""
+        is_wanted = None if self._is_open.all() else self._is_open
+        return self._finder.cells(network, self._sources, self._targets, self._request.conditions.congestion, is_wanted)
 
     def _take(self, cells: Array, is_right: Array) -> bool:
         """Takes the figures of the open pairs for which they are right. True if none is left open."""

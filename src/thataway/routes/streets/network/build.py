@@ -62,7 +62,7 @@ def build_network(
             own = folder / mode.lower()
             save_arrays(own, _network(mode, graph, restrictions, book))
             hierarchy = customize(graph.edges, **map_arrays(own, ("turns", "states", "incoming")))
-            save_arrays(own, dict(zip(("ranks", "shortcuts", "contents"), hierarchy, strict=True)))
+            save_arrays(own, dict(zip(("ranks", "shortcuts", "pieces", "contents"), hierarchy, strict=True)))
             del hierarchy
     (folder / SCHEDULES).write_bytes(orjson.dumps(book.plain()))
     progress(STAGE, 1)

@@ -62,7 +62,7 @@ RANK = record(parent="i4", first="2i4")
 """A state's parent in the elimination tree, and its first shortcut up and its first from above."""
 SHORTCUT = record(upper="i4", cost="i4")
 CONTENT = record(seconds="f4", delay="f4", metres="f4", flags="u4", left="i4", right="i4")
-"""What a shortcut stands for: the shortcuts `left` and `right`, or the turn `left` if `right` is NONE."""
+"""What a shortcut of several turns stands for. `left` and `right` are pieces: rows of the contents, or `~turn`."""
 
 
 class Network(NamedTuple):
@@ -76,6 +76,8 @@ class Network(NamedTuple):
     """The turns, in the order of their heads."""
     ranks: Array
     shortcuts: Array
+    pieces: Array
+    """What each shortcut stands for."""
     contents: Array
 
 

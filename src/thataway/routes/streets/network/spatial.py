@@ -17,10 +17,11 @@ HIT = record(edge="i8", share="f8", gap_m="f8", score_m="f8", lat="f8", lng="f8"
 """The nearest point of an edge. Its score is its gap and the edge's handicap."""
 
 _FAN = 8
-_DEEPEST_STACK = 12 * _FAN
+_DEEPEST_STACK = 13 * _FAN
 _METRES_PER_UNIT = METRES_PER_DEGREE / DEGREE
 _HALF_TURN, _FULL_TURN = 180.0 * DEGREE, 360.0 * DEGREE
-_FIRST_RADIUS_M, _WIDENING = 30.0, 4.0
+FIRST_RADIUS_M, WIDENING = 30.0, 4.0
+"""A search for the nearest edge widens in steps."""
 _BRIEF_RADIUS_M = 200
 _ANY_ARCS, _ANY_LEVELS = frozen(np.zeros(0, ARC)), frozen(np.zeros(1, np.uint8))
 
@@ -61,22 +62,15 @@ def new_stack() -> Array:
     return np.empty(_DEEPEST_STACK, np.int32)
 
 
-def edges_near(
-    points: Array,
-    edges: Array,
-    boxes: Array,
-    point: Point,
-    radius_m: float,
-    arcs: Array = _ANY_ARCS,
-    levels: Array = _ANY_LEVELS,
-    barred: int = 0,
-) -> Array:
-    """Best first. Given a mode's `arcs`, only the edges that it can use."""
-    probes = np.array([(point.lat, point.lng, radius_m, math.inf, barred, 0)], PROBE)
+def edges_near(points: Array, edges: Array, boxes: Array, point: Point, radius_m: float) -> Array:
+    """Nearest first."""
+    probes = np.array([(point.lat, point.lng, radius_m, math.inf, 0, 0)], PROBE)
     room = max(64, int(min(radius_m, 2000) ** 2 / 100))
     while True:
         hits = np.empty((1, room), HIT)
-        briefly(find_edges, radius_m <= _BRIEF_RADIUS_M)(points, edges, boxes, arcs, levels, probes, hits, new_stack())
+        briefly(find_edges, radius_m <= _BRIEF_RADIUS_M)(
+            points, edges, boxes, _ANY_ARCS, _ANY_LEVELS, probes, hits, new_stack()
+        )
         if (count := np.argmax(hits["edge"] == NONE)) < room - 1:
             found = hits[0, :count]
             return found.take(np.argsort(found["score_m"], kind="stable"))
@@ -89,7 +83,7 @@ def _wrapped(units: float) -> float:
 
 
 @part
-def _handicap_m(arcs: Any, levels: Any, edge: int, barred: int) -> float:
+def handicap_m(arcs: Any, levels: Any, edge: int, barred: int) -> float:
     """Infinite for an edge that cannot be used."""
     least = math.inf if len(arcs) else 0.0
     for arc in range(2 * edge, min(2 * edge + 2, len(arcs))):
@@ -100,8 +94,10 @@ def _handicap_m(arcs: Any, levels: Any, edge: int, barred: int) -> float:
 
 
 @part
-def _project(points: Any, edge: Any, lat: float, lng: float, squeeze: float, hit: Any) -> None:
-    nearest, walked, before = math.inf, 0.0, 0.0
+def project_onto(points: Any, edges: Any, number: int, probe: Any, squeeze: float, extra_m: float, hit: Any) -> None:
+    """`squeeze` is the cosine of the latitude."""
+    edge, lat, lng = edges[number], probe["lat"] * DEGREE, probe["lng"] * DEGREE
+    nearest, walked, before, best_north, best_east = math.inf, 0.0, 0.0, 0.0, 0.0
     north, east = points[edge["first"]]["lat"] - lat, _wrapped(points[edge["first"]]["lng"] - lng) * squeeze
     for index in range(edge["first"] + 1, edge["last"] + 1):
         up, across = points[index]["lat"] - lat - north, _wrapped(points[index]["lng"] - lng) * squeeze - east
@@ -110,9 +106,40 @@ def _project(points: Any, edge: Any, lat: float, lng: float, squeeze: float, hit
         foot_north, foot_east, length = north + share * up, east + share * across, math.sqrt(square)
         if foot_north * foot_north + foot_east * foot_east < nearest:
             nearest, before = foot_north * foot_north + foot_east * foot_east, walked + share * length
-            hit["lat"], hit["lng"] = (lat + foot_north) / DEGREE, _wrapped(lng + foot_east / squeeze) / DEGREE
+            best_north, best_east = foot_north, foot_east
         north, east, walked = north + up, east + across, walked + length
+    hit["lat"], hit["lng"] = (lat + best_north) / DEGREE, _wrapped(lng + best_east / squeeze) / DEGREE
     hit["share"], hit["gap_m"] = before / walked if walked else 0.0, math.sqrt(nearest) * _METRES_PER_UNIT
+    hit["edge"], hit["score_m"] = number, hit["gap_m"] + extra_m
+
+
+@part
+def _least_gap(box: Any, lat: float, lng: float, squeeze: float) -> float:
+    half = 0.5 * box["east"] - 0.5 * box["west"]
+    across = (abs(_wrapped(box["west"] + half - lng)) - half) * squeeze
+    least: float = max(box["south"] - lat, lat - box["north"], across)
+    return least * _METRES_PER_UNIT
+
+
+@part
+def next_edge(
+    boxes: Any, edge_count: int, probe: Any, squeeze: float, radius_m: float, stack: Any, depth: int
+) -> tuple[int, float, int]:
+    """One step of a walk through the tree, which begins with the root on the stack.
+
+    Gives an edge whose box is within the radius, or NONE; the least gap that it can have; and the stack's new depth.
+    """
+    lat, lng = probe["lat"] * DEGREE, probe["lng"] * DEGREE
+    while depth:
+        depth -= 1
+        row = stack[depth]
+        if row < edge_count:
+            return int(row), _least_gap(boxes[row], lat, lng, squeeze), depth
+        for child in range(boxes[row]["first"], boxes[row]["first"] + boxes[row]["count"]):
+            stack[depth] = child
+            is_near = _least_gap(boxes[child], lat, lng, squeeze) <= radius_m
+            depth += 1 if is_near & (~boxes[child]["modes"] & probe["modes"] == 0) else 0
+    return NONE, math.inf, 0
 
 
 @kernel
@@ -120,41 +147,26 @@ def find_edges(points: Any, edges: Any, boxes: Any, arcs: Any, levels: Any, prob
     """Fills a row of `hits` for each probe, as far as there is room, and ends it with the edge NONE."""
     for number in range(len(probes)):
         probe, found = probes[number], hits[number]
-        lat, lng, squeeze = probe["lat"] * DEGREE, probe["lng"] * DEGREE, math.cos(math.radians(probe["lat"]))
-        slack_m, count, best_m = probe["slack_m"], 0, math.inf
-        radius_m = _FIRST_RADIUS_M + slack_m
+        squeeze, slack_m = math.cos(math.radians(probe["lat"])), probe["slack_m"]
+        count, radius_m = 0, FIRST_RADIUS_M + slack_m
         while len(boxes):
-            count, depth, best_m = 0, 1, math.inf
-            bound_m = min(radius_m, probe["radius_m"])
-            stack[0] = len(boxes) - 1
+            count, best_m, bound_m = 0, math.inf, min(radius_m, probe["radius_m"])
+            stack[0], depth = len(boxes) - 1, 1
             while depth:
-                depth -= 1
-                parent, reach = boxes[stack[depth]], bound_m / _METRES_PER_UNIT
-                for child in range(parent["first"], parent["first"] + parent["count"]):
-                    box = boxes[child]
-                    if box["south"] - lat > reach or lat - box["north"] > reach or ~box["modes"] & probe["modes"]:
-                        continue
-                    half = 0.5 * box["east"] - 0.5 * box["west"]
-                    if (abs(_wrapped(box["west"] + half - lng)) - half) * squeeze > reach:
-                        continue
-                    if child >= len(edges):
-                        stack[depth] = child
-                        depth += 1
-                        continue
-                    handicap_m = _handicap_m(arcs, levels, child, probe["barred"])
-                    if handicap_m > best_m + slack_m or handicap_m == math.inf:
-                        continue
-                    hit = found[count]
-                    _project(points, edges[child], lat, lng, squeeze, hit)
-                    hit["edge"], hit["score_m"] = child, hit["gap_m"] + handicap_m
-                    if hit["gap_m"] > bound_m or hit["score_m"] > best_m + slack_m:
-                        continue
-                    if hit["score_m"] + slack_m < best_m:
-                        found[0], count = hit, 0
-                    best_m, count = min(best_m, hit["score_m"]), min(count + 1, len(found) - 1)
-                    bound_m = min(bound_m, best_m + slack_m)
-                    reach = bound_m / _METRES_PER_UNIT
+                edge, least_m, depth = next_edge(boxes, len(edges), probe, squeeze, bound_m, stack, depth)
+                if edge == NONE or least_m > bound_m:
+                    continue
+                extra_m, hit = handicap_m(arcs, levels, edge, probe["barred"]), found[count]
+                if extra_m > best_m + slack_m or extra_m == math.inf:
+                    continue
+                project_onto(points, edges, edge, probe, squeeze, extra_m, hit)
+                if hit["gap_m"] > bound_m or hit["score_m"] > best_m + slack_m:
+                    continue
+                if hit["score_m"] + slack_m < best_m:
+                    found[0], count = hit, 0
+                best_m, count = min(best_m, hit["score_m"]), min(count + 1, len(found) - 1)
+                bound_m = min(bound_m, best_m + slack_m)
             if best_m + slack_m <= radius_m or radius_m >= probe["radius_m"]:
                 break
-            radius_m = min(radius_m * _WIDENING, best_m + slack_m)
+            radius_m = min(radius_m * WIDENING, best_m + slack_m)
         found[count]["edge"] = NONE

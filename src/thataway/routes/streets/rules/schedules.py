@@ -106,8 +106,8 @@ class ScheduleCalendar:
         return found
 
     def is_steady(self, first: float, last: float) -> bool:
-        one, *others = self.during(first, last)
-        return all(other is one for other in others)
+        states = self.during(first, last)
+        return len(states) == 1 or all(other is states[0] for other in states)
 
     def steady_s(self, time: float) -> float:
         """For how long from a time nothing changes, looking no further than the end of the next day."""

@@ -19,6 +19,10 @@ _TOLERANCE_M = 0.7
 """How far a crossing may cut a corner, and the least bend in an outline that counts as one."""
 _SMALLEST_M2 = 150
 """A smaller area is as quickly walked round."""
+_SMALLEST_OBSTACLE_M2 = 30
+"""A tree pit or a bench lengthens no walk."""
+_SEAM_SPACING_M = 10
+"""Where two areas meet, one may pass from one to the other this often."""
 _MOST_POINTS = 600
 
 
@@ -41,6 +45,8 @@ class _CrossingFinder:
         self._ids = table.nodes["id"][self._by_id]
         is_level = np.array([not {"bridge", "tunnel", "area"} & text.keys() for text in table.texts])
         self._is_level = is_level[table.ways["tags"]]
+        self._is_outline = np.zeros(len(table.ways), bool)
+        self._is_outline[np.concatenate(table.areas)] = True
 
     def across(self, rows: Sequence[int]) -> Array:
         """Pairs of rows of nodes."""
@@ -57,6 +63,7 @@ class _CrossingFinder:
         area: Any = shapely.build_area(shapely.union_all(lines))
         if area.area < _SMALLEST_M2:
             return none
+        area = _without_small_holes(area)
         roomy = area.buffer(_TOLERANCE_M, join_style="mitre")
         shapely.prepare(roomy)
         # A path that enters the area may end or fork inside it.
@@ -64,7 +71,10 @@ class _CrossingFinder:
         inside = self._nodes_of(entering[self._is_level[entering]])
         inside = inside[shapely.contains_xy(area, self._flat(inside, origin))]
         bends = outline[np.isin(self._flat(outline, origin) @ [1, 1j], _inward_corners(area))]
-        points = np.concatenate([touching, inside, bends])
+        is_seam = self._is_outline[self._ways_of(touching)]
+        cells = np.floor(self._flat(touching[is_seam], origin) / _SEAM_SPACING_M) @ [1, 1j]
+        seams = touching[is_seam][np.unique(cells, return_index=True)[1]]
+        points = np.concatenate([touching[~is_seam], seams, inside, bends])
         points = points[np.sort(np.unique(self._nodes["id"][points], return_index=True)[1])][:_MOST_POINTS]
         pairs: Array = points[_sight_lines(self._flat(points, origin), roomy, area)]
         return pairs
@@ -89,6 +99,17 @@ class _CrossingFinder:
         return np.column_stack([east, (nodes["lat"] - float(origin["lat"])) * scale])
 
 
+def _without_small_holes(area: Any) -> Any:
+    if area.geom_type == "Polygon" and not area.interiors:
+        return area
+    parts = [shapely.get_rings(part) for part in shapely.get_parts(area)]
+    kept = (
+        shapely.Polygon(shell, [h for h in holes if shapely.Polygon(h).area >= _SMALLEST_OBSTACLE_M2])
+        for shell, *holes in parts
+    )
+    return shapely.union_all(list(kept))
+
+
 def _inward_corners(area: shapely.Geometry) -> Array:
     """As complex numbers. A shortest way bends only at a corner that juts into the area."""
     found = [np.zeros(0, complex)]
@@ -102,9 +123,10 @@ def _inward_corners(area: shapely.Geometry) -> Array:
 def _sight_lines(points: Array, roomy: shapely.Geometry, area: shapely.Geometry) -> Array:
     """Pairs of indexes. Lines that only follow the outline are left out, since that is a way already."""
     starts, ends = np.nonzero(~np.eye(len(points), dtype=bool))
-    steps = (points[ends] - points[starts]) @ [1, 1j]
+    spots = points @ [1, 1j]
+    steps = spots[ends] - spots[starts]
     sectors = starts * _SECTORS + np.floor(np.angle(steps) / math.tau * _SECTORS).astype(int) % _SECTORS
-    order = np.lexsort([np.abs(steps), sectors])
+    order = np.argsort(sectors + np.abs(steps) / (np.abs(steps).max(initial=0) + 1), kind="stable")
     order = order[np.arange(len(order)) - np.searchsorted(sectors[order], sectors[order]) < _TRIED_PER_SECTOR]
     keys = np.minimum(starts, ends)[order] * len(points) + np.maximum(starts, ends)[order]
     tried, which = np.unique(keys, return_inverse=True)
