@@ -103,14 +103,17 @@ class Finder:
         caveat = self._areas.provide_within(shape, query.text) if self._areas else None
         return [caveat] if caveat else []
 
-    def search_within(self, query: Query, shape: BaseGeometry) -> Answer:
-        """Up to `query.limit` places of a kind or a name inside a shape whose x is longitude, from all its parts."""
+    def search_within(self, query: Query, shape: BaseGeometry, cores: Sequence[BaseGeometry] = ()) -> Answer:
+        """Up to `query.limit` places of a kind or a name inside a shape whose x is longitude.
+
+        They are the nearest to each of its `cores`, or else to its middle.
+        """
         reading = self.searcher.read(query)
         if sources := self._sources.meeting(shape):
-            records, asked = find_within(reading, shape, sources, self.searcher)
+            records, asked = find_within(reading, shape, cores, sources, self.searcher)
             return Answer([SummaryEntry(place_of(record, self._gazetteer, naming(query))) for record in records], asked)
         if self._remote:
-            return self._remote.search_within(reading, shape, self.searcher)
+            return self._remote.search_within(reading, shape, cores, self.searcher)
         raise self._answerer.not_covered([Place.at(point_of(shape))])
 
     def describe(self, answer: Answer, language: str, *, extended: bool = False) -> str:

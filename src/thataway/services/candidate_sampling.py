@@ -1,9 +1,8 @@
 """Samples candidate places from a shape that may hold thousands, so that few travel times need measuring."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from typing import NamedTuple
 
 import shapely
@@ -18,7 +17,7 @@ from thataway.places.shapes import point_of
 from thataway.places.vocabulary import meanings
 from thataway.places.vocabulary.attributes import meets
 
-_SAMPLE = 50
+_PAGE = 50
 
 
 class CandidateSample(NamedTuple):
@@ -30,44 +29,30 @@ class CandidateSample(NamedTuple):
 
 
 def sample_candidates(
-    finder: Finder, query: Query, whole: BaseGeometry, cores: Iterable[Iterable[BaseGeometry]], now: datetime
+    finder: Finder, query: Query, whole: BaseGeometry, cores: Sequence[BaseGeometry], now: datetime
 ) -> CandidateSample:
-    """Samples the whole shape. If the sample is full, each core (a series of shrinking shapes) is sampled too, until
-    one of its shapes holds fewer places than a sample."""
-    query = replace(query, limit=_SAMPLE)
-    search = partial(_inside, finder, query)
+    """About `query.limit` places in a shape: those nearest to each of its cores."""
     caveats = finder.fetch_within(query, whole)
-    answer = finder.search_within(query, whole)
-    if not answer.asked.keys:
-        located = _in_its_own_area(finder, query, whole)
-        if located and (located.asked.keys or not answer.entries):
-            answer, search = located, partial(_in_its_own_area, finder, query)
+    answer = finder.search_within(query, whole, cores)
     places = {place.id: place for place in answer.places}
-    # A smaller shape may lack the name, and would give one that is spelt much like it.
-    names = {place.name for place in answer.places}
-    for shapes in cores if len(places) >= _SAMPLE else ():
-        for shape in shapes:
-            found = more.places if (more := search(shape)) else []
+    located = None if answer.asked.keys else _in_its_own_area(finder, query, whole, whole)
+    if located and (located.asked.keys or not answer.entries):
+        answer, places = located, {place.id: place for place in located.places}
+        # A search from elsewhere may lack the name, and would give one that is spelt much like it.
+        names = {place.name for place in answer.places}
+        for core in cores if len(places) >= _PAGE else ():
+            found = more.places if (more := _in_its_own_area(finder, query, whole, core)) else []
             places |= {place.id: place for place in found if answer.asked.keys or place.name in names}
-            if len(found) < _SAMPLE:
-                break
     doubtful = (place.id for place in places.values() if not _is_known_to_fit(answer.asked, place, now))
     return CandidateSample(
         list(places.values()), frozenset(doubtful), replace(answer, notices=(*answer.notices, *caveats))
     )
 
 
-def _inside(finder: Finder, query: Query, shape: BaseGeometry) -> Answer | None:
-    try:
-        return finder.search_within(query, shape)
-    except NotFound:  # This part lies outside the regions.
-        return None
-
-
-def _in_its_own_area(finder: Finder, query: Query, shape: BaseGeometry) -> Answer | None:
+def _in_its_own_area(finder: Finder, query: Query, shape: BaseGeometry, core: BaseGeometry) -> Answer | None:
     """A query that says where, as "cafes in Burtscheid" does, is an ordinary search."""
     try:
-        answer = finder.search(replace(query, bias=Bias(point_of(shape))))
+        answer = finder.search(replace(query, limit=_PAGE, bias=Bias(point_of(core))))
     except (InvalidArgument, NotFound):
         return None
     inside = [

@@ -10,7 +10,7 @@ from thataway.places.query import Query
 from thataway.services.context import Services
 
 _HUGE_RADIUS_M = 500
-_CAR_PARKS = Query("parking", limit=50)
+_CAR_PARKS = Query("parking", limit=20)
 _MOST_KEPT = 2
 _PUBLIC = frozenset({"yes", "public", "permissive", "customers", "destination"})
 

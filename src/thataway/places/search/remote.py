@@ -1,5 +1,6 @@
 """The remote geocoder's interface, and the rules of docs/remote.md on what may be sent to it."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from shapely.geometry.base import BaseGeometry
@@ -24,7 +25,9 @@ class RemoteGeocoder(Protocol):
 
     def search(self, reading: Reading, searcher: Searcher, trace: Trace) -> Result: ...
 
-    def search_within(self, reading: Reading, shape: BaseGeometry, searcher: Searcher) -> Answer: ...
+    def search_within(
+        self, reading: Reading, shape: BaseGeometry, cores: Sequence[BaseGeometry], searcher: Searcher
+    ) -> Answer: ...
 
     def recall(self, place_id: PlaceId) -> Place | None:
         """A place that it gave lately. This sends nothing out."""

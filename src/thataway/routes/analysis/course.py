@@ -51,20 +51,27 @@ class Course:
             for (start, end, _), line, start_m in zip(pieces, lines, starts_m, strict=True)
         ]
 
-    def corridor(self, width_m: float, start_m: float, end_m: float) -> BaseGeometry:
-        """In degrees, the land within `width_m` of a part of the course."""
+    def corridor(self, width_m: float) -> BaseGeometry:
+        """In degrees, the land within `width_m` of the course."""
+        lines = shapely.multilinestrings([one.line for one in self.stretches])
+        return self.plane.to_degrees(lines.simplify(width_m / 10).buffer(width_m, quad_segs=4))
+
+    def part(self, start_m: float, end_m: float) -> BaseGeometry:
+        """In degrees, and only roughly."""
         parts = [
-            substring(one.line, max(start_m - one.start_m, 0), end_m - one.start_m).simplify(width_m / 10)
+            substring(one.line, max(start_m - one.start_m, 0), end_m - one.start_m).simplify(_SAME_ROAD_M / 2)
             for one in self.stretches
             if one.start_m <= end_m and start_m <= one.start_m + one.line.length
         ]
-        return self.plane.to_degrees(shapely.GeometryCollection(parts).buffer(width_m, quad_segs=4))
+        return self.plane.to_degrees(shapely.GeometryCollection(parts))
 
     def place_at(self, stretch: CourseSection, along_m: float) -> Place:
         return Place.at(self.plane.points(stretch.line.interpolate(along_m))[0])
 
 
 def legs_of(route: Route) -> list[_Piece]:
+    if len(route.legs) == 1:
+        return [(route.legs[0].start, route.legs[0].end, route.shape)]
     reached_m = np.cumsum([0, *(a.distance_to(b) for a, b in pairwise(route.shape))])
     stops_m = np.cumsum([0, *(leg.distance_m for leg in route.legs)])
     stops_m = stops_m * reached_m[-1] / max(stops_m[-1], 1)

@@ -22,7 +22,6 @@ _MARGINS_M = {Mode.DRIVE: 400, Mode.BICYCLE: 200, Mode.WALK: 120}
 """The area is drawn on a grid, so a place this far outside may still be in reach."""
 _EDGE_M = 250
 """Coverage reaches a little past the last street."""
-_NARROWINGS = (4, 16)
 
 
 class Reach:
@@ -72,9 +71,6 @@ class Reach:
         checkpoint()
         return bool(coverage and not coverage.shape.covers(self._plane.to_degrees(self._area.buffer(_EDGE_M, 2))))
 
-    def search_shapes(self) -> list[BaseGeometry]:
-        """In degrees: all that may be in reach, and then smaller and smaller parts around the origin."""
-        whole = self._area.buffer(_MARGINS_M[self._mode], 2)
-        radius_m = math.sqrt(whole.area / math.pi)
-        shapes = [whole, *(self._origin.buffer(radius_m / narrowing, 4) for narrowing in _NARROWINGS)]
-        return [self._plane.to_degrees(one) for one in shapes]
+    def search_shape(self) -> BaseGeometry:
+        """In degrees, all that may be in reach."""
+        return self._plane.to_degrees(self._area.buffer(_MARGINS_M[self._mode], 2))

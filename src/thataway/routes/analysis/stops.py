@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from shapely.geometry.base import BaseGeometry
 
 from thataway.core.ids import PlaceId
 from thataway.core.place import Place
@@ -13,8 +14,8 @@ from thataway.routes.analysis.detours import Detour, Passing, measure, passings
 from thataway.routes.analysis.table import MatrixBuilder
 from thataway.routes.trip import Mode
 
-CORRIDORS_M = {Mode.DRIVE: (5_000, 600, 80), Mode.BICYCLE: (2_500, 400, 60), Mode.WALK: (1_200, 200, 40)}
-"""How far from a route places are sought, and the narrower bands that are searched where there are many."""
+CORRIDOR_M = {Mode.DRIVE: 5_000, Mode.BICYCLE: 2_500, Mode.WALK: 1_200}
+"""How far from a route places are sought."""
 
 _SECTION_M = {Mode.DRIVE: 5_000, Mode.BICYCLE: 2_500, Mode.WALK: 1_000}
 """The shortest part of a route that is worth a stop of its own."""
@@ -23,7 +24,8 @@ _WORTH_SPREADING_S = 300
 _METRES_PER_S = {Mode.DRIVE: 12, Mode.BICYCLE: 5, Mode.WALK: 1.4}
 _MEASURED_PER_STOP = {Mode.DRIVE: 6, Mode.BICYCLE: 4, Mode.WALK: 3}
 """At a time. The fewer the one-way streets and barriers, the better nearness foretells a detour."""
-_ROUNDS = 3
+_ROUNDS = ((0, 1), (1, 3))
+"""The batches that each round measures."""
 
 type _Sighting = tuple[Place, Sequence[Passing]]
 
@@ -35,8 +37,14 @@ class Chooser:
     count: int
 
     @property
-    def sections(self) -> list[tuple[float, float]]:
-        return list(pairwise(np.linspace(0, self.course.length_m, self._section_count + 1).tolist()))
+    def sections(self) -> list[BaseGeometry]:
+        """In degrees."""
+        cuts_m = np.linspace(0, self.course.length_m, self._section_count + 1).tolist()
+        return [self.course.part(*ends_m) for ends_m in pairwise(cuts_m)]
+
+    @property
+    def most_measured(self) -> int:
+        return _MEASURED_PER_STOP[self.tables.trip.mode] * self.count * _ROUNDS[-1][1]
 
     def choose(
         self,
@@ -70,11 +78,11 @@ class Chooser:
         size = _MEASURED_PER_STOP[mode] * self.count // len(queues)
         detours: list[Detour] = []
         bar = (True, np.inf)
-        for turn in range(_ROUNDS):
+        for first, last in _ROUNDS:
             batch = [
                 (place, chances)
                 for queue in queues
-                for place, chances in queue[turn * size : (turn + 1) * size]
+                for place, chances in queue[first * size : last * size]
                 if (place.id in doubtful, chances[0].offset_m / _METRES_PER_S[mode]) < bar
             ]
             if not batch:

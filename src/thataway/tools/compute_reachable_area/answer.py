@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import batched
 
+import shapely
+
 from thataway.core.place import OPENSTREETMAP, Place
 from thataway.places.describe.summary import SummaryEntry
 from thataway.places.query import Query
@@ -28,7 +30,7 @@ from thataway.tools.compute_reachable_area.schema import (
 MAX_CORNERS = 40
 
 _DECIMALS = 4
-_MEASURED_AT_ONCE = 40
+_MEASURED_AT_ONCE, _MOST_MEASURED = 40, 80
 
 
 def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> ComputeReachableAreaResponse:
@@ -82,9 +84,9 @@ def _add_places(
     context: Context,
 ) -> list[Place]:
     finder, language, extended = context.services.finder, request.language_code, request.include_extended_details
-    query = Query(request.text_query or "", language=language)
-    whole, *cores = reach.search_shapes()
-    found = sample_candidates(finder, query, whole, [cores], tables.trip.time)
+    query = Query(request.text_query or "", language=language, limit=_MOST_MEASURED)
+    origin = shapely.Point(reach.snap.place.point[::-1])
+    found = sample_candidates(finder, query, reach.search_shape(), [origin], tables.trip.time)
     reached = _quickest(found, tables, 60 * request.minutes, request.page_size or DEFAULT_PAGE_SIZE)
     response.results = [
         ReachedPlace(

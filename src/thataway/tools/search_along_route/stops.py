@@ -11,7 +11,7 @@ from thataway.places.describe.phrasebook import phrases_in
 from thataway.places.describe.summary import SummaryEntry
 from thataway.places.query import Query
 from thataway.routes.analysis.detours import Detour, in_traffic
-from thataway.routes.analysis.stops import CORRIDORS_M, Chooser
+from thataway.routes.analysis.stops import CORRIDOR_M, Chooser
 from thataway.routes.analysis.table import MatrixBuilder
 from thataway.services.candidate_sampling import CandidateSample, sample_candidates
 from thataway.services.context import Context
@@ -27,15 +27,14 @@ from thataway.tools.search_along_route.route import SearchedRoute, searched_rout
 def stops_along(request: SearchAlongRouteRequest, context: Context) -> SearchAlongRouteResponse:
     journey = trip, course, _ = searched_route(request, context)
     services, language = context.services, request.language_code
-    widest_m, *narrower_m = CORRIDORS_M[trip.mode]
     streets = services.planner.streets_for(trip)
     tables = MatrixBuilder(streets, trip)
     chooser = Chooser(course, tables, request.page_size or DEFAULT_PAGE_SIZE)
-    query = Query(request.text_query, language=language, region_code=request.region_code or "")
-    cores = ((course.corridor(width_m, *section) for width_m in narrower_m) for section in chooser.sections)
-    found = sample_candidates(
-        services.finder, query, course.corridor(widest_m, 0, course.length_m), cores, services.clock.now()
+    query = Query(
+        request.text_query, language=language, region_code=request.region_code or "", limit=chooser.most_measured
     )
+    corridor = course.corridor(CORRIDOR_M[trip.mode])
+    found = sample_candidates(services.finder, query, corridor, chooser.sections, services.clock.now())
     remeasure = partial(in_traffic, course, tables, plan=services.planner.plan) if trip.live else None
     detours = chooser.choose(found.places, found.doubtful, remeasure)
     places = [detour.place for detour in detours]
@@ -71,7 +70,7 @@ def _misses(
     query: Query, journey: SearchedRoute, found: CandidateSample, detours: Sequence[Detour]
 ) -> Iterator[Notice]:
     mode = journey.trip.mode
-    width_km = CORRIDORS_M[mode][0] / 1000
+    width_km = CORRIDOR_M[mode] / 1000
     if not found.places:
         yield NothingAlongRoute(query.text, width_km)
     elif not detours:

@@ -65,7 +65,9 @@ class PhotonGeocoder:
             result.remarks += caveats.gaps(places, result.asked, requests, query)
         return result
 
-    def search_within(self, reading: Reading, shape: BaseGeometry, searcher: Searcher) -> Answer:
+    def search_within(
+        self, reading: Reading, shape: BaseGeometry, cores: Sequence[BaseGeometry], searcher: Searcher
+    ) -> Answer:
         query, marks = reading.query, reading.marks
         requests = PhotonRequests(self._client, searcher.gazetteer, query, None, Trace())
         keys = first_kind(marks, marks.text.all) if marks.bare_kinds(0) else None
@@ -74,10 +76,9 @@ class PhotonGeocoder:
             requests.nearest(keys, circle) if keys else requests.name(typed, circle, Box.around(*circle))
             for circle in (self._slices(shape, is_kind=bool(keys)) if typed else ())
         ]
-        records, asked = find_within(reading, shape, [requests.source], searcher)
-        # A full page would invite the caller to ask again about smaller shapes, at the cost of more requests.
-        places = [place_of(record, searcher.gazetteer, naming(query)) for record in records[: query.limit - 1]]
-        is_sample = len(places) < len(records) or any(len(page.features) == PAGE for page in pages)
+        records, asked = find_within(reading, shape, cores, [requests.source], searcher)
+        places = [place_of(record, searcher.gazetteer, naming(query)) for record in records]
+        is_sample = any(len(page.features) == PAGE for page in pages)
         notices = (*[OnlyASample()] * is_sample, *caveats.gaps(self._kept(places, requests), asked, requests, query))
         return Answer(list(map(SummaryEntry, places)), asked, notices=notices)
 
