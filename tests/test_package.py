@@ -10,7 +10,7 @@ import pytest
 from tests.support.serving import environment
 
 ROOT = Path(__file__).parent.parent
-MAX_INSTALLED_BYTES = 800 * 10**6
+MAX_INSTALLED_BYTES = 650 * 10**6
 
 
 @pytest.mark.thorough

@@ -62,7 +62,7 @@ def test_every_template_names_only_fields_that_its_notice_has(kinds):
     for kind in kinds:
         for template in (kind.for_model, kind.for_person):
             named = {re.split(r"[.\[]", field)[0] for _, field, _, _ in string.Formatter().parse(template) if field}
-            assert named <= {"program", *kind.field_names, *dir(kind)}, kind
+            assert named <= {"program", "home", *kind.field_names, *dir(kind)}, kind
 
 
 def test_no_wording_names_a_command_that_the_user_may_not_have(kinds):
@@ -72,3 +72,15 @@ def test_no_wording_names_a_command_that_the_user_may_not_have(kinds):
 def test_a_person_is_not_told_of_tools_or_shown_markdown(kinds):
     for_agents = re.compile(r"`|\b(search|compute|resolve|lookup)_[a-z]|\b(latLng|placeId|locationBias)\b")
     assert [kind.__name__ for kind in kinds if for_agents.search(kind.for_person or kind.for_model)] == []
+
+
+def test_every_command_that_changes_regions_names_the_data_folder(kinds):
+    without_home = re.compile(r"\{program\} (add|update)(?![^`]*\{home\})")
+    assert [kind for kind in kinds if without_home.search(kind.for_model) or without_home.search(kind.for_person)] == []
+
+
+def test_a_command_names_the_folder_of_the_instance_that_answers(toy_home, open_thataway):
+    here = {"latLng": {"latitude": -45.03, "longitude": 168.66}}
+    with pytest.raises(NotFound) as failure:
+        open_thataway(toy_home).call("next_departures", {"location": here})
+    assert f"add region:toy --gtfs FEED --regions-folder {toy_home / 'regions'}`" in str(failure.value)

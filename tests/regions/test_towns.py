@@ -14,9 +14,12 @@ from thataway import Thataway
 from thataway.core.clock import Clock
 from thataway.core.errors import FailedPrecondition, NotCovered, Unavailable
 from thataway.core.geo import Point
+from thataway.core.http import Http
 from thataway.core.place import Place
 from thataway.core.progress import no_progress
 from thataway.core.settings import Settings
+from thataway.regions.acquire.downloader import Downloader
+from thataway.regions.acquire.plan import plan_town
 from thataway.regions.background import notices, town_job
 from thataway.regions.background.ledger import Spending, TownEntry, editing_ledger, read_ledger
 from thataway.regions.background.towns import TownAdder
@@ -30,9 +33,7 @@ AACHEN, BONN = (Place.at(CORNERS[name], name) for name in ("aachen", "bonn"))
 def full(home, mirror):
     """Every host is the mirror."""
     urls = dict.fromkeys(("overture_url", "elevation_url"), mirror.server.url)
-    return {"home": home, "fetch": "full", "offline": False} | {
-        k: v for k, v in urls.items() if k in Settings.model_fields
-    }
+    return {"home": home, "fetch": "full", "offline": False} | urls
 
 
 def add_aachen(full, **overrides):
@@ -154,3 +155,47 @@ def test_a_large_feed_is_left_out_and_only_regions_that_were_added_unasked_are_e
         {2, AACHEN_ID},
     )
     assert (manifest_of(installed, "aachen").feeds, mirror.downloads_of("/buses.zip")) == ((), [])
+
+
+@pytest.fixture
+def bbbike(full, mirror):
+    """Aken, in Saxony-Anhalt, has the name that the Dutch give Aachen."""
+
+    def polygon(*corners):
+        return "\n".join(["polygon", "1", *(f"   {lng:E}   {lat:E}" for lng, lat in corners), "END", "END"]).encode()
+
+    rows = (
+        f'<tr class="d"><td class="n"><a href="{name}/">{name}</a>/</td></tr>'
+        for name in ("..", "Bonn", "Aken", "Aachen")
+    )
+    mirror.files |= {
+        "/cities/": "".join(rows).encode(),
+        "/cities/Aken/Aken.poly": polygon((12, 51.8), (12.1, 51.8), (12.1, 51.9), (12, 51.9)),
+        "/cities/Aachen/Aachen.poly": polygon((6, 50.7), (6.2, 50.7), (6.2, 50.85), (6, 50.85)),
+        "/cities/Aachen/Aachen.osm.pbf": mirror.files[EXTRACT_PATH],
+    }
+    return full | {"bbbike_url": f"{mirror.server.url}/cities"}
+
+
+def test_a_town_whose_usual_extract_is_too_large_is_added_from_bbbike_with_its_timetable(bbbike, home, mirror, run):
+    with_size(mirror, EXTRACT_PATH, 600 * 10**6)
+    add_aachen(bbbike)
+    manifest = manifest_of(home, "aachen")
+    assert (manifest.sources[0].label, manifest.has_timetables) == ("Aachen, from BBBike", True)
+    assert (manifest.shape.bounds, mirror.downloads_of(EXTRACT_PATH)) == ((6, 50.7, 6.2, 50.85), [])
+    assert "up to date" in run("update").stdout
+
+
+def test_the_usual_extract_is_taken_if_it_fits_and_covers_much_more(bbbike, home, mirror):
+    with_size(mirror, EXTRACT_PATH, 120 * 10**6)
+    with closing(Http(settings := Settings.load(**bbbike))) as http:
+        [source] = plan_town(AACHEN_ID, "aachen", Downloader(settings, http), 500 * 10**6).sources
+    assert (source.kind, len(mirror.downloads_of("/cities/Aachen/Aachen.poly"))) == ("geofabrik", 1)
+
+
+@pytest.mark.parametrize("path", ["/cities/", "/cities/Aachen/Aachen.poly"])
+def test_a_failure_of_bbbike_leaves_the_usual_choice(bbbike, mirror, path):
+    with_size(mirror, EXTRACT_PATH, 600 * 10**6)
+    mirror.files[path] = b"<html>\n1 2\n1e 2"
+    with pytest.raises(FailedPrecondition, match="600 MB"):
+        add_aachen(bbbike)

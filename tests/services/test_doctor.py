@@ -26,6 +26,7 @@ BODIES = {
     "/index-v1.json": {"features": [{"properties": EXTRACT, "geometry": SQUARE}]},
     "/feeds.csv": b"id,data_type,provider,urls.direct_download,status\n1,gtfs,Buses,,active\n",
     "/N60/N60E024.hgt.gz": gzip.compress(b""),
+    "/": b'<a href="Aachen/">Aachen</a>',
     "/FI.zip": b"PK\3\4",
     "/sparql": {"results": {"bindings": []}},
     "/api": {"features": []},
@@ -35,7 +36,17 @@ BODIES = {
     "/v7/flow": {"results": []},
     "/v1/places:searchText": {"places": []},
 }
-BASE_URLS = ("geofabrik", "elevation", "postcodes", "photon", "valhalla", "motis", "traffic_api", "google_places")
+BASE_URLS = (
+    "geofabrik",
+    "bbbike",
+    "elevation",
+    "postcodes",
+    "photon",
+    "valhalla",
+    "motis",
+    "traffic_api",
+    "google_places",
+)
 OWN_URLS = (*BASE_URLS, "open_meteo", "met_norway", "overture", "wikidata")
 SECRET = "s3cret"
 
@@ -115,6 +126,7 @@ def test_only_the_public_hosts_that_the_settings_allow_are_asked(tmp_path, overr
         "air-quality-api.open-meteo.com",
         "stac.overturemaps.org",
         "download.geofabrik.de",
+        "download.bbbike.org",
         "files.mobilitydatabase.org",
         "elevation-tiles-prod.s3.us-east-1.amazonaws.com",
         "download.geonames.org",

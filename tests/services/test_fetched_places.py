@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
@@ -12,7 +13,12 @@ from tests.support.serving import THATAWAY, environment
 from tests.support.toy_map import ToyMap
 from thataway import Thataway, ThatawayError
 from thataway.core.geo import Point
+from thataway.core.settings import Settings
 from thataway.places.query import Query
+from thataway.regions.cells.cache import CellCache
+from thataway.regions.cells.fetcher import MAX_JOBS
+from thataway.regions.cells.grid import cells_around
+from thataway.regions.cells.jobs import Layer
 
 CAFE = "food_and_drink casual_eatery cafe"
 LYON, SUBURB, PORTO = Point(45.7485, 4.8467), Point(45.795, 4.79), Point(41.1485, -8.611)
@@ -175,6 +181,22 @@ def test_a_dense_city_answers_from_a_preview_and_the_command_line_waits_for_the_
     assert ["Only a part" in run.stdout for run in (first, second)] == [True, False]
 
 
+@pytest.mark.thorough
+def test_many_names_in_a_dense_city_are_all_answered_while_it_is_indexed(empty):
+    shops = [
+        place(Point(LYON.lat + n % 150 / 9000, LYON.lng + n // 150 / 9000), f"Shop {n}", "shopping")
+        for n in range(13_000)
+    ]
+    mirror = OvertureMirror(place=shops)
+    cache = CellCache(Settings.load(home=empty))
+    with ExitStack() as stalled, opened(empty, mirror) as thataway:
+        for cell in cells_around(LYON, 2_000):
+            stalled.enter_context(cache.lock(Layer.PLACES.entry(cell)))
+        found = [titles(thataway, f"{'shops ' * count}in Lyon") for count in range(1, MAX_JOBS + 3)]
+    mirror.close()
+    assert all(found)
+
+
 def test_a_landmark_says_which_area_to_fetch_and_gives_way_to_the_exact_place(empty, mirror):
     with opened(empty, mirror) as thataway:
         assert titles(thataway, "SF MoMA") == [
@@ -186,7 +208,7 @@ def test_a_landmark_says_which_area_to_fetch_and_gives_way_to_the_exact_place(em
 
 
 def test_the_end_of_a_route_at_a_rough_landmark_is_fetched(empty, mirror):
-    with opened(empty, mirror) as thataway, thataway.context.allowance().applied():
+    with opened(empty, mirror) as thataway, thataway.context.applied():
         finder = thataway.services.finder
         assert finder.exact(finder.resolve(Query("SF MoMA"))).place.point.distance_to(SFMOMA) < 1
 

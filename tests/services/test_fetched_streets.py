@@ -115,3 +115,17 @@ def test_a_large_download_brings_the_trips_own_streets_first_and_the_rest_all_th
     preview, whole = LocalStreets(cache.verified(job.preview), [Mode.DRIVE]), LocalStreets(cache.verified(job.entry))
     for streets, ends in [(preview, (TOWN["b"], TOWN["e"])), (whole, (far["x"], far["y"]))]:
         assert streets.routes(Trip([*map(Place.at, ends)], Mode.DRIVE, datetime.now(UTC))).itineraries
+
+
+def test_a_route_near_the_edge_is_given_with_a_notice_if_no_more_can_be_fetched(open_thataway, toy_home):
+    town = ToyMap("c--d\n.\n.\na..b", corner=Point(CORNER.north - 0.001, CORNER.west + 0.05), cell_m=500)
+    north = segment(ToyMap("x-y", corner=Point(CORNER.north + 0.02, CORNER.west + 0.05)), "xy")
+    mirror = OvertureMirror(segment=[segment(town, marks, "secondary") for marks in ("ac", "cd", "db")] + [north])
+    thataway = open_thataway(toy_home, overture_url=mirror.url)
+    thataway.context = thataway.context._replace(patience_s=300)
+    mirror.server.respond = lambda asked: mirror.respond(asked) if len(mirror.server.asked) <= 4 else Answer(status=503)
+    ends = [{"latLng": {"latitude": town[mark].lat, "longitude": town[mark].lng}} for mark in "ab"]
+    answer = thataway.call("compute_routes", {"origin": ends[0], "destination": ends[1]})
+    mirror.close()
+    assert answer["routes"][0]["distanceMeters"] == pytest.approx(4500, abs=30)
+    assert "along the edge" in answer["notices"][0]

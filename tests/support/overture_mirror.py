@@ -127,6 +127,8 @@ class OvertureMirror:
         body, status, headers = self.files.get(asked.path), 200, {}
         if body is None:
             return Answer(b"<Error><Code>NoSuchKey</Code></Error>", 404)
+        if asked.method == "HEAD":
+            return Answer(body, headers={"Accept-Ranges": "bytes"})
         if span := re.fullmatch(r"bytes=(\d*)-(\d*)", asked.headers.get("range", "")):
             start = int(span[1]) if span[1] else max(0, len(body) - int(span[2]))
             end = min(len(body), int(span[2]) + 1) if span[1] and span[2] else len(body)

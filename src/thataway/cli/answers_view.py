@@ -6,7 +6,8 @@ from datetime import date, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from thataway.cli.terminal import printable, say, show_table
+from thataway.cli.terminal import say, show_table
+from thataway.core.text import clean
 
 type Json = dict[str, Any]
 
@@ -57,22 +58,22 @@ def show_routes(answer: Json) -> None:
 def _leg_rows(leg: Json, is_last: bool) -> Iterator[tuple[str, str]]:
     for step in leg.get("steps", []):
         if ride := step.get("transitDetails"):
-            yield ride["departureStop"]["localTime"], printable(step["instruction"])
+            yield ride["departureStop"]["localTime"], clean(step["instruction"])
             yield from (("", f"  {_call(ride[end])}") for end in ("departureStop", "arrivalStop"))
-            yield from (("", f"  ! {printable(alert)}") for alert in ride.get("alerts", []))
+            yield from (("", f"  ! {clean(alert)}") for alert in ride.get("alerts", []))
         else:
-            yield _length(step["distanceMeters"]) if step["distanceMeters"] else "", printable(step["instruction"])
+            yield _length(step["distanceMeters"]) if step["distanceMeters"] else "", clean(step["instruction"])
     if leg.get("ascentMeters") or leg.get("descentMeters"):
         yield "", f"{leg['ascentMeters']} m up and {leg['descentMeters']} m down."
     if not is_last:
-        yield "Stop", printable(leg["end"]["name"])
+        yield "Stop", clean(leg["end"]["name"])
 
 
 def _call(stop: Json) -> str:
     platform = f", platform {stop['platform']}" if "platform" in stop else ""
     minutes = round(_seconds(stop.get("delay", "0s")) / 60)
     delay = f" ({abs(minutes)} min {'late' if minutes > 0 else 'early'})" if minutes else ""
-    return printable(f"{stop['localTime']} {stop['name']}{platform}{delay}")
+    return clean(f"{stop['localTime']} {stop['name']}{platform}{delay}")
 
 
 def show_weather(answer: Json, day: date | None, hour: int | None, week: Mapping[date, Json], zone: tzinfo) -> None:
@@ -138,7 +139,7 @@ def show_resolved(answer: Json, texts: Sequence[str]) -> None:
         doubt = " (there may be others)" if result.get("confidence") == "MEDIUM" else ""
         label = failure["message"] if failure else _joined(entity.get("name"), entity.get("address")) + doubt
         identity = [entity.get("place", "").rpartition("/")[2], _position(entity.get("location"))]
-        rows.append((str(index), printable(text), printable(label), "\n".join(identity).strip()))
+        rows.append((str(index), clean(text), clean(label), "\n".join(identity).strip()))
     show_table((">#", "Asked", "Place", "ID and position"), rows)
     if "saveToMapsUrl" in answer:
         say(f"Open in Google Maps: {answer['saveToMapsUrl']}")

@@ -8,10 +8,10 @@ import click
 from thataway.cli import regions, tools
 from thataway.cli.doctor import doctor
 from thataway.cli.options import with_server_settings
-from thataway.cli.terminal import printable
 from thataway.core.errors import ThatawayError
 from thataway.core.notices import Audience
 from thataway.core.settings import Settings
+from thataway.core.text import clean
 
 type Launch = Callable[[Settings, bool, Sequence[str]], None]
 
@@ -22,9 +22,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ThatawayError as error:
-            raise click.ClickException(
-                "\n".join(map(printable, error.notice.words(Audience.PERSON).split("\n")))
-            ) from None
+            raise click.ClickException("\n".join(map(clean, error.notice.words(Audience.PERSON).split("\n")))) from None
 
     @override
     def list_commands(self, ctx: click.Context) -> list[str]:

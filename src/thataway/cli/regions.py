@@ -77,6 +77,8 @@ def add(
             report = add(plan, downloader, Clock(settings.now), progress)
     drop_conversion(settings, plan.name)
     view.show_change(plan.name, report)
+    if not (settings.offline or settings.contact or settings.wikidata_url):
+        view.suggest_contact()
     sys.exit(1 if report.failures else 0)
 
 

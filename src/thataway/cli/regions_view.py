@@ -9,9 +9,10 @@ import click
 import rich.progress
 from rich.console import Console
 
-from thataway.cli.terminal import printable
+from thataway.cli.notices import WikidataNeedsContact
 from thataway.core.notices import Audience, Notice, sentences
 from thataway.core.progress import Progress
+from thataway.core.text import clean
 from thataway.regions.acquire.estimates import duration_in_words, size_in_words
 from thataway.regions.acquire.plan import AddPlan
 from thataway.regions.changes.report import ChangeReport
@@ -42,7 +43,7 @@ def progress_bars() -> Iterator[Progress]:
     def show(stage: str, done: float) -> None:
         with lock:
             if stage not in tasks:
-                tasks[stage] = bars.add_task(printable(stage), total=1)
+                tasks[stage] = bars.add_task(clean(stage), total=1)
             bars.update(tasks[stage], completed=done)
             if not console.is_terminal and steps.get(stage, -1) < int(done * _LOGGED_STEPS):
                 steps[stage] = int(done * _LOGGED_STEPS)
@@ -76,6 +77,10 @@ def show_change(name: str, report: ChangeReport) -> None:
     for level, notices in (("Warning", report.warnings), ("Error", report.failures)):
         for sentence in _words(notices):
             _say(f"{level}: {name}: {sentence}", err=True)
+
+
+def suggest_contact() -> None:
+    _say(WikidataNeedsContact().words(Audience.PERSON), err=True)
 
 
 def show_regions(regions: Sequence[RegionSummary], today: date, folder_options: str) -> None:
@@ -125,4 +130,4 @@ def _show(heading: str, rows: dict[str, list[str]], *, err: bool = False) -> Non
 
 
 def _say(line: str, *, err: bool = False) -> None:
-    click.echo(printable(line), err=err)
+    click.echo(clean(line), err=err)

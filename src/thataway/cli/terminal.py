@@ -10,12 +10,8 @@ from rich.text import Text
 from thataway.core.text import clean
 
 
-def printable(text: str) -> str:
-    return clean(text)
-
-
 def say(text: str = "", style: str = "") -> None:
-    Console().print(Text(printable(text), style), soft_wrap=True)
+    Console().print(Text(clean(text), style), soft_wrap=True)
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -25,5 +21,5 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     for heading, title in zip(headings, titles, strict=True):
         table.add_column(title, justify="right" if heading != title else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text("\n".join(map(printable, cell.split("\n")))) for cell in row))
+        table.add_row(*(Text("\n".join(map(clean, cell.split("\n")))) for cell in row))
     Console().print(table)

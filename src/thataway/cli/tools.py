@@ -184,7 +184,7 @@ def _open(settings: Settings, as_json: bool) -> Iterator[Thataway]:
     with Thataway(**dict(settings)) as thataway:
         thataway.context = Context(thataway.services, audience=audience, progress=_say_stage(), patience_s=math.inf)
         try:
-            with thataway.context.allowance().applied():
+            with thataway.context.applied():
                 yield thataway
         except ThatawayError:
             thataway.services.finish_fetching(thataway.context.progress)

@@ -5,9 +5,24 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 _PROGRAM_VARIABLE = "THATAWAY_PROGRAM"
 _UNSAFE_IN_A_COMMAND = re.compile(r"[^\w ,.'’-]+")
+
+folder_options = ContextVar("folder_options", default="")
+"""Those of the current call's settings, for the commands that its notices suggest."""
+
+
+@contextmanager
+def suggesting_with(options: str) -> Iterator[None]:
+    token = folder_options.set(options)
+    try:
+        yield
+    finally:
+        folder_options.reset(token)
 
 
 def program() -> str:

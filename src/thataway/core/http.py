@@ -96,9 +96,10 @@ class Http:
     def fetch(
         self, service: Service, url: str, *, timeout_s: float = TIMEOUT_S, max_bytes: int = MAX_REPLY_BYTES, **how: Any
     ) -> Reply:
-        """A whole answer of any status, within `timeout_s` in all. It takes the options of `stream`."""
+        """A whole answer of any status, by default within `timeout_s` in all. It takes the options of `stream`."""
         body = bytearray()
-        with self.stream(service, url, timeout_s=timeout_s, total_s=timeout_s, **how) as response:
+        how.setdefault("total_s", timeout_s)
+        with self.stream(service, url, timeout_s=timeout_s, **how) as response:
             for chunk in response.iter_bytes():
                 body += chunk
                 if len(body) > max_bytes:

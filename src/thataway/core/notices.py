@@ -4,8 +4,8 @@ A notice is a value. Its class is its kind, and its annotated attributes are its
 
     class NoTimetable(Notice):
         region: str
-        for_model = "The region {region} has no timetable. Try WALK, or ask the user to run `{program} add …`."
-        for_person = "{region} has no timetable. Add one with: {program} add …"
+        for_model = "The region {region} has no timetable. Try WALK, or ask the user to run `{program} add …{home}`."
+        for_person = "{region} has no timetable. Add one with: {program} add …{home}"
 """
 
 import re
@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any, ClassVar, dataclass_transform
 
-from thataway.core.commands import program
+from thataway.core.commands import folder_options, program
 
 _SPARE_SPACES = re.compile(r"(?<=\S) {2,}")
 
@@ -26,7 +26,9 @@ class Audience(Enum):
 # Not a real dataclass: generating the methods of several hundred would add a quarter of a second to each start.
 @dataclass_transform(frozen_default=True)
 class Notice:
-    """Its wordings are `str.format` templates over its fields, its properties and `{program}`.
+    """Its wordings are `str.format` templates over its fields, its properties, `{program}` and `{home}`.
+
+    `{home}` ends a command. It is the option that selects the data folder of the call that made the notice.
 
     A field that is a notice, or a list or tuple of them, is worded for the same audience. Other lists and tuples are
     joined with commas, and None is left out.
@@ -36,12 +38,16 @@ class Notice:
     for_person: ClassVar[str] = ""
     """Needed where the model's wording names a tool or a request field, or tells it what to send."""
     field_names: ClassVar[tuple[str, ...]] = ()
+    _names_home: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
+        cls._names_home = "{home}" in getattr(cls, "for_model", "") + cls.for_person
         cls.field_names += tuple(cls.__annotations__)
 
     def __init__(self, *values: Any, **named: Any) -> None:
         vars(self).update(zip(self.field_names[: len(values)], values, strict=True), **named)
+        if self._names_home:
+            vars(self)["home"] = folder_options.get()
 
     def words(self, audience: Audience = Audience.MODEL) -> str:
         template = self.for_person if audience is Audience.PERSON and self.for_person else self.for_model

@@ -55,6 +55,6 @@ class PublicServerBusy(Notice):
     requests_per_s: float
     for_model = (
         "{service} allows {requests_per_s:g} request(s) a second, and too many are waiting."
-        " Try again, or add the region with `{program} add`."
+        " Try again, or add the region with `{program} add{home}`."
     )
-    for_person = "{service} has too many requests waiting. Try again, or add the region with: {program} add PLACE"
+    for_person = "{service} has too many requests waiting. Try again, or add the region with: {program} add PLACE{home}"

@@ -1,5 +1,6 @@
 """Every setting. Each is a `THATAWAY_*` variable, a command-line flag and a keyword of the library."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -32,6 +33,10 @@ Url = Annotated[str, AfterValidator(_base_url)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
+def _default_home() -> Path:
+    return platformdirs.user_data_path("thataway", appauthor=False)
+
+
 class BadSettings(Notice):
     faults: str
     for_model = "A setting is wrong. {faults}."
@@ -48,7 +53,7 @@ class Settings(BaseSettings):
         str_strip_whitespace=True,
     )
 
-    home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("thataway", appauthor=False))
+    home: Folder = Field(default_factory=_default_home)
     """The data folder."""
     regions_folder: Folder | None = None
     """Where regions are kept, if not in the data folder. A server only reads it."""
@@ -127,6 +132,8 @@ class Settings(BaseSettings):
     """A proxy for the Google Places API."""
     geofabrik_url: Url | None = None
     """A mirror of Geofabrik's download server."""
+    bbbike_url: Url | None = None
+    """A mirror of BBBike's folder of city extracts."""
     overture_url: Url | None = None
     """A mirror of Overture Maps: catalog.json, RELEASE/collections.parquet and release/RELEASE/theme=…"""
     elevation: bool = True
@@ -146,6 +153,18 @@ class Settings(BaseSettings):
         if self.offline and mode != "off":
             return "quick" if self.overture_url else "off"
         return mode
+
+    @property
+    def folder_options(self) -> str:
+        """The option that makes a command work on these regions, after a space. Empty for the default folder."""
+        if self.regions_folder:
+            return f" --regions-folder {shlex.quote(str(self.regions_folder))}"
+        return "" if self.home == _default_home() else f" --home {shlex.quote(str(self.home))}"
+
+    @property
+    def asks_bbbike(self) -> bool:
+        """Only for towns that are added unasked. Whoever has a mirror of Geofabrik wants maps from there."""
+        return bool(self.bbbike_url or (self.fetch_mode == "full" and not self.geofabrik_url))
 
     @property
     def asks_wikidata(self) -> bool:

@@ -18,7 +18,7 @@ from thataway.regions.acquire.estimates import Estimate, duration_in_words
 from thataway.regions.build.inputs import BuildInputs, BuiltEdition, MapData
 from thataway.regions.failures import cause_of
 from thataway.regions.sample import SAMPLE_EXTRACT, SAMPLE_NAME
-from thataway.regions.store.commands import Command, folder_options
+from thataway.regions.store.commands import Command
 from thataway.regions.store.editions import naming_region, read_manifest
 from thataway.regions.store.leases import lease
 from thataway.regions.store.manifest import EXTRACT, SOURCE, Manifest, MapSource
@@ -187,7 +187,7 @@ def _conversions(settings: Settings) -> Storage:
 
 
 def _update(name: str, settings: Settings) -> Command:
-    return Command(f"update {name}", folder_options(settings))
+    return Command(f"update {name}", settings.folder_options)
 
 
 def _identity(manifest: Manifest) -> list[object]:

@@ -14,11 +14,12 @@ from thataway.core.notices import Audience
 from thataway.core.plane import Plane
 from thataway.core.settings import Settings
 from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.shapes import box_of
 from thataway.regions import notices
-from thataway.regions.acquire.towns import box_of, towns_within
+from thataway.regions.acquire.towns import towns_within
 from thataway.regions.background.status import builds_under_way
 from thataway.regions.failures import cause_of
-from thataway.regions.store.commands import Command, folder_options
+from thataway.regions.store.commands import Command
 from thataway.regions.store.editions import verified_manifest, with_origins
 from thataway.regions.store.manifest import Feed, Manifest
 from thataway.regions.store.storage import Storage
@@ -91,7 +92,7 @@ def _summary(edition: Path, settings: Settings, gazetteer: Gazetteer, today: dat
         problem = problem if isinstance(error, FailedPrecondition) else notices.RegionNotOpened(name, "files", problem)
         return RegionSummary(name=name, problem=problem.words(Audience.PERSON))
     box, towns = box_of(manifest.shape), towns_within(manifest.shape, gazetteer)
-    outdated = notices.RegionInOldFormat(Command(f"update {name}", folder_options(settings)))
+    outdated = notices.RegionInOldFormat(Command(f"update {name}", settings.folder_options))
     nearest = gazetteer.nearest_town(box.centre)
     return RegionSummary(
         name=name,

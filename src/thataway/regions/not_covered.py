@@ -19,7 +19,7 @@ from thataway.core.settings import Settings
 from thataway.regions import notices
 from thataway.regions.region import Region
 from thataway.regions.sample import SAMPLE_NAME
-from thataway.regions.store.commands import Command, folder_options
+from thataway.regions.store.commands import Command
 from thataway.regions.store.names import INSTALLED_PREFIX, MAX_NAME_LENGTH
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class UnavailableRegion(NamedTuple):
 class NotCoveredMessages:
     def __init__(self, settings: Settings) -> None:
         self._other_servers = notices.OtherServers(going_online(settings))
-        self._folder_options = folder_options(settings)
+        self._folder_options = settings.folder_options
 
     @once
     def _gazetteer(self) -> Gazetteer:

@@ -53,7 +53,13 @@ class Region:
             opened.enter_context(lease(folder))
             self._verifier.verify()
             self._opened = opened.pop_all()
-        self.close = weakref.finalize(self, self._opened.close)
+        self._release = weakref.finalize(self, self._opened.close)
+
+    def close(self) -> None:
+        """Lets go of its files. A call that still holds an engine keeps that one's."""
+        self._release()
+        for engine in ("timetables", "streets", "places", "base_map"):
+            vars(self).pop(engine, None)
 
     @property
     def failure(self) -> Notice | None:

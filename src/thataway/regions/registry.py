@@ -30,6 +30,7 @@ from thataway.regions.failures import cause_of
 from thataway.regions.loader import RegionLoader
 from thataway.regions.not_covered import NotCoveredMessages, UnavailableRegion
 from thataway.regions.region import Region
+from thataway.regions.sample import SAMPLE_BOX
 from thataway.regions.store.migration import move_origins
 from thataway.regions.store.storage import Storage
 
@@ -73,6 +74,9 @@ class RegionRegistry:
 
     def covering(self, points: Sequence[Point]) -> Region | None:
         """The newest region that holds all the points."""
+        _ = self._watcher
+        if not self._by_name and not all(map(SAMPLE_BOX.holds, points)):
+            return None  # There is no need to wait for the sample's build.
         return next((region for region in self.regions() if region.coverage.holds_all(points)), None)
 
     def not_covered(self, places: Sequence[Place]) -> NotCovered:

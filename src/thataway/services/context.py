@@ -5,12 +5,13 @@ The domains are imported on first use too: loading their engines would delay a c
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from thataway.core.allowance import PATIENCE_S, Allowance
 from thataway.core.clock import Clock, zone_at
+from thataway.core.commands import suggesting_with
 from thataway.core.geo import Point
 from thataway.core.http import Http
 from thataway.core.imports import import_lock
@@ -39,6 +40,7 @@ class Services:
     def __init__(self, settings: Settings, http: Http | None = None) -> None:
         raise_file_limit()
         self.settings = settings
+        self.folder_options = settings.folder_options
         self.clock = Clock(settings.now)
         self._opened = ExitStack()
         self.http = self._opened.enter_context(closing(http or Http(settings)))
@@ -158,8 +160,13 @@ class Context(NamedTuple):
     patience_s: float | None = None
     """How long it waits for downloads. By default, two thirds of its time limit."""
 
-    def allowance(self) -> Allowance:
-        return Allowance(self.patience_s or min(PATIENCE_S, self.services.settings.call_timeout * 2 / 3), self.progress)
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        """Surrounds one call."""
+        settings = self.services.settings
+        patience_s = self.patience_s or min(PATIENCE_S, settings.call_timeout * 2 / 3)
+        with Allowance(patience_s, self.progress).applied(), suggesting_with(self.services.folder_options):
+            yield
 
     def sentences(self, notices: Iterable[Notice]) -> list[str]:
         """An answer's notices, in the words for this caller."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.errors import NotCovered, NotFound
+from thataway.core.errors import NotCovered, NotFound, ThatawayError
 from thataway.core.notices import Notice, Several
 from thataway.core.place import OVERTURE_CREDIT, Credit, Place
 from thataway.places.shapes import box_of
@@ -41,7 +41,9 @@ class FetchedStreets:
         def is_settled(corridor: Corridor, found: Findings) -> bool:
             return bool(found.itineraries) and not any(corridor.is_near_edge(one.line) for one in found.itineraries)
 
-        found, settled = self._widened(lambda streets: self.find(streets, trip), is_settled)
+        found, settled = self._widened(
+            lambda streets: self.find(streets, trip), is_settled, lambda found: bool(found.itineraries)
+        )
         if not found.itineraries:
             raise NotCovered(notices.NoRouteInFetchedArea(tuple(found.notices)))
         caveats: list[Notice] = [notices.RouteAtFetchedEdge()] * (not settled)
@@ -57,6 +59,7 @@ class FetchedStreets:
         matrix, settled = self._widened(
             lambda streets: streets.matrix(trip, origins, destinations),
             lambda _, matrix: bool(np.isfinite(matrix.durations_s).all()),
+            lambda _: False,
         )
         return matrix if settled else matrix._replace(notices=[*matrix.notices, notices.NoRouteInFetchedArea(())])
 
@@ -65,7 +68,7 @@ class FetchedStreets:
             return not corridor.is_near_edge(box_of(reached[1]).corners)
 
         reach_m = min(seconds * _REACH_M_PER_S[trip.mode], _FIRST_REACH_M)
-        return self._widened(lambda streets: streets.reach(trip, seconds), is_settled, reach_m)[0]
+        return self._widened(lambda streets: streets.reach(trip, seconds), is_settled, lambda _: True, reach_m)[0]
 
     def _current(self) -> Corridor:
         self.corridor = self.corridor or next(self._widening(0))
@@ -81,11 +84,24 @@ class FetchedStreets:
         self,
         search: Callable[[LocalStreets], Result],
         is_settled: Callable[[Corridor, Result], bool],
+        will_do: Callable[[Result], bool],
         reach_m: float = 0,
     ) -> tuple[Result, bool]:
-        """The first settled result, else the last one. A waypoint's nearest road may lie in the next cell too."""
+        """The first settled result, else the last one. A waypoint's nearest road may lie in the next cell too.
+
+        If a wider corridor fails or is slow to come, a result that `will_do` is better than that error.
+        """
         last: Result | NotFound = NotFound(notices.NoRouteInFetchedArea(()))
-        for corridor in self._widening(reach_m):
+        corridors = self._widening(reach_m)
+        while True:
+            try:
+                corridor = next(corridors, None)
+            except ThatawayError:
+                if isinstance(last, NotFound) or not will_do(last):
+                    raise
+                corridor = None
+            if not corridor:
+                break
             self.corridor = corridor
             try:
                 last = search(corridor.streets)

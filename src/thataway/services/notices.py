@@ -80,16 +80,20 @@ class NoTimetable(Notice):
     for_model = (
         "There is no timetable here: the region '{region}' has no public transport data, so this does not mean that"
         " there is no service. Try WALK, BICYCLE or DRIVE. To get timetables, add the region again with"
-        " `{program} add SOURCE --gtfs FEED`, or start Thataway {online_flags} and with --contact,"
+        " `{program} add SOURCE --gtfs FEED{home}`, or start Thataway {online_flags} and with --contact,"
         " or with --motis-url."
     )
     for_person = (
         "The region {region} has no timetables, though public transport may well run here."
-        " To add some, run: {program} add region:{region} --gtfs FEED"
+        " To add some, run: {program} add region:{region} --gtfs FEED{home}"
     )
 
 
 class NoDepartureData(Notice):
     region: str
-    for_model = "The region {region} has no timetables. Add some with `{program} add region:{region} --gtfs FEED`."
-    for_person = "The region {region} has no timetables. To add some, run: {program} add region:{region} --gtfs FEED"
+    for_model = (
+        "The region {region} has no timetables. Add some with `{program} add region:{region} --gtfs FEED{home}`."
+    )
+    for_person = (
+        "The region {region} has no timetables. To add some, run: {program} add region:{region} --gtfs FEED{home}"
+    )

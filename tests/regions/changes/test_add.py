@@ -1,4 +1,7 @@
+import gc
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +14,10 @@ from tests.regions.toys import (
     toy_tables,
     zipped,
 )
+from tests.support.serving import wait_until
 from tests.support.shared import shared
+from thataway import Thataway
+from thataway.regions.store.storage import Storage
 
 NOW = "2027-03-04T06:00:00Z"
 
@@ -132,3 +138,41 @@ def test_objects_that_josm_marks_as_deleted_are_not_served(run, open_registry):
 def test_an_incomplete_overpass_answer_is_refused_with_the_remedy(run, home, tmp_path, file, complaint):
     assert complaint in run("add", shutil.copy(shared(f"faults/{file}"), tmp_path), fails=True).stderr
     assert not list(home.glob("regions/*/current"))
+
+
+def test_a_folders_tables_are_taken_under_any_name_that_the_reader_knows_and_nothing_else_is(installed, run, tmp_path):
+    tables = {name.replace(".txt", ".tsv"): text.replace(",", "\t") for name, text in toy_tables().items()}
+    folder = as_folder(tables | {"calendar_dates.xlsx": "", "salaries.xlsx": ""}, tmp_path / "buses")
+    assert "calendar_dates.xlsx is not read" in run("add", "region:aachen", "--gtfs", folder).output
+    [feed] = manifest_of(installed, "aachen").feeds
+    assert feed.agencies == ("Toy Buses",)
+    assert b"salaries" not in (edition_of(installed, "aachen") / feed.kept_as).read_bytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_region_lets_go_of_its_files_when_closed_or_removed_without_the_collector(
+    installed, run, tmp_path, quick_watcher
+):
+    def held():
+        return str(installed / "regions" / "aachen") in Path("/proc/self/maps").read_text()
+
+    run("add", "region:aachen", "--gtfs", as_folder(toy_tables(), tmp_path / "buses"))
+    gc.collect()
+    gc.disable()
+    try:
+        for end in (Thataway.close, lambda _: Storage(installed / "regions").remove("aachen")):
+            with Thataway(home=installed, now=NOW) as thataway:
+                west, east = ({"address": f"{stop}, Aachen"} for stop in ("West", "East"))
+                for mode in ("TRANSIT", "DRIVE"):
+                    assert thataway.call("compute_routes", {"origin": west, "destination": east, "travelMode": mode})
+                assert held()
+                end(thataway)
+                wait_until(lambda: not held(), 10)
+    finally:
+        gc.enable()
+
+
+def test_add_says_what_a_contact_would_bring(installed, run):
+    online = ("add", "region:aachen", "--no-offline", "--no-overture", "--no-elevation")  # This asks no host.
+    assert "Wikidata" in run(*online).stderr
+    assert "Wikidata" not in run(*online, "--contact", "ops@example.org").stderr + run("add", "region:aachen").stderr

@@ -55,7 +55,7 @@ class MainTownOnly(Notice):
     )
 
 
-class NameTheTown(Notice):
+class TooWideToFetch(Notice):
     area: str
     for_model = "{area} is too large to fetch whole. Name the town, and its map is fetched with no command."
 
@@ -96,7 +96,7 @@ class WideAreas:
         is_worth_it = asked.keys or local.asked.keys or zone.radius_m <= _NAMES_SOUGHT_UP_TO_M
         if not (is_worth_it and (town := self._main_town(zone))):
             if local.miss and zone.area:
-                return replace(local, miss=NotCovered(Several((NameTheTown(zone.name), local.miss.notice))))
+                return replace(local, miss=NotCovered(Several((TooWideToFetch(zone.name), local.miss.notice))))
             return None
         place = gazetteer.place(town, reading.query.language)
         caveat = MainTownOnly(zone.name, place.name)

@@ -14,6 +14,7 @@ import httpx2
 
 from thataway.core.errors import Unavailable
 from thataway.core.http import Http, Service
+from thataway.core.outages import ServiceErrorStatus
 from thataway.core.progress import Progress
 from thataway.regions.acquire import notices
 from thataway.regions.acquire.estimates import require_space
@@ -118,7 +119,7 @@ class DownloadCache:
                 self._store(response, download, 0 if status == httpx2.codes.OK else start, partial(progress, stage))
                 return True
         if not start or status not in (httpx2.codes.PARTIAL_CONTENT, httpx2.codes.RANGE_NOT_SATISFIABLE):
-            raise Unavailable(notices.DownloadRefused(download.service.name, status))
+            raise Unavailable(ServiceErrorStatus(download.service.name, status))
         part.unlink()
         return self._receive(download, stage, progress)
 

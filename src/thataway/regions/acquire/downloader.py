@@ -17,7 +17,7 @@ from thataway.core.progress import Progress
 from thataway.core.settings import Settings
 from thataway.core.urls import is_url
 from thataway.places.gazetteer.gazetteer import Gazetteer
-from thataway.regions.acquire import geofabrik, notices
+from thataway.regions.acquire import bbbike, geofabrik, notices
 from thataway.regions.acquire.catalogue import CatalogueEntry, fetch_catalogue
 from thataway.regions.acquire.download_cache import Download, DownloadCache, Downloaded
 from thataway.regions.acquire.elevation import fetch_terrain
@@ -47,6 +47,7 @@ class Downloader:
         self.settings = settings
         self.storage = Storage.of(settings)
         self.geofabrik = geofabrik.Geofabrik(settings, http)
+        self.bbbike = bbbike.BBBike(settings, http)
         self._http = http
         self._cache = DownloadCache(self.storage.downloads, http, max_bytes)
         self._extracts: dict[str, Download] = {}
@@ -84,7 +85,10 @@ class Downloader:
 
     def may_fetch(self, sources: Iterable[MapSource]) -> bool:
         """False if `--offline` forbids one of them."""
-        return self._http.permits(self.geofabrik.service) or all(source.kind != "geofabrik" for source in sources)
+        return all(
+            self._http.permits(self.geofabrik.service if one.kind == "geofabrik" else Service("", not _is_public(one)))
+            for one in sources
+        )
 
     def extract_version(self, source: MapSource) -> str | None:
         """The current MD5 sum of a Geofabrik extract."""
@@ -104,7 +108,9 @@ class Downloader:
         kept = [
             one.map.terrain for one in editions if one.map.terrain and one.manifest.is_intact(one.folder, [TERRAIN])
         ]
-        fetched = fetch_terrain(self.settings, self._http, map_data.shape, kept, self.storage.scratch_path(), progress)
+        target, max_bytes = self.storage.scratch_path(), self._cache.bytes_left
+        fetched = fetch_terrain(self.settings, self._http, map_data.shape, kept, target, progress, max_bytes)
+        self._cache.received_bytes += fetched.received_bytes
         warnings += fetched.warnings
         return map_data._replace(terrain=fetched.path)
 
@@ -167,7 +173,7 @@ class Downloader:
 
     def _map_download(self, source: MapSource) -> Download:
         if source.kind == "url":
-            return Download(Service(f"The server of {source.label}", user_set=True), source.location)
+            return Download(Service(f"The server of {source.label}", not _is_public(source)), source.location)
         if source.location not in self._extracts:
             self._extracts[source.location] = self.geofabrik.download(source.location)
         return self._extracts[source.location]
@@ -176,3 +182,8 @@ class Downloader:
         is_beside_own_catalogue = urlsplit(url)[:2] == urlsplit(self.settings.feed_catalogue_url or "")[:2]
         service = Service(f"The server of {feed.name}", not feed.catalogued or is_beside_own_catalogue)
         return Download(service, urldefrag(url).url)
+
+
+def _is_public(source: MapSource) -> bool:
+    """Whether its URL was chosen by us, and not by the user."""
+    return bool(source.boundary) and source.location.startswith(bbbike.PUBLIC_URL)

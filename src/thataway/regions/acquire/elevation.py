@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from thataway.core.http import Http, Service
 from thataway.core.notices import Notice
 from thataway.core.progress import Progress
 from thataway.core.settings import Settings
+from thataway.regions.acquire.notices import DownloadLimitReached
 from thataway.regions.build.terrain import TileWindow, windows_of
 from thataway.routes.arrays import Array
 
@@ -26,6 +28,7 @@ MOST_TILES = 250
 
 _STAGE = "Downloading elevation"
 _SIDES = {2 * side * side: side for side in (1201, 3601)}
+_LARGEST_DOWNLOAD_BYTES = max(_SIDES)
 _TIMEOUT_S = 300
 _MISSING = (httpx2.codes.NOT_FOUND, httpx2.codes.FORBIDDEN)
 """S3 says "forbidden" for a missing file in a bucket that may not be listed."""
@@ -56,17 +59,24 @@ class FetchedTerrain(NamedTuple):
     path: Path | None
     """None if there are no heights at all."""
     warnings: Sequence[Notice] = ()
+    received_bytes: int = 0
 
 
 def fetch_terrain(
-    settings: Settings, http: Http, coverage: BaseGeometry, kept: Sequence[Path], target: Path, progress: Progress
+    settings: Settings,
+    http: Http,
+    coverage: BaseGeometry,
+    kept: Sequence[Path],
+    target: Path,
+    progress: Progress,
+    max_bytes: float = math.inf,
 ) -> FetchedTerrain:
     """Fetches only what the `kept` files lack. If nothing is new, the path is the first of those."""
     windows = windows_of(coverage)
     cause: Notice | None = None
     if len(windows) > MOST_TILES and settings.elevation:
         cause = TooManyTiles(len(windows), MOST_TILES)
-    may_fetch, fetched = settings.elevation and not cause, 0
+    may_fetch, fetched, received = settings.elevation and not cause, 0, 0
     with ExitStack() as files:
         stores = [files.enter_context(zipfile.ZipFile(path)) for path in kept]
         owners = {entry: store for store in stores for entry in store.namelist()}
@@ -77,7 +87,10 @@ def fetch_terrain(
             if may_fetch and window.entry not in owners:
                 progress(_STAGE, done / len(windows))
                 try:
-                    tile = _tile(settings, http, window)
+                    if max_bytes - received < _LARGEST_DOWNLOAD_BYTES:
+                        raise Unavailable(DownloadLimitReached())
+                    content = _download(settings, http, window)
+                    tile, received = _tile(content), received + len(content)
                 except Unavailable as error:  # The other tiles would fail too, each after its own wait.
                     tile, cause, may_fetch = None, error.notice, False
                 if tile is None:
@@ -96,17 +109,19 @@ def fetch_terrain(
     if fetched or cause:
         progress(_STAGE, 1)
     path = None if is_empty else target if fetched or len(kept) > 1 else kept[0]
-    return FetchedTerrain(path, [HillsUnknown(not is_empty, cause)] if cause else [])
+    return FetchedTerrain(path, [HillsUnknown(not is_empty, cause)] if cause else [], received)
 
 
-def _tile(settings: Settings, http: Http, window: TileWindow) -> Array | None:
-    """None if it is missing or malformed."""
+def _download(settings: Settings, http: Http, window: TileWindow) -> bytes:
+    """Empty if the tile is missing."""
     service = Service("The elevation server", user_set=bool(settings.elevation_url))
     url = f"{settings.elevation_url or TERRAIN_TILES_URL}/{window.tile[:3]}/{window.tile}.hgt.gz"
     reply = http.fetch(service, url, timeout_s=_TIMEOUT_S, max_bytes=2 * max(_SIDES))
-    if reply.status in _MISSING:
-        return None
-    content = reply.checked().body
+    return b"" if reply.status in _MISSING else reply.checked().body
+
+
+def _tile(content: bytes) -> Array | None:
+    """None if it is malformed."""
     try:
         # A server that marks the file as gzip-encoded has had it unpacked already.
         content = (

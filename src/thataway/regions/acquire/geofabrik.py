@@ -91,7 +91,7 @@ def read_index(index: Any) -> list[Extract]:
     features = index.get("features") if isinstance(index, dict) else None
     extracts = [extract for feature in features if (extract := _extract(feature))] if isinstance(features, list) else []
     if not extracts:
-        raise Unavailable(notices.IndexUnreadable())
+        raise Unavailable(notices.IndexUnreadable("Geofabrik"))
     return sorted(extracts, key=lambda extract: extract.area.area)
 
 

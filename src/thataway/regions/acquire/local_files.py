@@ -9,6 +9,7 @@ from thataway.core.errors import InvalidArgument
 from thataway.regions.acquire import notices
 from thataway.regions.build.inputs import FeedData, MapData
 from thataway.regions.store.manifest import Feed, MapSource
+from thataway.routes.transit.gtfs.archive import may_be_a_table, table_name
 
 _TABLE_ENDINGS = (".txt", ".csv")
 
@@ -44,8 +45,8 @@ def split_member(location: str) -> tuple[Path, str]:
 def feed_files(folder: Path) -> list[Path]:
     """The tables beside each stops.txt, else the zip files. The copy may be exported, so it holds nothing else."""
     files = sorted(path for pattern in ("*", "*/*", "*/*/*") for path in folder.glob(pattern) if path.is_file())
-    tables = [path for path in files if path.suffix.lower() in _TABLE_ENDINGS]
-    homes = {path.parent for path in tables if path.name.lower().startswith("stops.")}
+    tables = [path for path in files if path.suffix.lower() in _TABLE_ENDINGS or may_be_a_table(path)]
+    homes = {path.parent for path in tables if table_name(path) == "stops.txt"}
     return [path for path in tables if path.parent in homes] or [
         path for path in files if path.suffix.lower() == ".zip"
     ]

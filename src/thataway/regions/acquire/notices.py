@@ -103,7 +103,8 @@ class EndsAtExtractEdge(Notice):
 
 
 class IndexUnreadable(Notice):
-    for_model = "Geofabrik's index of extracts could not be read."
+    service: str
+    for_model = "{service}'s index of extracts could not be read."
 
 
 class NoChecksum(Notice):
@@ -117,12 +118,6 @@ class ChecksumMismatch(Notice):
         "The file from {service} does not match its checksum. It was damaged on the way, or replaced meanwhile."
         " Run the command again."
     )
-
-
-class DownloadRefused(Notice):
-    service: str
-    status: int
-    for_model = "{service} answered with HTTP status {status}."
 
 
 class DownloadBrokeOff(Notice):

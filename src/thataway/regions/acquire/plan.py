@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from thataway.core.errors import InvalidArgument, Unavailable
 from thataway.core.notices import Notice
 from thataway.core.urls import is_url
+from thataway.places.gazetteer.area import Area
 from thataway.regions.acquire import notices
 from thataway.regions.acquire.arguments import is_place_name, live_feeds, named_feeds, readable_path
 from thataway.regions.acquire.downloader import Downloader
@@ -25,6 +27,7 @@ from thataway.regions.store.names import INSTALLED_PREFIX, checked_name, map_lab
 
 MAX_RADIUS_KM = 500
 _SIZE_REQUESTS_AT_ONCE = 6
+_LARGE_BYTES, _MOST = 100 * 10**6, 0.6
 
 
 class AddRequest(NamedTuple):
@@ -93,8 +96,24 @@ def plan_town(geonames_id: int, name: str, downloader: Downloader, max_bytes: in
     assert town
     plan = AddPlan(AddRequest([]), name)
     plan.sources += ExtractChooser(downloader.geofabrik.extracts, downloader.gazetteer).surroundings(town, None).sources
+    if downloader.settings.asks_bbbike and (city := _city_extract(town, plan.sources, downloader, max_bytes)):
+        plan.sources = [city]
     _add_costs(plan, _add_catalogued_feeds(plan, downloader), downloader, max_bytes)
     return plan
+
+
+def _city_extract(town: Area, usual: Sequence[MapSource], downloader: Downloader, max_bytes: int) -> MapSource | None:
+    """A smaller download in place of a large one. It must cover most of the same, unless the large one is too large."""
+    usual_bytes = Estimate.total(map(downloader.cost_of_map, usual)).download_bytes
+    with suppress(Unavailable):
+        if usual_bytes > min(_LARGE_BYTES, max_bytes) and (
+            city := downloader.bbbike.extract_of(town, downloader.gazetteer)
+        ):
+            wanted, cost = named_area(usual), downloader.cost_of_map(city)
+            covers_most = wanted.intersection(named_area([city])).area >= _MOST * wanted.area
+            if cost and cost.download_bytes < usual_bytes and (covers_most or usual_bytes > max_bytes):
+                return city
+    return None
 
 
 def catalogued_feeds(name: str, sources: Sequence[MapSource], downloader: Downloader) -> FeedChoice:

@@ -15,8 +15,9 @@ from thataway.core.geo import METRES_PER_DEGREE, Box, Point
 from thataway.places.folding import fold
 from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.shapes import box_of
 from thataway.regions.acquire.catalogue import CatalogueEntry, FiledPlace
-from thataway.regions.acquire.towns import box_of, towns_within
+from thataway.regions.acquire.towns import towns_within
 
 _REGIONAL_DIAGONAL_M = 500_000
 _NEARBY_M = 50_000

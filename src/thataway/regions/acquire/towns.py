@@ -7,9 +7,9 @@ from itertools import compress
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.geo import Box
 from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
+from thataway.places.shapes import box_of
 
 DEFAULT_RADIUS_RANGE_KM = (15, 50)
 RADII_OF_A_TOWN = 2
@@ -19,11 +19,6 @@ RADII_OF_A_TOWN = 2
 def default_radius_km(town: Area) -> int:
     least, most = DEFAULT_RADIUS_RANGE_KM
     return min(max(least, math.ceil(RADII_OF_A_TOWN * town.radius_m / 1000)), most)
-
-
-def box_of(shape: BaseGeometry) -> Box:
-    west, south, east, north = shape.bounds
-    return Box(south, west, north, east)
 
 
 def lying_in(shape: BaseGeometry, areas: Sequence[Area]) -> list[Area]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from thataway.regions.store.files import write_durably
+from thataway.regions.store.files import replace_whole
 
 MONTH_S = 30 * 86_400
 
@@ -49,8 +49,7 @@ def editing_ledger(home: Path) -> Iterator[Ledger]:
         ledger = read_ledger(home)
         yield ledger
         ledger.downloads = [download for download in ledger.downloads if download.at > time.time() - MONTH_S]
-        write_durably(path.with_suffix(".new"), ledger.model_dump_json(indent=1).encode())
-        path.with_suffix(".new").replace(path)
+        replace_whole(path, ledger.model_dump_json(indent=1).encode())
 
 
 def _path(home: Path) -> Path:

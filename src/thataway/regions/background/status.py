@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.core.notices import Notice, Verbatim
 from thataway.regions import notices
-from thataway.regions.store.files import FrozenModel
+from thataway.regions.store.files import FrozenModel, replace_whole
 from thataway.regions.store.manifest import Polygons
 
 
@@ -33,11 +33,9 @@ class BuildStatus(FrozenModel):
         return notices.RegionBeingAdded(self.name, self.stages)
 
     def post(self, home: Path) -> None:
-        path = status_path(home, self.name)
         # A report that cannot be written, or that Windows will not replace just now, must not stop the build.
         with suppress(OSError):
-            path.with_suffix(".new").write_text(self.model_dump_json(), "utf-8")
-            path.with_suffix(".new").replace(path)
+            replace_whole(status_path(home, self.name), self.model_dump_json().encode())
 
 
 def status_path(home: Path, name: str) -> Path:

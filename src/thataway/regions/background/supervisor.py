@@ -67,7 +67,7 @@ def _is_installed(name: str, argument: str, storage: Storage) -> bool:
 
 
 def _add(name: str, argument: str, settings: Settings, clock: Clock) -> None:
-    child = Child("thataway.regions.background.worker:add_region", name, argument, dict(settings), clock)
+    child = Child("thataway.regions.background.worker:add_region", name, argument, settings, clock)
     child.ended.wait()
     if child.error:
         raise child.error

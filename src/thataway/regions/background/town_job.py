@@ -6,6 +6,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+from thataway.core.child import lower_priority
 from thataway.core.clock import Clock
 from thataway.core.disk import free_bytes
 from thataway.core.errors import FailedPrecondition
@@ -28,8 +29,7 @@ _BASE_MEMORY_BYTES = 800 * 10**6
 
 
 def add_town(town_id: int, name: str, settings: Settings, clock: Clock, progress: Progress) -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)  # Calls are answered meanwhile.
+    lower_priority()  # Calls are answered meanwhile.
     month_bytes, town_bytes = settings.fetch_month_mb * 10**6, settings.fetch_town_mb * 10**6
     allowed = min(town_bytes, month_bytes - read_ledger(settings.home).bytes_this_month)
     with closing(Http(settings)) as http:

@@ -25,7 +25,7 @@ from thataway.regions.acquire.towns import DEFAULT_RADIUS_RANGE_KM, default_radi
 from thataway.regions.background import notices
 from thataway.regions.background.ledger import TownEntry, editing_ledger, read_ledger
 from thataway.regions.background.status import BuildStatus, builds_under_way, status_lock
-from thataway.regions.store.commands import Command, folder_options
+from thataway.regions.store.commands import Command
 from thataway.regions.store.editions import read_manifest
 from thataway.regions.store.names import MAX_NAME_LENGTH, checked_name, name_from
 from thataway.regions.store.storage import Storage
@@ -153,5 +153,5 @@ class TownAdder:
         return f"{name}-{town.geonames_id}"
 
     def _not_added(self, town: Area, cause: Notice) -> Notice:
-        add = Command(f"add {quoted(self._gazetteer.place(town).label)}", folder_options(self._settings))
+        add = Command(f"add {quoted(self._gazetteer.place(town).label)}", self._settings.folder_options)
         return notices.TownNotAdded(town.name, cause, add)

@@ -4,7 +4,6 @@ import threading
 import time
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 from thataway.core.clock import Clock
 from thataway.core.http import Http
@@ -41,9 +40,8 @@ class StatusWriter:
                 self._posted_at = time.monotonic()
 
 
-def add_region(name: str, argument: str, values: dict[str, Any], clock: Clock, _: Progress) -> None:
+def add_region(name: str, argument: str, settings: Settings, clock: Clock, _: Progress) -> None:
     """Progress goes to the status file, where all of the server's workers can read it."""
-    settings = Settings(**values)
     with closing(Http(settings)) as http:
         downloader = Downloader(settings, http)
         plan = plan_add(AddRequest([argument], name), downloader)

@@ -20,3 +20,5 @@ class FetchedAreas:
 
     def close(self) -> None:
         self.fetcher.close()
+        self.places.close()
+        self.corridors.close()

@@ -4,8 +4,8 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import orjson
@@ -55,6 +55,24 @@ class CellCache:
     def lock(self, name: str) -> FileLock:
         """Whoever holds it is the only one to make the entry."""
         return FileLock(self.root / _WORK / f"{name}.lock")
+
+    @contextmanager
+    def claiming(self, name: str) -> Iterator[bool]:
+        """Holds a lock if it is free, and tells whether it was."""
+        with ExitStack() as held:
+            try:
+                held.enter_context(self.lock(name).acquire(blocking=False))
+            except Timeout:
+                yield False
+            else:
+                yield True
+
+    def make(self, name: str, fill: Callable[[Path], None]) -> None:
+        """Unless the entry is fresh, or another process has made it by the time that its lock is free."""
+        with self.lock(name):
+            if not self.is_fresh(name):
+                with self.making(name) as folder:
+                    fill(folder)
 
     @contextmanager
     def making(self, name: str) -> Iterator[Path]:

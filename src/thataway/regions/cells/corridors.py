@@ -76,6 +76,10 @@ class Corridors:
         if not corridor:
             raise NotCovered(TripTooLong(MAX_TRIP_M // 1000))
 
+    def close(self) -> None:
+        with self._lock:
+            self._open.clear()
+
     def _open_one(self, job: GraphJob) -> Corridor | None:
         """The widest that serves, so that a trip gets the same route as long as no new area is fetched."""
         with self._lock:

@@ -14,7 +14,7 @@ from thataway.core.progress import Progress
 from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.regions.cells import notices
-from thataway.regions.cells.jobs import GraphJob, IndexJob
+from thataway.regions.cells.jobs import GraphJob, IndexJob, Job
 
 MAX_JOBS = 6
 MAX_CELLS_AN_HOUR = 600
@@ -29,12 +29,14 @@ _RUNNERS = {IndexJob: "thataway.regions.cells.indexing:run", GraphJob: "thataway
 class CellFetcher:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings, self._store = settings, store
-        self._jobs: dict[IndexJob | GraphJob, Child] = {}
+        self._jobs: dict[Job, Child] = {}
         self._outage: Child | None = None
         self._lock = threading.Lock()
 
-    def fetch(self, job: IndexJob | GraphJob, place: Place, allowance: Allowance, is_ready: Callable[[], bool]) -> None:
+    def fetch(self, job: Job, place: Place, allowance: Allowance, is_ready: Callable[[], bool]) -> None:
         """Returns once `is_ready`, or the job has ended. Raises NotCovered if it fails, Unavailable if it is slow."""
+        if is_ready() and any(other.entries == job.entries for other, _ in self.active()):
+            return
         child = self._started(job, place, allowance)
         while not is_ready():
             if child.ended.is_set():
@@ -46,7 +48,7 @@ class CellFetcher:
             allowance.progress(child.stage, child.share)
             wait_for(child.ended, _POLL_S)
 
-    def _started(self, job: IndexJob | GraphJob, place: Place, allowance: Allowance) -> Child:
+    def _started(self, job: Job, place: Place, allowance: Allowance) -> Child:
         with self._lock:
             ended = [self._jobs.pop(key) for key, child in list(self._jobs.items()) if child.ended.is_set()]
             for child in ended:
@@ -59,12 +61,13 @@ class CellFetcher:
             if isinstance(job, IndexJob) and not allowance.admits(job.point):
                 raise NotCovered(notices.TooManyTowns(place.label, MAX_TOWNS))
             is_busy = len(self._jobs) >= MAX_JOBS
-            if wait_s := _RETRY_S if is_busy else self._store.spend("cells", MAX_CELLS_AN_HOUR, 3600, len(job.cells)):
+            new_cells = set(job.cells).difference(*(other.cells for other in self._jobs))
+            if wait_s := _RETRY_S if is_busy else self._store.spend("cells", MAX_CELLS_AN_HOUR, 3600, len(new_cells)):
                 raise ResourceExhausted(notices.FetchingBusy(place.label, math.ceil(wait_s)), math.ceil(wait_s))
             self._jobs[job] = Child(_RUNNERS[type(job)], self._settings, job)
             return self._jobs[job]
 
-    def active(self) -> list[tuple[IndexJob | GraphJob, Child]]:
+    def active(self) -> list[tuple[Job, Child]]:
         return [(job, child) for job, child in list(self._jobs.items()) if not child.ended.is_set()]
 
     def finish(self, progress: Progress) -> None:

@@ -1,7 +1,8 @@
-"""Carries out a GraphJob, in a child process."""
+"""Carries out a GraphJob, in a child process. After a preview it ends if another is at work on the same cells."""
 
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 
 import orjson
 import pyarrow as pa
@@ -16,7 +17,7 @@ from thataway.regions.acquire.overture.parquet import joined, rows_meeting
 from thataway.regions.build.town_sizes import towns_around
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import blurred
-from thataway.regions.cells.jobs import CELLS_FILE, GraphJob
+from thataway.regions.cells.jobs import CELLS_FILE, GraphJob, whole_of
 from thataway.regions.cells.rows import SEGMENTS, open_rows
 from thataway.routes.streets.network.build import STAGE, build_network
 from thataway.routes.streets.network.layout import MODES
@@ -50,7 +51,9 @@ def run(settings: Settings, job: GraphJob, progress: Progress) -> None:
         segments = joined(tables) if tables else None
         if has_box and segments and len(segments) > PREVIEW_ABOVE_SEGMENTS and not cache.is_fresh(job.preview):
             preview(segments)
-        _build(cache, job.entry, job, segments, MODES, progress)
+        with cache.claiming(whole_of(job)) as is_first:
+            if is_first or not cache.is_fresh(job.preview):
+                _build(cache, job.entry, job, segments, MODES, progress)
 
 
 def _for_preview(segments: pa.Table, job: GraphJob) -> pa.Table:
@@ -67,8 +70,8 @@ def _load_compiler() -> None:
 def _build(
     cache: CellCache, name: str, job: GraphJob, segments: pa.Table | None, modes: Sequence[Mode], progress: Progress
 ) -> None:
-    with cache.lock(name):
-        if not cache.is_fresh(name):
-            with cache.making(name) as folder:
-                build_network(read_segments(segments), folder, progress, towns=towns_around, modes=modes)
-                (folder / CELLS_FILE).write_bytes(orjson.dumps(job.cells, default=tuple))
+    def fill(folder: Path) -> None:
+        build_network(read_segments(segments), folder, progress, towns=towns_around, modes=modes)
+        (folder / CELLS_FILE).write_bytes(orjson.dumps(job.cells, default=tuple))
+
+    cache.make(name, fill)

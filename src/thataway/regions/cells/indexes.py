@@ -66,6 +66,11 @@ class CellIndexes:
         """The installed regions', then the open cells'."""
         return [*self._regions(), *self._listed]
 
+    def close(self) -> None:
+        with self._lock:
+            self._open.clear()
+            self._listed = ()
+
     def open_for(self, place_id: PlaceId) -> bool:
         if place_id.origin not in (Origin.OVERTURE, Origin.OVERTURE_STREET):
             return False

@@ -1,8 +1,8 @@
-"""Carries out an IndexJob, in a child process."""
+"""Carries out an IndexJob, in a child process. After a preview it ends if another is at work on the same cells."""
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import chain, product
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +18,7 @@ from thataway.places.sources.overture import features
 from thataway.regions.acquire.overture.parquet import joined
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import Cell, shape_of
-from thataway.regions.cells.jobs import IndexJob, Layer
+from thataway.regions.cells.jobs import IndexJob, Layer, whole_of
 from thataway.regions.cells.preview import likely_rows
 from thataway.regions.cells.rows import ADDRESSES, PLACES, SEGMENTS, RowType, open_rows
 
@@ -51,18 +51,16 @@ def run(settings: Settings, job: IndexJob, progress: Progress) -> None:
             likely = {type: likely_rows(rows, _labels(type, rows), job.point, job.text) for type, rows in whole.items()}
             _index(cache, job.preview, job.cells, chain(*(_features(layer, likely) for layer in job.layers)))
             lower_priority()
-        steps = [(layer, cell) for layer in job.layers for cell in job.cells]
-        for done, (layer, cell) in enumerate(steps):
-            progress("Indexing places", done / len(steps))
-            own = {type: by_cell[cell] for type, by_cell in tables.items() if cell in by_cell}
-            _index(cache, layer.entry(cell), (cell,), _features(layer, own))
+        with cache.claiming(whole_of(job)) as is_first:
+            steps = list(product(job.layers, job.cells)) if is_first or work <= PREVIEW_ABOVE_PLACES else []
+            for done, (layer, cell) in enumerate(steps):
+                progress("Indexing places", done / len(steps))
+                own = {type: by_cell[cell] for type, by_cell in tables.items() if cell in by_cell}
+                _index(cache, layer.entry(cell), (cell,), _features(layer, own))
 
 
 def _index(cache: CellCache, name: str, cells: tuple[Cell, ...], found: Iterator[tuple[Point, Feature]]) -> None:
-    with cache.lock(name):
-        if not cache.is_fresh(name):
-            with cache.making(name) as folder:
-                build_index(None, Coverage(shape_of(cells)), folder, no_progress, found)
+    cache.make(name, lambda folder: build_index(None, Coverage(shape_of(cells)), folder, no_progress, found))
 
 
 def _features(layer: Layer, tables: _Tables) -> Iterator[tuple[Point, Feature]]:

@@ -54,8 +54,20 @@ class GraphJob(NamedTuple):
         return GRAPH_PREFIX + _digest(self.cells)
 
     @property
+    def entries(self) -> list[str]:
+        return [self.entry]
+
+    @property
     def preview(self) -> str:
         return PREVIEW_PREFIX + _digest((GRAPH_PREFIX, *self))
+
+
+type Job = IndexJob | GraphJob
+
+
+def whole_of(job: Job) -> str:
+    """The same for all jobs that differ only in their previews."""
+    return f"whole-{_digest(job.entries)}"
 
 
 def _digest(value: object) -> str:

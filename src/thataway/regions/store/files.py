@@ -2,6 +2,7 @@
 
 import errno
 import os
+import secrets
 import shutil
 import sys
 import zlib
@@ -46,6 +47,17 @@ def write_durably(path: Path, content: bytes, *, private_to_owner_of: Path | Non
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def replace_whole(path: Path, content: bytes) -> None:
+    """Others may be reading the file, or writing it too. Each sees it whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{secrets.token_hex(4)}")
+    try:
+        write_durably(unfinished, content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def flush(path: Path) -> None:

@@ -25,7 +25,6 @@ from thataway.core.errors import FailedPrecondition, NotFound, ThatawayError
 from thataway.core.progress import Progress, no_progress
 from thataway.core.settings import Settings
 from thataway.regions.store import notices
-from thataway.regions.store.commands import folder_options
 from thataway.regions.store.files import is_damage, write_durably
 from thataway.regions.store.leases import revoke
 from thataway.regions.store.names import NAME
@@ -49,7 +48,7 @@ class Storage:
 
     @classmethod
     def of(cls, settings: Settings) -> "Storage":
-        return cls(settings.regions_folder or settings.home / "regions", folder_options(settings))
+        return cls(settings.regions_folder or settings.home / "regions", settings.folder_options)
 
     def editions(self) -> dict[str, Path]:
         """Each region's live edition, newest first. For a pointer that cannot be read, the pointer itself."""

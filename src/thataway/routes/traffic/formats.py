@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from contextlib import suppress
+from typing import Any
 
 import pyjson5
 
@@ -40,7 +41,7 @@ def read_traffic(body: bytes) -> Report:
     return report
 
 
-def _parsed(text: str) -> object:
+def _parsed(text: str) -> Any:
     """JSON5 allows comments and trailing commas, but its parser refuses half an emoji, and names no line."""
     with suppress(pyjson5.Json5Exception):
         return pyjson5.decode(text)
@@ -54,7 +55,7 @@ def _parsed(text: str) -> object:
 def _read_json(text: str) -> Report:
     match feed := _parsed(text):
         case {"events": list()}:
-            return read_open511(dict(feed))
+            return read_open511(feed)
         case {"features": list(features), "feed_info": dict(about)} | {
             "features": list(features),
             "road_event_feed_info": dict(about),

@@ -1,9 +1,10 @@
 """ServiceService days: when each begins, and what operates on it. Moments are seconds since 1970."""
 
 import math
+import weakref
 from bisect import bisect_left
 from datetime import date, datetime, time
-from functools import lru_cache
+from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -45,7 +46,8 @@ class ServiceCalendar:
     def __init__(self, tables: TimetableArrays) -> None:
         self._tables = tables
         self.longest_days = math.ceil(max(feed.latest_s for feed in tables.feeds) / DAY_S)
-        self._window = lru_cache(_WINDOWS_KEPT)(self._make_window)
+        # Weakly, since a cycle would keep the timetable's files open until the collector runs.
+        self._window = lru_cache(_WINDOWS_KEPT)(partial(ServiceCalendar._make_window, weakref.proxy(self)))
 
     def around(self, moment: int) -> tuple[int, ServiceDays]:
         """The moment at which a search's clock reads zero, and the days that it may need."""

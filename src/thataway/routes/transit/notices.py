@@ -126,8 +126,8 @@ class NoStopInWalk(Notice):
 
 class AddTimetable(Notice):
     cause: Notice
-    for_model = "{cause} Try another travel mode, or add its timetable with `{program} add --gtfs`."
-    for_person = "{cause} Try another way to travel, or add its timetable with: {program} add … --gtfs FEED"
+    for_model = "{cause} Try another travel mode, or add its timetable with `{program} add … --gtfs FEED{home}`."
+    for_person = "{cause} Try another way to travel, or add its timetable with: {program} add … --gtfs FEED{home}"
 
 
 def ferry_notices(trip: Trip) -> list[Notice]:
@@ -170,12 +170,13 @@ class DateNotCovered(Notice):
     dates: FeedDates
     for_model = (
         "There is no timetable here for {day}: {dates}. That does not mean that there is no service. Get newer "
-        "timetables with `{program} update`, or ask for a date that is covered (for one far from today, start Thataway "
+        "timetables with `{program} update{home}`, or ask for a date that is covered (for one far from today, "
+        "start Thataway "
         "with --now)."
     )
     for_person = (
         "There is no timetable here for {day}: {dates}. Services may run all the same. Pick a date that is covered, or "
-        "get newer timetables with: {program} update"
+        "get newer timetables with: {program} update{home}"
     )
 
 
@@ -286,9 +287,9 @@ class MotisNoStops(Notice):
     place: str
     for_model = (
         "{server} has no timetable with a stop near {place}. That does not mean that there is no public transport. Try "
-        "another travel mode, or add the area with `{program} add … --gtfs FEED`."
+        "another travel mode, or add the area with `{program} add … --gtfs FEED{home}`."
     )
     for_person = (
         "{server} has no timetable with a stop near {place}. Try another way to travel, or add the area with: "
-        "{program} add … --gtfs FEED"
+        "{program} add … --gtfs FEED{home}"
     )

@@ -1,7 +1,7 @@
 """Finds twins: the runs of different feeds that are one vehicle, as in an operator's feed and a national one."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Twins:
     def __init__(self, tables: TimetableArrays, calendar: ServiceCalendar) -> None:
         self.tables = tables
         self._operating = lru_cache(_DAYS_KEPT)(calendar.operating)
-        self._twin_patterns = cache(self._find_twin_patterns)
+        self._twin_patterns = cache(partial(_twin_patterns, tables))
 
     def of(self, run: int, day: int) -> list[int]:
         """The runs of other feeds that call at the same places at the same times on that day."""
@@ -50,25 +50,24 @@ class Twins:
             ]
         return twins
 
-    def _find_twin_patterns(self, pattern: int) -> list[int]:
-        tables = self.tables
-
-        def stops_of(index: int) -> np.ndarray:
-            return planned_calls(tables, tables.patterns[index]["first_run"]).slots["stop"]
-
-        own = stops_of(pattern)
-        near, _ = stops_within(tables, tables.stop_point(own[0]), MAX_STOP_GAP_M)
-        return [
-            other
-            for stop in near[tables.stops["feed"][near] != tables.patterns[pattern]["feed"]].tolist()
-            for other, position in visits_at(tables, stop)
-            if position == 0
-            and tables.patterns[other]["slots"] == len(own)
-            and metres_between(tables.stops[own], tables.stops[stops_of(other)]).max() <= MAX_STOP_GAP_M
-        ]
-
     def _line_number(self, run: int) -> str:
         """Feeds name one line "S3", "S 3" and "3", or by its ends, so only different numbers tell two apart."""
         tables = self.tables
         name = tables.text(tables.lines[tables.trips[tables.runs[run]["trip"]]["line"]]["name"])
         return re.sub(r"\D", "", name).lstrip("0")
+
+
+def _twin_patterns(tables: TimetableArrays, pattern: int) -> list[int]:
+    def stops_of(index: int) -> np.ndarray:
+        return planned_calls(tables, tables.patterns[index]["first_run"]).slots["stop"]
+
+    own = stops_of(pattern)
+    near, _ = stops_within(tables, tables.stop_point(own[0]), MAX_STOP_GAP_M)
+    return [
+        other
+        for stop in near[tables.stops["feed"][near] != tables.patterns[pattern]["feed"]].tolist()
+        for other, position in visits_at(tables, stop)
+        if position == 0
+        and tables.patterns[other]["slots"] == len(own)
+        and metres_between(tables.stops[own], tables.stops[stops_of(other)]).max() <= MAX_STOP_GAP_M
+    ]

@@ -23,6 +23,7 @@ from thataway.links import places_api, short_links
 from thataway.places.gazetteer import postcode_files
 from thataway.places.sources.photon.client import PUBLIC_PHOTON
 from thataway.places.sources.wikidata import client as wikidata
+from thataway.regions.acquire.bbbike import BBBike
 from thataway.regions.acquire.catalogue import fetch_catalogue
 from thataway.regions.acquire.elevation import TERRAIN_TILES_URL
 from thataway.regions.acquire.geofabrik import Geofabrik
@@ -95,6 +96,10 @@ class ServiceChecks:
         yield Check("Overture Maps", "Places and streets on demand", overture, self._unused(settings.overture_url))
         unused = self._unused(settings.geofabrik_url)
         yield Check("Geofabrik", "Map data for regions", lambda: Geofabrik(settings, http).extracts, unused)
+        unused = self._unused(
+            settings.bbbike_url, settings.asks_bbbike, "set THATAWAY_FETCH=full, or THATAWAY_BBBIKE_URL"
+        )
+        yield Check("BBBike", "Smaller maps of cities", BBBike(settings, http).cities, unused)
         unused = self._unused(settings.feed_catalogue_url)
         yield Check("Mobility Database", "Finding timetables", partial(fetch_catalogue, settings, http), unused)
         unused = self._unused(settings.elevation_url, settings.elevation, "set THATAWAY_ELEVATION=true")

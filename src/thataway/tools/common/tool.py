@@ -26,5 +26,5 @@ class Tool[In: Input, Out: Response]:
 
     def call(self, arguments: Any, context: Context) -> Out:
         request = read_request(self.request, arguments)
-        with context.allowance().applied():
+        with context.applied():
             return self.run(request, context)

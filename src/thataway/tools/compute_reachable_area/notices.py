@@ -6,7 +6,7 @@ from thataway.core.notices import Notice
 class AreaMeetsMapEdge(Notice):
     for_model = (
         "The area reaches the edge of the installed map, so more may be in reach beyond it. "
-        "`{program} add` installs a larger region."
+        "`{program} add{home}` installs a larger region."
     )
     for_person = "The area reaches the edge of the installed map, so more may be in reach beyond it."
 

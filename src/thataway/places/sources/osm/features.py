@@ -70,7 +70,7 @@ class FeatureReader:
     def __init__(self, extract: Path, scratch: Path, spill: Spill) -> None:
         self._extract = extract
         self._spill = spill
-        self._locations: Any = osmium.index.create_map(location_index(extract, scratch))
+        self._locations: Any = location_index(extract, scratch)
         self._lines = WayLines()
         self._member_ids: set[int] = set()
         self._coast_ids: set[int] = set()

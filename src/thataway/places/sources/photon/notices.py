@@ -4,8 +4,8 @@ from thataway.core.notices import Notice
 
 
 class AddTheRegion(Notice):
-    for_model = "Add the region with `{program} add` for the whole map."
-    for_person = "For the whole map, add the region with: {program} add"
+    for_model = "Add the region with `{program} add{home}` for the whole map."
+    for_person = "For the whole map, add the region with: {program} add{home}"
 
 
 _REMEDY = AddTheRegion()

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import secrets
 import shutil
 import time
 from collections.abc import Callable, Sequence
@@ -21,6 +20,7 @@ from thataway.core.http import Http, Service
 from thataway.core.settings import Settings
 from thataway.regions.acquire.overture import notices
 from thataway.regions.acquire.overture.parquet import TIMEOUT_S, RemoteParquet, RowGroup, joined, meets
+from thataway.regions.store.files import replace_whole
 
 CATALOGUE_URL = "https://stac.overturemaps.org"
 DATA_URL = "https://overturemaps-us-west-2.s3.us-west-2.amazonaws.com"
@@ -178,9 +178,5 @@ def _kept(path: Path) -> bytes | None:
 
 
 def _keep(path: Path, content: bytes) -> None:
-    """Other processes may be reading it, or writing the same."""
-    partial = path.with_name(f".{secrets.token_hex(4)}")
     with suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content)
-        partial.replace(path)
+        replace_whole(path, content)

@@ -26,6 +26,8 @@ _TRAILER_BYTES = 8
 _JOINED_GAP_BYTES = 64 * 2**10
 """Reading over a gap of this size is quicker than another request."""
 _ATTEMPTS = 3
+_WHOLE_RANGE_S = 900
+"""About 30 MB are asked for at once, and share a line that may be slow."""
 _EDGES = ("ymin", "xmin", "ymax", "xmax")
 
 
@@ -82,7 +84,9 @@ class RemoteParquet:
         """S3 documents that a few requests fail with 500 or 503, and are to be repeated."""
         headers = {"Range": f"bytes={span}", "Accept-Encoding": "identity"}
         try:
-            reply = self._http.fetch(self._service, self._url, headers=headers, timeout_s=TIMEOUT_S, max_bytes=most)
+            reply = self._http.fetch(
+                self._service, self._url, headers=headers, timeout_s=TIMEOUT_S, total_s=_WHOLE_RANGE_S, max_bytes=most
+            )
             if reply.status in (codes.NOT_FOUND, codes.FORBIDDEN):
                 raise NotFound(notices.FileWithdrawn(self._service.name))
             reply.checked()

@@ -8,9 +8,11 @@ class RoutingRefused(Notice):
     reason: str
     for_model = (
         "{server} refused this trip: {reason}. Ask for a shorter one or fewer places, "
-        "or add the region with `{program} add`."
+        "or add the region with `{program} add{home}`."
     )
-    for_person = "{server} refused this trip: {reason}. Ask for a shorter one, or add the region with: {program} add"
+    for_person = (
+        "{server} refused this trip: {reason}. Ask for a shorter one, or add the region with: {program} add{home}"
+    )
 
 
 class NotValhalla(Notice):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, NamedTuple
 
 from thataway.core import zips
@@ -128,12 +128,22 @@ def _zips(files: _Files) -> list[PurePosixPath]:
 
 
 def _feed_folders(files: _Files) -> list[PurePosixPath]:
-    folders = dict.fromkeys(path.parent for path in files if _table_name(path) == "stops.txt")
+    folders = dict.fromkeys(path.parent for path in files if table_name(path) == "stops.txt")
     depth = min((len(folder.parts) for folder in folders), default=0)
     return [folder for folder in folders if len(folder.parts) == depth]
 
 
-def _table_name(path: PurePosixPath) -> str:
+def may_be_a_table(path: PurePath) -> bool:
+    """Whether a file is read as a table, or warned of as a copy of one."""
+    return any(_is_copy_of(table, table_name(path)) for table in TABLES)
+
+
+def _is_copy_of(table: str, name: str) -> bool:
+    """Such as "calendar_dates.xlsx" and "calendar_dates (1).txt"."""
+    return bool(re.match(table.removesuffix(".txt") + r"(\.|_*[(\d]|_+copy)", name))
+
+
+def table_name(path: PurePath) -> str:
     """Spreadsheets save "Stop Times.csv", and editors that hide endings "stops.txt.txt"."""
     return re.sub(r"[ -]", "_", _TEXT_ENDINGS.sub("", path.name.strip().lower(), 1)) + ".txt"
 
@@ -142,7 +152,7 @@ def _folder_feed(files: _Files, folder: PurePosixPath) -> AbstractContextManager
     named = defaultdict(list)
     for path in files:
         if path.parent == folder:
-            named[_table_name(path)].append(path)
+            named[table_name(path)].append(path)
     feed = FeedFiles({}, {})
     for table in TABLES:
         paths = [path for path in named[table] if path.name.lower() == table] or named[table]
@@ -150,9 +160,8 @@ def _folder_feed(files: _Files, folder: PurePosixPath) -> AbstractContextManager
             raise InvalidArgument(notices.TableTwice(tuple(_shown(path.name) for path in paths)))
         if paths:
             feed.tables[table] = files[paths[0]]
-        # Such as "calendar_dates.xlsx" and "calendar_dates (1).txt", or an edited "stops.csv" beside the old file.
-        copy = re.compile(table.removesuffix(".txt") + r"(\.|_*[(\d]|_+copy)")
-        others = named[table] if paths else [path for name in named if copy.match(name) for path in named[name]]
+        # Beside a table, only an edited "stops.csv" is worth a warning.
+        others = named[table] if paths else [path for name in named if _is_copy_of(table, name) for path in named[name]]
         if stray := [path for path in others if path not in paths]:
             feed.ignored[table] = notices.FileIgnored(_shown(stray[0].name), table)
     return nullcontext(feed)
