@@ -268,6 +268,7 @@ def test_one_route_does_not_load_numba(built_once):
         from thataway.core.geo import Point
         streets = LocalStreets(Path({str(built_once("streets-helsinki-centre", None))!r}))
         assert plan(streets, [Point(60.1702, 24.9445), Point(60.1695, 24.9505)]).routes
+        assert plan(streets, [Point(60.1720, 24.9368), Point(60.1704, 24.9522)]).routes  # It needs another road.
         assert "numba" not in sys.modules
     """
     subprocess.run([sys.executable, "-c", program], check=True, cwd=Path(__file__).parents[3])

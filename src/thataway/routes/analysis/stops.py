@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -30,7 +31,7 @@ _ROUNDS = ((0, 1), (1, 3))
 type _Sighting = tuple[Place, Sequence[Passing]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Chooser:
     course: Course
     tables: MatrixBuilder
@@ -61,7 +62,7 @@ class Chooser:
             detours = remeasure(self._spread(detours, doubtful, 2 * self.count))
         return self._spread(detours, doubtful, self.count)
 
-    @property
+    @cached_property
     def _section_count(self) -> int:
         return max(1, min(self.count, int(self.course.length_m // _SECTION_M[self.tables.trip.mode])))
 

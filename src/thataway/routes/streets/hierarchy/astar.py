@@ -7,6 +7,8 @@ potential. Without a goal, the search is Dijkstra's and floods in all directions
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from thataway.routes.arrays import NONE, Array, record
 from thataway.routes.kernel import kernel, part
 from thataway.routes.streets.hierarchy.contraction import flags_of
@@ -107,23 +109,22 @@ def _potential(ranks: Any, shortcuts: Any, side: int, state: int, goal: Any, sta
 
 @part
 def _push(heap: Any, hole: int, key: int, state: int) -> None:
-    while hole and heap[(hole - 1) >> 1]["key"] > key:
-        heap[hole] = heap[(hole - 1) >> 1]
+    while hole and heap[np.uint32((hole - 1) >> 1)]["key"] > key:
+        heap[np.uint32(hole)] = heap[np.uint32((hole - 1) >> 1)]
         hole = (hole - 1) >> 1
     heap[hole]["key"], heap[hole]["state"] = key, state
 
 
 @part
 def _pop(heap: Any, size: int) -> None:
-    """`size` is what is left afterwards."""
+    """`size` is what is left afterwards. The hole sinks to the bottom, which takes no unforeseeable branch."""
     hole, child = 0, 1
     while child < size:
-        child += child + 1 < size and heap[child + 1]["key"] < heap[child]["key"]
-        if heap[child]["key"] >= heap[size]["key"]:
-            break
-        heap[hole] = heap[child]
+        child += int(heap[np.uint32(child + 1)]["key"] < heap[np.uint32(child)]["key"])
+        heap[np.uint32(hole)] = heap[np.uint32(child)]
         hole, child = child, 2 * child + 1
-    heap[hole] = heap[size]
+    if hole < size:
+        _push(heap, hole, heap[size]["key"], heap[size]["state"])
 
 
 @kernel
@@ -164,6 +165,7 @@ def explore(  # noqa: C901
 
     labels, stamp, states = work.labels[side], next_stamp(work.stamps, side), network.states
     size = settled = 0
+    hindering = conditions.barred | conditions.avoided
     state, first, last = NONE, 0, starts
     here = labels[0]
     while True:
@@ -173,12 +175,13 @@ def explore(  # noqa: C901
             if state == NONE:
                 onward, cost = work.seeds[side, index]["state"], work.seeds[side, index]["cost"]
             else:
-                turn = network.turns[number]
-                extra, lost_s = surcharge(
-                    conditions, network.arcs, turn["arc"], turn["flags"], turn["schedule"], turn["cost"], 1.0
-                )
+                turn, extra = network.turns[np.uint32(number)], 0
+                if turn["flags"] & hindering or turn["schedule"] or len(conditions.live_arcs):
+                    extra, lost_s = surcharge(
+                        conditions, network.arcs, turn["arc"], turn["flags"], turn["schedule"], turn["cost"], 1.0
+                    )
                 onward, cost = turn["head"] if side == FORWARD else turn["tail"], here["cost"] + turn["cost"] + extra
-            label = labels[onward]
+            label = labels[np.uint32(onward)]
             if cost >= (label["cost"] if label["stamp"] == stamp else NEVER):
                 continue
             key = cost

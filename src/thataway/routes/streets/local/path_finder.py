@@ -26,7 +26,7 @@ NOWHERE = np.zeros(0, HIT)
 
 _NO_LIVE_SPEEDS = LiveSpeeds(frozen(np.zeros(0, np.int32)), frozen(np.zeros(0, np.float32)))
 _FIRST_BUDGET, _BUDGET_GROWTH = 1_500, 4
-_BRIEF_CELLS = 4
+_BRIEF_SNAPS = 12
 _WARMING_ARCS = 10_000
 STRICT_LEEWAY, LENIENT_LEEWAY = TRESPASS_COST // 2, 5 * TRESPASS_COST // 2
 """How much dearer than the usual way a way round may be. A lenient one may use access-only roads, not private ones."""
@@ -94,7 +94,9 @@ class PathFinder:
             cells["cost"][~is_wanted] = UNWANTED
         with self.borrow() as loan:
             loan.touched_states += (len(sources) + len(targets)) * TOUCHED_PER_SNAP
-            briefly(fill_table, cells.size <= _BRIEF_CELLS)(network, loan.work, sources, targets, congestion, cells)
+            briefly(fill_table, sum(cells.shape) <= _BRIEF_SNAPS)(
+                network, loan.work, sources, targets, congestion, cells
+            )
         return cells
 
     def warm_up(self, request: Request) -> None:
