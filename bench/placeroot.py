@@ -32,7 +32,7 @@ def calls():
     ends = {"from_lat": start["latitude"], "from_lon": start["longitude"]}
     ends |= {"to_lat": end["latitude"], "to_lon": end["longitude"]}
     return {
-        "find_places": {"lat": CENTRE.lat, "lon": CENTRE.lng, "category": "coffee_shop"},
+        "find_places": {"lat": CENTRE.lat, "lon": CENTRE.lng, "radius_m": 3000, "category": "coffee_shop"},
         "route": ends | {"mode": "drive", "confirm": True},
     }
 

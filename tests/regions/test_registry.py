@@ -9,8 +9,6 @@ from tests.support.serving import wait_until
 from thataway.core.errors import FailedPrecondition
 from thataway.core.geo import Box, Point
 from thataway.core.place import Place
-from thataway.places.shapes import box_of
-from thataway.regions.sample import SAMPLE_BOX
 from thataway.regions.store.storage import Storage
 
 AACHEN, BONN, NEWPORT = (Place.at(corner, name) for name, corner in CORNERS.items())
@@ -166,10 +164,3 @@ def test_a_builder_that_fails_leaves_the_previous_region_whole(installed, tmp_pa
         install(installed, "aachen", toy_town().write(tmp_path / "new.osm.pbf"))
     before.check(edition_of(installed, "aachen"), contents=True)
     assert not litter_in(installed)
-
-
-def test_a_trip_elsewhere_does_not_wait_for_the_sample(home, open_registry, sample_settings):
-    assert open_registry().covering([Point(48.86, 2.35)]) is None
-    assert not (home / "sample").exists()
-    [sample] = open_registry(home=sample_settings["home"]).regions()
-    assert all(map(SAMPLE_BOX.holds, box_of(sample.coverage.shape).corners))

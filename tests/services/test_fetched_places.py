@@ -239,3 +239,18 @@ def test_other_places_of_a_wide_area_are_those_of_its_main_town_whatever_was_fet
         assert titles(thataway, "Gozo Wombat Inn, Malta") == ["Gozo Wombat Inn - Overture Maps Foundation"]
         [miss] = thataway.call("search_places", {"textQuery": "pharmacies in Malta"})["notices"]
     assert "records no such place at Valletta" in miss
+
+
+def test_the_first_calls_about_elsewhere_do_not_wait_for_the_sample(lyon, mirror, tmp_path, sample_settings):
+    with opened(lyon, mirror) as thataway:
+        titles(thataway, "cafes in Lyon, France")
+    shutil.copytree(lyon / "cells", tmp_path / "cells")
+    ends = {"origin": {"address": "Café Quokka, Lyon"}, "destination": {"address": "Musée des Numbats"}}
+    with opened(tmp_path, mirror) as thataway:
+        assert titles(thataway, "cafes in Lyon") == ["Café Quokka - Overture Maps Foundation"]
+        assert thataway.call("compute_routes", ends)["routes"]
+    assert not (tmp_path / "sample").exists()
+    shutil.copytree(sample_settings["home"] / "sample", tmp_path / "sample")
+    for text in ("Kiasma", "cafes in Helsinki", "Ateneum, Finland"):
+        with opened(tmp_path, mirror) as thataway:
+            assert titles(thataway, text)[0].endswith("OpenStreetMap")

@@ -19,6 +19,8 @@ class Allowance:
     def __init__(self, patience_s: float = PATIENCE_S, progress: Progress = no_progress) -> None:
         self.deadline = time.monotonic() + patience_s
         self.progress = progress
+        self.waits_for_sample = True
+        """False once the call is known to be about somewhere else."""
         self._towns: list[Point] = []
 
     def admits(self, point: Point) -> bool:

@@ -30,7 +30,6 @@ from thataway.regions.failures import cause_of
 from thataway.regions.loader import RegionLoader
 from thataway.regions.not_covered import NotCoveredMessages, UnavailableRegion
 from thataway.regions.region import Region
-from thataway.regions.sample import SAMPLE_BOX
 from thataway.regions.store.migration import move_origins
 from thataway.regions.store.storage import Storage
 
@@ -74,9 +73,6 @@ class RegionRegistry:
 
     def covering(self, points: Sequence[Point]) -> Region | None:
         """The newest region that holds all the points."""
-        _ = self._watcher
-        if not self._by_name and not all(map(SAMPLE_BOX.holds, points)):
-            return None  # There is no need to wait for the sample's build.
         return next((region for region in self.regions() if region.coverage.holds_all(points)), None)
 
     def not_covered(self, places: Sequence[Place]) -> NotCovered:
@@ -134,11 +130,19 @@ class RegionRegistry:
                 loader.close()
 
     @property
+    def awaits_sample(self) -> bool:
+        """No region is installed, and the sample is not open yet."""
+        _ = self._watcher
+        return not (self._by_name or self._sample.region)
+
+    @property
     def _is_server(self) -> bool:
         return self._wait_until < math.inf
 
     def _loaders(self) -> list[RegionLoader]:
         _ = self._watcher
+        if (allowance := current_allowance()) and not allowance.waits_for_sample and self.awaits_sample:
+            return []
         loaders = list(self._by_name.values()) or [self._sample]
         for loader in loaders:
             if not loader.region and not self._closed.is_set():

@@ -15,11 +15,11 @@ import uvicorn.loops.auto
 from starlette.applications import Starlette
 from uvicorn.config import STARTUP_FAILURE
 
+from thataway.core.allocator import limit_fragmentation
 from thataway.core.errors import FailedPrecondition
 from thataway.core.logs import start_logging
 from thataway.core.settings import Settings
 from thataway.core.urls import is_loopback
-from thataway.server.allocator import limit_fragmentation
 from thataway.server.app import create_app
 from thataway.server.connections import HttpConnection, IdleConnections, connection_limit
 from thataway.server.metrics import SHARED_FOLDER_VARIABLE

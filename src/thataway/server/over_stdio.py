@@ -7,8 +7,8 @@ from typing import Any
 import anyio
 from mcp.server.stdio import stdio_server
 
+from thataway.core.allocator import limit_fragmentation
 from thataway.core.settings import Settings
-from thataway.server.allocator import limit_fragmentation
 from thataway.server.calls import CallRunner
 from thataway.server.protocol import McpProtocol
 from thataway.server.warm_up import WarmUp

@@ -106,7 +106,7 @@ class FetchedStreets:
             try:
                 last = search(corridor.streets)
             except NotFound as error:
-                last = error
+                last = error if len(corridor.streets.graph.edges) else last
             else:
                 if is_settled(corridor, last):
                     return last, True

@@ -13,6 +13,7 @@ from thataway.services import notices
 from thataway.services.car_parks import with_car_parks
 from thataway.services.context import Context
 from thataway.services.google_places import is_google_id, locate_google_id
+from thataway.services.sample import skip_sample_if_elsewhere
 
 _WHOLE_AREAS = frozenset({Kind.STATE, Kind.COUNTRY})
 
@@ -48,6 +49,7 @@ def locate_together(
     locations: Sequence[Locatable], context: Context, *, bias: Point | None = None, language: str = ""
 ) -> list[Resolution]:
     """Locates the waypoints of one trip, using each as context for the others' names."""
+    skip_sample_if_elsewhere([clue for one in locations if (clue := one.address or one.point)], context.services)
     fixed = {index: locate(one, context, language=language) for index, one in enumerate(locations) if not one.address}
     found, services = list(fixed.values()), context.services
     if len(fixed) < len(locations):

@@ -3,7 +3,7 @@ import pytest
 from thataway.core.geo import METRES_PER_DEGREE, Point
 from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
-from thataway.places.index.conflation import unmapped
+from thataway.places.index.conflation import distinct, unmapped
 from thataway.places.sources.osm.tagging import record_of
 
 CAFE, RESTAURANT, HOTEL = {"amenity": "cafe"}, {"amenity": "restaurant"}, {"tourism": "hotel"}
@@ -45,3 +45,30 @@ def test_a_place_that_the_map_has_is_not_listed_again(mapped, mapped_tags, liste
 
     ours, theirs = record(Origin("n"), mapped, mapped_tags, 0), record(Origin.OVERTURE, listed, listed_tags, gap_m)
     assert list(unmapped([theirs], [ours])) == ([] if is_one else [theirs])
+
+
+HOUSE, PHONE = {"addr:street": "Markt", "addr:housenumber": "7"}, {"phone": "+49 241 555 0101"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shared", "gap_m", "is_one"),
+    [
+        ("Teestube Quokka", "Aachen Teestube Quokka", HOUSE, 40, True),
+        ("Wombat's", "Wombats", PHONE, 100, True),
+        ("Wombat's", "Wombats", PHONE, 400, False),
+        ("Wombat's", "Wombats", {}, 40, False),
+        ("Café Zimt", "Café Ingwer", HOUSE | PHONE, 0, False),
+        ("Kantine Nordflügel 1", "Kantine Nordflügel 2", HOUSE, 30, False),
+        ("Café", "Café Ingwer", HOUSE, 10, False),
+    ],
+)
+def test_a_place_that_overture_lists_twice_is_kept_once(first, second, shared, gap_m, is_one):
+    records = [
+        record_of(
+            PlaceId(Origin.OVERTURE, number, Point(50.77 + north_m / METRES_PER_DEGREE, 6.08)),
+            Kind.POINT_OF_INTEREST,
+            CAFE | shared | {"name": name},
+        )
+        for number, (name, north_m) in enumerate([(first, 0), (second, gap_m)], 1)
+    ]
+    assert list(distinct(records)) == (records[:1] if is_one else records)

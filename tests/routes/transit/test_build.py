@@ -123,7 +123,7 @@ def test_codes_that_a_spreadsheet_wrote_with_a_point_keep_their_meaning(tmp_path
 @pytest.mark.parametrize(
     ("file", "row", "warning"),
     [
-        ("calendar_dates", {"service_id": "Daily", "date": 20270302, "exception_type": 2}, "'Daily' has no days"),
+        ("calendar_dates", {"service_id": "holiday", "date": 20270302, "exception_type": 2}, "'holiday' has no days"),
         ("calendar", {"service_id": "x", "start_date": 20270302, "end_date": 20270203}, "is before start_date"),
     ],
 )

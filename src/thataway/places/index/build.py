@@ -16,7 +16,7 @@ from thataway.core.geo import Point
 from thataway.core.ids import Origin
 from thataway.core.place import Kind
 from thataway.core.progress import Progress
-from thataway.places.index.conflation import unmapped
+from thataway.places.index.conflation import distinct, unmapped
 from thataway.places.index.entrances import EntranceFinder, needs_entrances
 from thataway.places.index.islands import outline_islands
 from thataway.places.index.localities import Localities
@@ -127,7 +127,8 @@ def _records(features: Sequence[Feature], terminals: Sequence[Point]) -> list[Re
     streets = list(street_records([site for site, kind in sites if kind is Kind.STREET], addresses, quarters))
     records = [site_record(site, kind) for site, kind in sites if kind is not Kind.STREET]
     places = list(without_duplicates(record for record in records if record.id.origin is not Origin.OVERTURE))
-    places += without_duplicates(unmapped([one for one in records if one.id.origin is Origin.OVERTURE], places))
+    listed = unmapped([one for one in records if one.id.origin is Origin.OVERTURE], places)
+    places += without_duplicates(distinct(listed))
     outline_islands(places, [feature.wkb for feature in features if isinstance(feature, Coast)])
     if large := list(filter(needs_entrances, places)):
         finder = EntranceFinder([feature for feature in features if isinstance(feature, Entrance)], streets)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -24,6 +24,8 @@ _SURE_NAME = 0.8
 _SAME_SPELLING = 88
 _SHORTEST_TELLING_TERM = 3
 _PHONE_DIGITS = 7
+_TENANTS_COMPARED = 8
+_NUMBER = re.compile(r"\d+")
 _SQUARE_DEGREES = 0.005
 _MAX_REACH_M = 3_000
 _EATING = {("amenity", value) for value in ("restaurant", "fast_food", "cafe", "bar", "pub", "ice_cream")}
@@ -46,9 +48,8 @@ class _Site(NamedTuple):
 
     @classmethod
     def of(cls, record: Record) -> "_Site":
-        digits = re.sub(r"\D", "", record.tags.get("phone") or record.tags.get("contact:phone", ""))
         names = [_name(name) for name, weight in record.names if weight >= _SURE_NAME]
-        return cls(record, names, digits[-_PHONE_DIGITS:] if len(digits) >= _PHONE_DIGITS else "")
+        return cls(record, names, _phone(record))
 
     @property
     def keys(self) -> set[str]:
@@ -80,6 +81,36 @@ def unmapped(listed: Sequence[Record], mapped: Sequence[Record]) -> Sequence[Rec
         )
 
     return [record for record in listed if not is_mapped(record)]
+
+
+def distinct(listed: Sequence[Record]) -> Iterator[Record]:
+    """Overture's places, the surest first, without its own repeats under other spellings of a name.
+
+    A repeat has the kind, and the address or phone number, of an earlier one. So few pairs need their names compared.
+    """
+    earlier: defaultdict[object, deque[Record]] = defaultdict(lambda: deque(maxlen=_TENANTS_COMPARED))
+    for record in listed:
+        tags, kind = record.tags, main_tag(record.tags)
+        house = "addr:housenumber" in tags and (tags["addr:housenumber"], tags.get("addr:street", "").partition(" ")[0])
+        keys = [(kind, fact) for fact in (house, _phone(record)) if kind and fact and record.names]
+        if not any(_is_repeat(record, other) for key in keys for other in earlier[key]):
+            for key in keys:
+                earlier[key].append(record)
+            yield record
+
+
+def _is_repeat(one: Record, other: Record) -> bool:
+    if one.point.distance_to(other.point) > _SAME_BRANCH_M:
+        return False
+    mine, theirs = _name(one.names[0][0]), _name(other.names[0][0])
+    has_same_numbers = _NUMBER.findall(mine.joined) == _NUMBER.findall(theirs.joined)
+    is_part = bool(mine.telling & theirs.telling) and (mine.terms <= theirs.terms or theirs.terms <= mine.terms)
+    return has_same_numbers and (is_part or fuzz.ratio(mine.joined, theirs.joined) >= _SAME_SPELLING)
+
+
+def _phone(record: Record) -> str:
+    digits = "".join(_NUMBER.findall(record.tags.get("phone") or record.tags.get("contact:phone", "")))
+    return digits[-_PHONE_DIGITS:] if len(digits) >= _PHONE_DIGITS else ""
 
 
 def _is_copy_of_landmark(listed: Record, landmark: Record) -> bool:

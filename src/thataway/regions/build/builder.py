@@ -6,6 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from importlib.metadata import version
 from pathlib import Path
 
+from thataway.core.allocator import release_free_memory
 from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
 from thataway.core.progress import Progress
@@ -36,6 +37,8 @@ from thataway.regions.store.storage import Storage
 from thataway.routes.streets.build import build_streets
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.transit.compiler.transfers import LINKING_STAGE
+
+_RELEASE_EVERY_S = 1
 
 
 def build_region(
@@ -151,10 +154,13 @@ def _run_in_parallel(jobs: Sequence[Callable[[Progress], None]], progress: Progr
             progress(stage, 1)
 
     with ThreadPoolExecutor(len(jobs), "build") as pool:
-        futures = [pool.submit(run, job) for job in jobs]
+        running = {pool.submit(run, job) for job in jobs}
         try:
-            for finished in wait(futures, return_when=FIRST_EXCEPTION).done:
-                finished.result()
+            while running:
+                finished, running = wait(running, _RELEASE_EVERY_S, FIRST_EXCEPTION)
+                for future in finished:
+                    future.result()
+                release_free_memory()  # What one thread has freed is of no use to another.
         finally:
             given_up.set()
 

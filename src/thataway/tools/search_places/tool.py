@@ -3,6 +3,7 @@
 from thataway.places.query import Bias, Query
 from thataway.services.context import Context
 from thataway.services.opening_hours import request_hours
+from thataway.services.sample import skip_sample_if_elsewhere
 from thataway.tools.common.drawing import Drawing
 from thataway.tools.common.place_view import DEFAULT_PAGE_SIZE, PlaceView, markers_of
 from thataway.tools.common.tool import Tool
@@ -22,6 +23,7 @@ def search_places(request: SearchPlacesRequest, context: Context) -> SearchPlace
     language, extended = request.language_code, request.include_extended_details
     finder = context.services.finder
     limit = request.page_size or DEFAULT_PAGE_SIZE
+    skip_sample_if_elsewhere([request.text_query, *([bias.centre] if bias else [])], context.services)
     answer = finder.search(Query(request.text_query, bias, language, request.region_code or "", limit, extended))
     if answer.places and context.services.wikidata:
         context.services.wikidata.want(answer.places[0].point)

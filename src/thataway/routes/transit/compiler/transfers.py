@@ -38,6 +38,8 @@ _WALK = record(key="i8", seconds="i4", metres="i4")
 
 LINKING_STAGE = "Linking stops"
 _STOPS_PER_REPORT = 2000
+_PAIRS_AT_ONCE = 100_000
+"""Timing a pair takes about 200 bytes of temporary arrays, and a dense city has millions."""
 
 
 def band_of(stops: Array, served: Array) -> Array:
@@ -63,8 +65,14 @@ def find_transfers(
     is_on_map = hits["edge"][:, 0] != NONE
     stated = np.union1d(paired(rules["from_stop"], rules["to_stop"]), _in_stations(stops, originals))
     keys = np.unique(np.concatenate([on_foot["key"], stated, _near_off_map(stops, originals, is_on_map)]))
-    pairs, walkable = _time_walks(stops, is_on_map, keys, _looked_up(on_foot, keys), _looked_up(on_wheels, keys))
-    pairs["seconds"][~walkable] *= -1  # Negative means impossible, unless a rule allows it.
+    pairs = np.concatenate(
+        [
+            _time_walks(stops, is_on_map, some, _looked_up(on_foot, some), _looked_up(on_wheels, some))
+            for some in np.array_split(keys, 1 + len(keys) // _PAIRS_AT_ONCE)
+        ],
+        dtype=PAIR,
+    )
+    del on_foot, on_wheels, keys
     for field in ("from_stop", "to_stop"):
         pairs = for_each_member(pairs, field, stops["original"][served], served, len(stops))
     _apply_rules(pairs, rules, stops, copies)
@@ -92,7 +100,8 @@ def _walks(walks: StopWalks, originals: Array, progress: Progress) -> Array:
 
 def _looked_up(walks: Array, keys: Array) -> Array:
     """Every field is NONE for a pair that has no walk."""
-    rows: Array = np.append(walks, np.full(1, NONE, _WALK))[find(walks["key"], keys)]
+    found, rows = find(walks["key"], keys), np.full(len(keys), NONE, _WALK)
+    rows[found != NONE] = walks[found[found != NONE]]
     return rows
 
 
@@ -114,7 +123,8 @@ def _in_stations(stops: Array, originals: Array) -> Array:
     return paired(pairs["from_stop"], pairs["to_stop"])
 
 
-def _time_walks(stops: Array, is_on_map: Array, keys: Array, on_foot: Array, on_wheels: Array) -> tuple[Array, Array]:
+def _time_walks(stops: Array, is_on_map: Array, keys: Array, on_foot: Array, on_wheels: Array) -> Array:
+    """Negative seconds mean that the walk is impossible, unless a rule allows it."""
     here, there = unpaired(keys)
     straight_m = metres_between(stops[["lat", "lng"]][here], stops[["lat", "lng"]][there])
     guess_m, is_found = straight_m * DETOUR, on_foot["key"] != NONE
@@ -128,10 +138,10 @@ def _time_walks(stops: Array, is_on_map: Array, keys: Array, on_foot: Array, on_
     seconds, wheel_s = (
         np.where(time == NONE, NONE, np.maximum(least_s, CHANGE_S + time)) for time in (walk_s, wheel_s)
     )
-    pairs = records(
+    seconds = np.where(may_guess | is_found, seconds, -seconds)
+    return records(
         PAIR, len(keys), from_stop=here, to_stop=there, seconds=seconds, wheel_seconds=wheel_s, metres=metres
     )
-    return pairs, may_guess | is_found
 
 
 def _apply_rules(pairs: Array, rules: Array, stops: Array, copies: StopCopies) -> None:

@@ -1,0 +1,38 @@
+"""Keeps the memory of a server or a build flat under glibc.
+
+glibc gives each thread a heap, and hands back only the end of each. The routing engine's temporary arrays then leave
+a gigabyte of holes. Mapping each such array by itself would avoid them too, but triples a route's time on a dense map.
+"""
+
+import ctypes
+import os
+import platform
+import threading
+import time
+from functools import cache
+
+TRIM_EVERY_S = 5
+_M_ARENA_MAX = -8  # See mallopt(3).
+
+
+def limit_fragmentation() -> None:
+    """For a server, which has its process to itself."""
+    if libc := _glibc():
+        libc.mallopt(_M_ARENA_MAX, os.cpu_count() or 1)
+        threading.Thread(target=_keep_trimming, name="allocator", daemon=True).start()
+
+
+def release_free_memory() -> None:
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
+def _keep_trimming() -> None:
+    while True:
+        time.sleep(TRIM_EVERY_S)
+        release_free_memory()
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
