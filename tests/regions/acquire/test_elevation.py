@@ -2,6 +2,7 @@
 
 import gzip
 import zipfile
+from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -14,6 +15,9 @@ from tests.support.roads import ask, drive, seconds
 from tests.support.shared import shared
 from tests.support.toy_map import ToyMap
 from thataway.core.geo import METRES_PER_DEGREE, Point
+from thataway.core.http import Http
+from thataway.core.settings import Settings
+from thataway.regions.acquire.elevation import cost_of_terrain
 from thataway.regions.build.terrain import windows_of
 
 TILE = "/N50/N50E006.hgt.gz"
@@ -147,3 +151,18 @@ def test_monaco_on_its_real_tile(add, run, site, open_thataway, home):
     assert level["ascentMeters"] < 20
     up, down = (seconds(ask(thataway, ends, travelMode="BICYCLE")) for ends in ([port, garden], [garden, port]))
     assert up > 1.5 * down
+
+
+@pytest.mark.parametrize(
+    ("settings", "boundaries", "tiles"),
+    [
+        ({}, ["POLYGON ((6.5 50.5, 7.5 50.5, 7.5 51.5, 6.5 51.5, 6.5 50.5))"], 4),
+        ({}, [None], 1),
+        ({"offline": True}, [None], 0),
+        ({"elevation": False}, [None], 0),
+    ],
+)
+def test_the_estimate_counts_the_tiles_that_would_be_fetched(tmp_path, settings, boundaries, tiles):
+    loaded = Settings.load(**{"home": tmp_path, "offline": False, "elevation": True} | settings)
+    with closing(Http(loaded)) as http:
+        assert cost_of_terrain(loaded, http, boundaries).download_bytes == tiles * 12e6

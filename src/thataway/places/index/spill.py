@@ -1,5 +1,6 @@
 """Lists that grow on disk, so that a build's memory does not grow with the map."""
 
+import io
 import pickle
 import sqlite3
 from collections import defaultdict
@@ -24,7 +25,7 @@ class Spill:
         self._waiting[key].append(item)
         self._count += 1
         if self._count == _ITEMS_IN_MEMORY:
-            batches = ((repr(key), pickle.dumps(items)) for key, items in self._waiting.items())
+            batches = ((repr(key), _pickled(items)) for key, items in self._waiting.items())
             self._file.executemany("INSERT INTO batches VALUES (?, ?)", batches)
             self._waiting.clear()
             self._count = 0
@@ -36,3 +37,10 @@ class Spill:
 
     def close(self) -> None:
         self._file.close()
+
+
+def _pickled(items: list[Any]) -> bytes:
+    pickler = pickle.Pickler(file := io.BytesIO())
+    pickler.fast = True  # The items share nothing, and noting each in case they did takes half the time.
+    pickler.dump(items)
+    return file.getvalue()

@@ -20,7 +20,7 @@ from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.regions.acquire import bbbike, geofabrik, notices
 from thataway.regions.acquire.catalogue import CatalogueEntry, fetch_catalogue
 from thataway.regions.acquire.download_cache import Download, DownloadCache, Downloaded
-from thataway.regions.acquire.elevation import fetch_terrain
+from thataway.regions.acquire.elevation import cost_of_terrain, fetch_terrain
 from thataway.regions.acquire.estimates import Estimate
 from thataway.regions.acquire.extract_choice import population_share
 from thataway.regions.acquire.local_files import feed_files, local_feed, local_map, split_member
@@ -74,6 +74,9 @@ class Downloader:
         if size is None:
             return None
         return Estimate.of_map(size, max(0, size - self._cache.cached_bytes(download)), self._kept_share(source))
+
+    def cost_of_terrain(self, sources: Sequence[MapSource]) -> Estimate:
+        return cost_of_terrain(self.settings, self._http, [source.boundary for source in sources])
 
     def cost_of_feed(self, feed: Feed) -> Estimate | None:
         if is_url(feed.location):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import httpx2
 import numpy as np
+import shapely
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.errors import Unavailable
@@ -19,6 +20,7 @@ from thataway.core.http import Http, Service
 from thataway.core.notices import Notice
 from thataway.core.progress import Progress
 from thataway.core.settings import Settings
+from thataway.regions.acquire.estimates import Estimate
 from thataway.regions.acquire.notices import DownloadLimitReached
 from thataway.regions.build.terrain import TileWindow, windows_of
 from thataway.routes.arrays import Array
@@ -60,6 +62,18 @@ class FetchedTerrain(NamedTuple):
     """None if there are no heights at all."""
     warnings: Sequence[Notice] = ()
     received_bytes: int = 0
+
+
+def cost_of_terrain(settings: Settings, http: Http, boundaries: Sequence[str | None]) -> Estimate:
+    """For maps with these boundaries, as WKT. A map whose boundary is not known yet counts as one tile."""
+    if not (settings.elevation and http.permits(_service(settings))):
+        return Estimate()
+    known = [shapely.from_wkt(boundary) for boundary in boundaries if boundary]
+    windows = windows_of(shapely.union_all(known)) if known else []
+    if len(windows) > MOST_TILES:
+        return Estimate()
+    tiles = len(windows) + len(boundaries) - len(known)
+    return Estimate.of_terrain(tiles, sum(window.share_of_tile for window in windows))
 
 
 def fetch_terrain(
@@ -112,11 +126,14 @@ def fetch_terrain(
     return FetchedTerrain(path, [HillsUnknown(not is_empty, cause)] if cause else [], received)
 
 
+def _service(settings: Settings) -> Service:
+    return Service("The elevation server", user_set=bool(settings.elevation_url))
+
+
 def _download(settings: Settings, http: Http, window: TileWindow) -> bytes:
     """Empty if the tile is missing."""
-    service = Service("The elevation server", user_set=bool(settings.elevation_url))
     url = f"{settings.elevation_url or TERRAIN_TILES_URL}/{window.tile[:3]}/{window.tile}.hgt.gz"
-    reply = http.fetch(service, url, timeout_s=_TIMEOUT_S, max_bytes=2 * max(_SIDES))
+    reply = http.fetch(_service(settings), url, timeout_s=_TIMEOUT_S, max_bytes=2 * max(_SIDES))
     return b"" if reply.status in _MISSING else reply.checked().body
 
 

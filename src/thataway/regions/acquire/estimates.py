@@ -18,6 +18,8 @@ _BUILD_S_PER_MAP_BYTE = 3e-6
 _CLIP_S_PER_MAP_BYTE = 0.6e-6
 _KEPT_PER_FEED_BYTE = 4
 _BUILD_S_PER_FEED_BYTE = 1.5e-6
+_TILE_BYTES = 12 * 10**6
+"""An elevation tile that is all land."""
 _DOWNLOAD_BYTES_PER_S = 5e6
 
 
@@ -41,6 +43,11 @@ class Estimate(NamedTuple):
     def of_feed(cls, size: int, to_download: int) -> "Estimate":
         disk = size * _KEPT_PER_FEED_BYTE
         return cls(to_download, disk, disk, to_download / _DOWNLOAD_BYTES_PER_S + size * _BUILD_S_PER_FEED_BYTE)
+
+    @classmethod
+    def of_terrain(cls, tiles: int, tiles_kept: float) -> "Estimate":
+        download, kept = tiles * _TILE_BYTES, round(tiles_kept * _TILE_BYTES)
+        return cls(download, kept, kept, download / _DOWNLOAD_BYTES_PER_S)
 
     @classmethod
     def total(cls, parts: "Iterable[Estimate | None]") -> "Estimate":

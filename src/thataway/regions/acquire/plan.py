@@ -87,6 +87,8 @@ def plan_add(request: AddRequest, downloader: Downloader) -> AddPlan:
     plan.name = plan.name or _default_name(list(dict.fromkeys(titles)), plan)
     weights = _add_catalogued_feeds(plan, downloader) if places and request.transit else {}
     _add_costs(plan, weights, downloader)
+    # A town that is added unasked gets its heights only if its allowance has room to spare, so `plan_town` omits them.
+    plan.estimate = Estimate.total([plan.estimate, downloader.cost_of_terrain(plan.sources)])
     return plan
 
 

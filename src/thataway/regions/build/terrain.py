@@ -46,6 +46,10 @@ class TileWindow(NamedTuple):
         lat, lng = self.south // _PARTS, self.west // _PARTS
         return f"{'NS'[lat < 0]}{abs(lat):02}{'EW'[lng < 0]}{abs(lng):03}"
 
+    @property
+    def share_of_tile(self) -> float:
+        return (self.north - self.south) * (self.east - self.west) / _PARTS**2
+
     def cut_from(self, tile: Array) -> Array:
         """Rows run from north to south, and the outermost lie on the border."""
         size = (len(tile) - 1) // _PARTS

@@ -1,8 +1,7 @@
 """Streams the places, addresses, entrances and coasts of an extract."""
 
-import struct
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +12,8 @@ from osmium.osm import NODE, RELATION, WAY
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin
+from thataway.core.opl import Corners, elements, line_wkb, locator_of, node_ids_in, position_in, stretches_in, tags_in
 from thataway.core.osm_io import location_index
-from thataway.core.ways import WayLines
 from thataway.places.index.spill import Spill
 from thataway.places.record import House, Tags
 from thataway.places.shapes import box_of
@@ -27,7 +26,6 @@ _PLACE_KEYS = frozenset({"name", "name:en", "addr:housename", "public_transport"
 _WANTED_KEYS = (*_PLACE_KEYS, "addr:housenumber")
 _GATES = frozenset({"gate", "entrance", "kissing_gate", "turnstile"})
 _SHUT_ENTRANCES = frozenset({"emergency", "exit", "service", "no", "garage"})
-_WKB_HEADER_BYTES = 9
 
 
 class Site(NamedTuple):
@@ -70,8 +68,7 @@ class FeatureReader:
     def __init__(self, extract: Path, scratch: Path, spill: Spill) -> None:
         self._extract = extract
         self._spill = spill
-        self._locations: Any = location_index(extract, scratch)
-        self._lines = WayLines()
+        self._scratch, self._locator = scratch, locator_of(location_index(extract, scratch))
         self._member_ids: set[int] = set()
         self._coast_ids: set[int] = set()
         self._relation_count = 0
@@ -80,13 +77,11 @@ class FeatureReader:
 
     def read(self) -> Iterator[tuple[Point, Feature]]:
         self._list_members()
-        objects = osmium.FileProcessor(self._extract, NODE | WAY).with_locations(self._locations)
         nodes, ways = KeyFilter(*_WANTED_KEYS, "entrance", "barrier"), KeyFilter(*_WANTED_KEYS, "addr:interpolation")
         nodes.enable_for(NODE)
         ways.enable_for(WAY)
-        item: Any
-        for item in objects.with_filter(nodes).with_filter(ways):
-            yield from self._node(item) if item.is_node() else self._way(item)
+        for name, tags, rest in elements(self._extract, NODE | WAY, self._scratch, self._locator, nodes, ways):
+            yield from (self._node if name[0] == _NODE else self._way)(int(name[1:]), tags_in(tags), rest)
         yield from self._coasts_and_members()
         for index in range(self._relation_count):
             yield from self._relation(*self._spill.items(("relation", index))[0])
@@ -117,14 +112,13 @@ class FeatureReader:
                 self._spill.add(("relation", self._relation_count), (item.id, tags, ways))
                 self._relation_count += 1
 
-    def _node(self, node: Any) -> Iterator[tuple[Point, Feature]]:
-        if not (location := node.location).valid():
+    def _node(self, number: int, tags: Tags, position: str) -> Iterator[tuple[Point, Feature]]:
+        if not (point := position_in(position)):
             return
-        point, tags = Point(location.lat, location.lon), _tags(node)
         is_entrance = tags.get("entrance", "no") not in _SHUT_ENTRANCES or tags.get("barrier") in _GATES
         if is_entrance and tags.get("access") not in ("private", "no"):
             yield point, Entrance(point, tags.get("entrance") == "main")
-        number, is_site = node.id, _is_site(tags)
+        is_site = _is_site(tags)
         if address := self._address(_NODE, number, tags, point, is_tenant=is_site):
             if number in self._interpolation_ends:
                 self._interpolation_ends[number] = address
@@ -132,46 +126,37 @@ class FeatureReader:
         if is_site:
             yield point, Site(_NODE, number, tags, Box(*point, *point), b"")
 
-    def _way(self, way: Any) -> Iterator[tuple[Point, Feature]]:
-        tags = _tags(way)
-        if "addr:interpolation" in tags and not way.is_closed():
-            yield from self._interpolated(way, tags["addr:interpolation"])
+    def _way(self, number: int, tags: Tags, nodes: str) -> Iterator[tuple[Point, Feature]]:
+        if "addr:interpolation" in tags and not _is_closed(nodes):
+            yield from self._interpolated(number, nodes, tags["addr:interpolation"])
             return
         # The ways of a boundary often repeat its name.
-        if tags.get("boundary") == "administrative" and not way.is_closed() and "highway" not in tags:
+        if tags.get("boundary") == "administrative" and not _is_closed(nodes) and "highway" not in tags:
             return
-        if ((is_site := _is_site(tags)) or "addr:housenumber" in tags) and (wkb := self._line(way)):
-            box = _box_of_line(wkb)
-            centre, number = box.centre, way.id
+        if ((is_site := _is_site(tags)) or "addr:housenumber" in tags) and (corners := _corners(nodes)):
+            box = _box_of_line(corners)
+            centre = box.centre
             if address := self._address(_WAY, number, tags, centre, is_tenant=False):
                 yield centre, address
             if is_site:
-                yield centre, Site(_WAY, number, tags, box, wkb)
+                yield centre, Site(_WAY, number, tags, box, line_wkb(corners))
 
-    def _interpolated(self, way: Any, step: str) -> Iterator[tuple[Point, Feature]]:
-        ends = [end for node in way.nodes if (end := self._interpolation_ends.get(node.ref))]
-        if ends and (wkb := self._line(way)):
-            for house in interpolate(way.id, shapely.from_wkb(wkb), [end.house for end in ends], step):
+    def _interpolated(self, number: int, nodes: str, step: str) -> Iterator[tuple[Point, Feature]]:
+        ends = [end for node in node_ids_in(nodes) if (end := self._interpolation_ends.get(node))]
+        if ends and (corners := _corners(nodes)):
+            for house in interpolate(number, shapely.LineString(corners), [end.house for end in ends], step):
                 yield house.id.point, Address(ends[0].street, house, True)
-
-    def _line(self, way: Any) -> bytes:
-        """One line even if the way is cut, since only its extent and position matter here."""
-        lines = self._lines.of(way)
-        if len(lines) > 1:
-            return shapely.LineString(shapely.get_coordinates(shapely.from_wkb(lines))).wkb
-        return lines[0] if lines else b""
 
     def _coasts_and_members(self) -> Iterator[tuple[Point, Feature]]:
         """Yields the coasts, and sets aside the lines that relations need."""
-        locator = osmium.NodeLocationsForWays(self._locations)
-        locator.ignore_errors()
-        ways = osmium.FileProcessor(self._extract, WAY)
-        for way in ways.with_filter(IdFilter(self._member_ids | self._coast_ids)).with_filter(locator):
-            line = self._line(way)
-            if way.id in self._member_ids:
-                self._spill.add(("way", way.id), line)
-            if line and way.id in self._coast_ids:
-                yield _box_of_line(line).centre, Coast(line)
+        wanted = IdFilter(self._member_ids | self._coast_ids)
+        for name, _, nodes in elements(self._extract, WAY, self._scratch, wanted, self._locator):
+            number, corners = int(name[1:]), _corners(nodes)
+            line = line_wkb(corners) if corners else b""
+            if number in self._member_ids:
+                self._spill.add(("way", number), line)
+            if line and number in self._coast_ids:
+                yield _box_of_line(corners).centre, Coast(line)
 
     def _relation(self, number: int, tags: Tags, ways: list[int]) -> Iterator[tuple[Point, Feature]]:
         lines = [wkb for way in dict.fromkeys(ways) for wkb in self._spill.items(("way", way)) if wkb]
@@ -204,9 +189,19 @@ def _is_site(tags: Tags) -> bool:
     return not _PLACE_KEYS.isdisjoint(tags) and is_place(tags)
 
 
-def _box_of_line(wkb: bytes) -> Box:
-    corners = struct.unpack_from(f"{(len(wkb) - _WKB_HEADER_BYTES) // 8}d", wkb, _WKB_HEADER_BYTES)
-    lngs, lats = corners[::2], corners[1::2]
+def _is_closed(nodes: str) -> bool:
+    numbers = node_ids_in(nodes)
+    return numbers[:1] == numbers[-1:]
+
+
+def _corners(nodes: str) -> Corners:
+    """One line even if the way is cut, since only its extent and position matter here."""
+    stretches = stretches_in(nodes)
+    return stretches[0] if len(stretches) == 1 else list(chain.from_iterable(stretches))
+
+
+def _box_of_line(corners: Corners) -> Box:
+    lngs, lats = zip(*corners, strict=True)
     return Box(min(lats), min(lngs), max(lats), max(lngs))
 
 

@@ -1,22 +1,17 @@
-"""Reads the table of ways from an OpenStreetMap extract.
-
-libosmium writes what is wanted as OPL text, which is several times quicker to parse than its objects are to visit.
-"""
+"""Reads the table of ways from an OpenStreetMap extract."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
-from itertools import batched
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import osmium
 from osmium.filter import EntityFilter, IdFilter, KeyFilter, TagFilter
 
-from thataway.core.cancellation import checkpoint
-from thataway.core.osm_io import osm_writer
+from thataway.core.opl import elements, locator_of, unescaped
+from thataway.core.osm_io import location_index
 from thataway.core.text import clean
 from thataway.routes.arrays import Array, offsets_of, records, spans
 from thataway.routes.streets.rules.roads import is_open_area, kind_of
@@ -41,7 +36,6 @@ _RULES = re.compile(
 _LABELS = re.compile(r"(name|destination)(:.*)?|ref|int_ref|junction:ref")
 _NODE_KEYS = ("highway", "barrier", "railway", "traffic_calming")
 _WAY_KEYS = ("highway", "route", "railway", "public_transport", "man_made", "natural")
-_ESCAPE = re.compile(r"%([0-9a-f]+)%")
 _NUMBERS_ONLY = str.maketrans("nxy,", "    ")
 _NOWHERE = 999
 """Stands for the position of a node that the extract lacks."""
@@ -50,8 +44,7 @@ _BATCH = 20_000
 
 def read_ways(extract: Path, scratch: Path) -> WayTable:
     reader = _Reader()
-    locations = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
-    locations.ignore_errors()
+    locations = locator_of(location_index(extract, scratch))
     wanted = (
         KeyFilter(*_NODE_KEYS),
         KeyFilter(*_WAY_KEYS),
@@ -60,27 +53,14 @@ def read_ways(extract: Path, scratch: Path) -> WayTable:
     for one, kind in zip(wanted, (osmium.osm.NODE, osmium.osm.WAY, osmium.osm.RELATION), strict=True):
         one.enable_for(kind)
     takers = {"n": reader.take_node, "w": reader.take_way, "r": reader.take_relation}
-    for name, tags, rest in _elements(extract, osmium.osm.ALL, scratch, locations, *wanted):
+    for name, tags, rest in elements(extract, osmium.osm.ALL, scratch, locations, *wanted):
         takers[name[0]](int(name[1:]), tags, rest)
     if reader.outlines:
         members = (EntityFilter(osmium.osm.WAY), IdFilter(reader.outlines))
-        for name, _, rest in _elements(extract, osmium.osm.WAY, scratch, *members, locations):
+        for name, _, rest in elements(extract, osmium.osm.WAY, scratch, *members, locations):
             reader.take_outline(int(name[1:]), rest)
     del locations  # It holds the position of every node in the extract.
     return reader.table()
-
-
-def _elements(extract: Path, kinds: Any, scratch: Path, *handlers: Any) -> Iterator[list[str]]:
-    """Each element's type and ID, its tags, and its position, nodes or members."""
-    text = scratch / "ways.opl"
-    file_format = "opl,add_metadata=false,locations_on_ways=true"
-    with osm_writer(text, file_format) as writer, osmium.io.Reader(str(extract), kinds) as source:
-        osmium.apply(source, *handlers, writer)
-    with text.open(encoding="utf-8", newline="\n") as lines:
-        for batch in batched(lines, _BATCH):
-            checkpoint()
-            yield from (line.split(" ", 2) for line in batch)
-    text.unlink()
 
 
 class _Reader:
@@ -181,6 +161,7 @@ def _is_shore(tags: Tags) -> bool:
     return tags.get("natural") == "coastline" and not kind_of(tags)
 
 
+@lru_cache(_BATCH)
 def _sorted_out(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The tags that are rules, and those that are labels."""
     groups: tuple[list[str], ...] = ([], [], [])
@@ -196,8 +177,4 @@ def _group_of(key: str) -> int:
 
 def _parsed(tags: Sequence[str]) -> dict[str, str]:
     pairs = (tag.partition("=") for tag in tags)
-    return {key: clean(_ESCAPE.sub(_unescaped, value)) for key, _, value in pairs}
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16))
+    return {key: clean(unescaped(value)) for key, _, value in pairs}
