@@ -1,5 +1,9 @@
 import shutil
+import threading
+import uuid
+from contextlib import closing
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 
@@ -128,4 +132,33 @@ def test_a_route_near_the_edge_is_given_with_a_notice_if_no_more_can_be_fetched(
     answer = thataway.call("compute_routes", {"origin": ends[0], "destination": ends[1]})
     mirror.close()
     assert answer["routes"][0]["distanceMeters"] == pytest.approx(4500, abs=30)
-    assert "along the edge" in answer["notices"][0]
+    assert "near the edge" in answer["notices"][0]
+
+
+def test_a_long_trip_whose_usual_corridor_is_too_large_gets_a_narrow_one_and_says_so(tmp_path, monkeypatch):
+    """The jobs run in this process, so that the limit can be lowered."""
+
+    def in_process(function, *arguments):
+        child = SimpleNamespace(ended=threading.Event(), error=None, ended_at=0)
+        try:
+            graphs.run(*arguments, no_progress)
+        except ThatawayError as error:
+            child.error = error
+        child.ended.set()
+        jobs.append(child)
+        return child
+
+    start, end = Point(CORNER.centre.lat, 2.35), Point(CORNER.centre.lat, 3.5)
+    road, suburb = ToyMap("a-b", corner=start), ToyMap("x-y", corner=Point(start.lat + 0.1, 2.9))
+    road.points["b"] = end
+    crowd = [segment(suburb, "xy", name=str(uuid.uuid4())) for _ in range(3000)]
+    mirror, jobs = OvertureMirror(segment=[*crowd, segment(road, "ab", "primary")], rows_per_group=3000), []
+    monkeypatch.setattr("thataway.regions.cells.fetcher.Child", in_process)
+    monkeypatch.setattr("thataway.regions.cells.rows.MAX_DOWNLOAD_BYTES", 20_000)
+    ends = [{"latLng": {"latitude": point.lat, "longitude": point.lng}} for point in (start, end)]
+    with closing(mirror), Thataway(home=tmp_path, overture_url=mirror.url) as thataway:
+        for _ in range(2):
+            answer = thataway.call("compute_routes", {"origin": ends[0], "destination": ends[1]})
+            assert answer["routes"][0]["distanceMeters"] == pytest.approx(start.distance_to(end), rel=0.01)
+            assert "near the edge" in answer["notices"][0]
+    assert [bool(job.error) for job in jobs] == [True, False]

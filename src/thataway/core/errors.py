@@ -51,6 +51,10 @@ class FailedPrecondition(ThatawayError):
     code = Code.FAILED_PRECONDITION
 
 
+class DownloadTooLarge(FailedPrecondition):
+    """It was refused before it began. A smaller area may do."""
+
+
 class Unavailable(ThatawayError):
     """Something we rely on did not answer, or is not ready. A later try may work."""
 

@@ -1,4 +1,4 @@
-"""The limit on open files. An open region keeps about 45, and some systems start a process with 256."""
+"""The limit on open files. A region keeps about 45 while it is open, and some systems start a process with 256."""
 
 import sys
 from contextlib import suppress

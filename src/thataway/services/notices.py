@@ -61,13 +61,13 @@ class LinkWithoutPin(Notice):
 class NoRouteInFetchedArea(Notice):
     reasons: tuple[Notice, ...]
     for_model = (
-        "No route was found within the area that was fetched, which reaches about 25 km beyond the places."
+        "No route was found within the area that was fetched, which reaches up to 25 km beyond the places."
         " A much longer way round may exist. {reasons}"
     )
 
 
 class RouteAtFetchedEdge(Notice):
-    for_model = "The route runs along the edge of the area that was fetched, so a quicker one may lie beyond it."
+    for_model = "The route runs near the edge of the area that was fetched, so a quicker one may lie beyond it."
 
 
 class TollsUnknown(Notice):

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ _SURE_NAME = 0.8
 _SAME_SPELLING = 88
 _SHORTEST_TELLING_TERM = 3
 _PHONE_DIGITS = 7
-_TENANTS_COMPARED = 8
+_TENANTS_COMPARED, _NAMES_CACHED = 8, 10_000
 _NUMBER = re.compile(r"\d+")
 _SQUARE_DEGREES = 0.005
 _MAX_REACH_M = 3_000
@@ -150,6 +151,7 @@ def _are_of_one_kind(one: Record, other: Record) -> bool:
     return (mine is not None and mine == theirs) or is_shop or {mine, theirs} <= _EATING
 
 
+@lru_cache(_NAMES_CACHED)
 def _name(folded: str) -> _Name:
     terms = frozenset(name_terms(folded))
     telling = (term for term in terms if not kinds_named(term))

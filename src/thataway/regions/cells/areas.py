@@ -14,7 +14,7 @@ from thataway.regions.cells.indexes import CellIndexes
 class FetchedAreas:
     def __init__(self, settings: Settings, store: Store, regions: Callable[[], Sequence[PlaceIndex]]) -> None:
         cache = CellCache(settings)
-        self.fetcher = CellFetcher(settings, store)
+        self.fetcher = CellFetcher(settings, store, cache)
         self.places = CellIndexes(cache, self.fetcher, regions)
         self.corridors = Corridors(cache, self.fetcher)
 

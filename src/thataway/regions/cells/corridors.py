@@ -1,6 +1,7 @@
 """The street graphs of fetched areas: one graph over the cells along a trip."""
 
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
@@ -12,14 +13,14 @@ from cachetools import LRUCache
 
 from thataway.core.allowance import current_allowance
 from thataway.core.coverage import Coverage
-from thataway.core.errors import NotCovered
+from thataway.core.errors import DownloadTooLarge, NotCovered
 from thataway.core.geo import Box, Point
 from thataway.core.place import Place
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.fetcher import CellFetcher
 from thataway.regions.cells.grid import Cell, cells_along, cells_around, shape_of
 from thataway.regions.cells.jobs import CELLS_FILE, GRAPH_PREFIX, GraphJob
-from thataway.regions.cells.notices import AreaNotKept, TripTooLong
+from thataway.regions.cells.notices import AreaNotKept, TooManyStreets, TripTooLong
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.streets.network.layout import MODES
 from thataway.routes.trip import Mode
@@ -35,7 +36,7 @@ _MARGIN_SHARE = 0.12
 _WIDENINGS_M = (0, 3_000, 10_000, 25_000)
 _DETOUR_M = {Mode.WALK: 0, Mode.BICYCLE: 1_000, Mode.DRIVE: 2_000}
 """A preview reaches this much further into its cells, since faster modes go further out of their way."""
-_MAX_OPEN = 16
+_MAX_OPEN, _REFUSALS_REMEMBERED = 16, 64
 
 
 class Corridor(NamedTuple):
@@ -44,12 +45,16 @@ class Corridor(NamedTuple):
     preview_of: GraphJob | None
     """A preview has only that job's mode and box."""
     coverage: Coverage
+    is_narrow: bool = False
+    """The usual width was too large a download, so any route may have a better one beyond the edge."""
 
     def serves(self, job: GraphJob) -> bool:
         part = self.preview_of
         return self.cells.issuperset(job.cells) and (not part or (part.mode is job.mode and _holds(part.box, job.box)))
 
     def is_near_edge(self, line: Sequence[Point]) -> bool:
+        if self.is_narrow:
+            return True
         spaced = [line[0]]
         for point in line:
             if point.distance_to(spaced[-1]) >= EDGE_M / 2:
@@ -62,23 +67,42 @@ class Corridors:
     def __init__(self, cache: CellCache, fetcher: CellFetcher) -> None:
         self._cache, self._fetcher = cache, fetcher
         self._open: LRUCache[str, Corridor] = LRUCache(_MAX_OPEN)
+        self._too_large = deque[str](maxlen=_REFUSALS_REMEMBERED)
         self._lock = threading.Lock()
 
     def widening(self, places: Sequence[Place], mode: Mode, reach_m: float = 0) -> Iterator[Corridor]:
         """Wider and wider corridors along the places, and at least `reach_m` around them. There is at least one."""
         points = [place.point for place in places]
         span_m = max((one.distance_to(other) for one, other in combinations(points, 2)), default=0)
-        least_m, corridor = max(_LEAST_MARGIN_M, _MARGIN_SHARE * span_m, reach_m), None
-        for margin_m in (least_m + extra_m for extra_m in _WIDENINGS_M if span_m <= MAX_TRIP_M):
-            job = GraphJob(_cells_for(points, margin_m), mode, _box_around(points, margin_m + _DETOUR_M[mode]))
-            if len(job.cells) <= MAX_CELLS and not (corridor and corridor.serves(job)):
-                yield (corridor := self._open_one(job) or self._kept_one(job) or self._fetched(job, places[0]))
-        if not corridor:
+        if span_m > MAX_TRIP_M:
             raise NotCovered(TripTooLong(MAX_TRIP_M // 1000))
+        usual_m, corridor = max(_LEAST_MARGIN_M, _MARGIN_SHARE * span_m, reach_m), None
+        for extra_m in _WIDENINGS_M:
+            job = _job_for(points, usual_m + extra_m, mode)
+            if not (corridor and corridor.serves(job)):
+                if not (wider := self._provided(job, places[0])):
+                    break
+                yield (corridor := wider)
+        if not corridor:
+            if not (corridor := self._provided(_job_for(points, max(_LEAST_MARGIN_M, usual_m / 4), mode), places[0])):
+                raise NotCovered(TooManyStreets(places[0].label))
+            yield corridor._replace(is_narrow=True)
 
     def close(self) -> None:
         with self._lock:
             self._open.clear()
+
+    def _provided(self, job: GraphJob, place: Place) -> Corridor | None:
+        """None if it is too large."""
+        if len(job.cells) > MAX_CELLS or job.entry in self._too_large:
+            return self._open_one(job)
+        try:
+            return self._open_one(job) or self._kept_one(job) or self._fetched(job, place)
+        except NotCovered as error:
+            if not isinstance(error.__cause__, DownloadTooLarge):
+                raise
+        self._too_large.append(job.entry)
+        return None
 
     def _open_one(self, job: GraphJob) -> Corridor | None:
         """The widest that serves, so that a trip gets the same route as long as no new area is fetched."""
@@ -132,6 +156,10 @@ class Corridors:
         with self._lock:
             self._open[name] = corridor
         return corridor
+
+
+def _job_for(points: Sequence[Point], margin_m: float, mode: Mode) -> GraphJob:
+    return GraphJob(_cells_for(points, margin_m), mode, _box_around(points, margin_m + _DETOUR_M[mode]))
 
 
 def _cells_for(points: Sequence[Point], margin_m: float) -> tuple[Cell, ...]:

@@ -14,7 +14,8 @@ from thataway.core.progress import Progress
 from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.regions.cells import notices
-from thataway.regions.cells.jobs import GraphJob, IndexJob, Job
+from thataway.regions.cells.cache import CellCache
+from thataway.regions.cells.jobs import GraphJob, IndexJob, Job, rows_entry
 
 MAX_JOBS = 6
 MAX_CELLS_AN_HOUR = 600
@@ -27,8 +28,8 @@ _RUNNERS = {IndexJob: "thataway.regions.cells.indexing:run", GraphJob: "thataway
 
 
 class CellFetcher:
-    def __init__(self, settings: Settings, store: Store) -> None:
-        self._settings, self._store = settings, store
+    def __init__(self, settings: Settings, store: Store, cache: CellCache) -> None:
+        self._settings, self._store, self._cache = settings, store, cache
         self._jobs: dict[Job, Child] = {}
         self._outage: Child | None = None
         self._lock = threading.Lock()
@@ -41,7 +42,7 @@ class CellFetcher:
         while not is_ready():
             if child.ended.is_set():
                 if child.error:
-                    raise NotCovered(notices.FetchFailed(place.label, child.error.notice))
+                    raise NotCovered(notices.FetchFailed(place.label, child.error.notice)) from child.error
                 return
             if time.monotonic() > allowance.deadline:
                 raise Unavailable(notices.StillFetching(place.label, child.stage.lower(), child.share, _RETRY_S))
@@ -61,11 +62,20 @@ class CellFetcher:
             if isinstance(job, IndexJob) and not allowance.admits(job.point):
                 raise NotCovered(notices.TooManyTowns(place.label, MAX_TOWNS))
             is_busy = len(self._jobs) >= MAX_JOBS
-            new_cells = set(job.cells).difference(*(other.cells for other in self._jobs))
-            if wait_s := _RETRY_S if is_busy else self._store.spend("cells", MAX_CELLS_AN_HOUR, 3600, len(new_cells)):
+            if (
+                wait_s := _RETRY_S
+                if is_busy
+                else self._store.spend("cells", MAX_CELLS_AN_HOUR, 3600, self._new_cells(job))
+            ):
                 raise ResourceExhausted(notices.FetchingBusy(place.label, math.ceil(wait_s)), math.ceil(wait_s))
             self._jobs[job] = Child(_RUNNERS[type(job)], self._settings, job)
             return self._jobs[job]
+
+    def _new_cells(self, job: Job) -> int:
+        """How many are neither downloaded nor on their way."""
+        type = "segment" if isinstance(job, GraphJob) else "place"
+        cells = set(job.cells).difference(*(other.cells for other in self._jobs))
+        return sum(not self._cache.is_fresh(rows_entry(type, cell)) for cell in cells)
 
     def active(self) -> list[tuple[Job, Child]]:
         return [(job, child) for job, child in list(self._jobs.items()) if not child.ended.is_set()]

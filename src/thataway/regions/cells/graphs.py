@@ -1,6 +1,5 @@
 """Carries out a GraphJob, in a child process. After a preview it ends if another is at work on the same cells."""
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,14 +32,7 @@ _NEVER_DRIVEN = ["footway", "steps", "cycleway", "bridleway"]
 
 def run(settings: Settings, job: GraphJob, progress: Progress) -> None:
     has_box = job.box.west < job.box.east
-    loading = threading.Thread(target=_load_compiler, daemon=True)
-
-    def report(stage: str, done: float) -> None:
-        if 0 < done < 1 and not loading.ident:  # The requests are out, and there is more to wait for.
-            loading.start()
-        progress(stage, done)
-
-    with open_rows(settings, report) as (cache, rows):
+    with open_rows(settings, progress, _load_compiler) as (cache, rows):
 
         def preview(segments: pa.Table | None) -> None:
             progress(STAGE, 0)
@@ -62,7 +54,6 @@ def _for_preview(segments: pa.Table, job: GraphJob) -> pa.Table:
 
 
 def _load_compiler() -> None:
-    """It takes over half a second, which is best spent while the download leaves the processor idle."""
     with import_lock():
         from thataway.routes import compiler  # noqa: F401
 

@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 from thataway.core.child import lower_priority
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
+from thataway.core.ids import PlaceId
+from thataway.core.place import Kind
 from thataway.core.progress import Progress, no_progress
 from thataway.core.settings import Settings
 from thataway.places.index.build import build_index
 from thataway.places.sources.osm.features import Feature
+from thataway.places.sources.osm.tagging import record_of
 from thataway.places.sources.overture import features
 from thataway.regions.acquire.overture.parquet import joined
 from thataway.regions.cells.cache import CellCache
@@ -41,7 +44,7 @@ type _Tables = Mapping[RowType, pa.Table]
 
 def run(settings: Settings, job: IndexJob, progress: Progress) -> None:
     types = list(dict.fromkeys(type for layer in job.layers for type in _READERS[layer]))
-    with open_rows(settings, progress) as (cache, rows), ThreadPoolExecutor(len(types)) as threads:
+    with open_rows(settings, progress, _load_vocabulary) as (cache, rows), ThreadPoolExecutor(len(types)) as threads:
         tables = dict(zip(types, threads.map(lambda type: rows.of(type, job.cells), types), strict=True))
         tables[PLACES] = {cell: features.open_places(table) for cell, table in tables[PLACES].items()}
         work = sum(len(table) * _PLACES_PER_ROW[type] for type in types for table in tables[type].values())
@@ -57,6 +60,10 @@ def run(settings: Settings, job: IndexJob, progress: Progress) -> None:
                 progress("Indexing places", done / len(steps))
                 own = {type: by_cell[cell] for type, by_cell in tables.items() if cell in by_cell}
                 _index(cache, layer.entry(cell), (cell,), _features(layer, own))
+
+
+def _load_vocabulary() -> None:
+    record_of(PlaceId.at(Point(0, 0)), Kind.POINT_OF_INTEREST, {"name": "Corner Coffee", "amenity": "cafe"})
 
 
 def _index(cache: CellCache, name: str, cells: tuple[Cell, ...], found: Iterator[tuple[Point, Feature]]) -> None:

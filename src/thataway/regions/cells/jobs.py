@@ -65,6 +65,11 @@ class GraphJob(NamedTuple):
 type Job = IndexJob | GraphJob
 
 
+def rows_entry(type: str, cell: Cell) -> str:
+    """Where a cell's rows of one of Overture's types are kept."""
+    return f"{type}-rows-{cell}"
+
+
 def whole_of(job: Job) -> str:
     """The same for all jobs that differ only in their previews."""
     return f"whole-{_digest(job.entries)}"

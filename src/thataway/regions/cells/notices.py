@@ -54,6 +54,11 @@ class TripTooLong(Notice):
     for_model = "Streets are fetched on demand only for places within {limit_km} km of each other."
 
 
+class TooManyStreets(Notice):
+    area: str
+    for_model = "The streets that this needs around {area} are too large a download to fetch on demand."
+
+
 class AreaNotKept(Notice):
     area: str
     for_model = "The map data that was fetched for {area} was damaged or deleted on disk. Try again."

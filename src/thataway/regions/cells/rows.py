@@ -1,6 +1,7 @@
 """Overture's rows for cells: from the cache where they are kept, else downloaded once for all who ask."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from thataway.regions.acquire.overture.client import Advance, OvertureClient, Ro
 from thataway.regions.acquire.overture.parquet import joined, rows_meeting
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import Cell
+from thataway.regions.cells.jobs import rows_entry
 from thataway.regions.cells.notices import CacheNotWritable
 from thataway.routes.streets.ways.overture import SEGMENT_COLUMNS
 
@@ -44,7 +46,7 @@ class CellRows:
 
     def of(self, type: RowType, cells: Sequence[Cell], advance: Advance | None = None) -> dict[Cell, pa.Table]:
         """A cell with no rows is left out. A segment that crosses a border is in both cells."""
-        names = {cell: f"{type.name}-rows-{cell}" for cell in sorted(cells)}
+        names = {cell: rows_entry(type.name, cell) for cell in sorted(cells)}
         tables: dict[Cell, pa.Table | None] = {}
         with ExitStack() as locks:
             for cell, name in names.items():  # In one order, so that two jobs cannot wait for each other.
@@ -74,13 +76,24 @@ def _with_kept(advance: Advance, kept: Iterable[pa.Table | None]) -> Advance:
 
 
 @contextmanager
-def open_rows(settings: Settings, progress: Progress) -> Iterator[tuple[CellCache, CellRows]]:
-    """For the length of one job. Room is made first, since a job may be killed before its end."""
-    cache = CellCache(settings)
+def open_rows(
+    settings: Settings, progress: Progress, prepare: Callable[[], object]
+) -> Iterator[tuple[CellCache, CellRows]]:
+    """For the length of one job. Room is made first, since a job may be killed before its end.
+
+    `prepare` loads what the build will need, while a long download leaves the processor idle.
+    """
+    cache, has_prepared = CellCache(settings), threading.Lock()
+
+    def report(stage: str, done: float) -> None:
+        if 0 < done < 1 and has_prepared.acquire(blocking=False):
+            threading.Thread(target=prepare, daemon=True).start()
+        progress(stage, done)
+
     try:
         with closing(Http(settings)) as http:
             cache.evict()
-            yield cache, CellRows(cache, OvertureClient(settings, http, cache.root / ".overture"), progress)
+            yield cache, CellRows(cache, OvertureClient(settings, http, cache.root / ".overture"), report)
             cache.evict()
     except OSError as error:
         raise FailedPrecondition(CacheNotWritable(cache.root, error.strerror or "")) from None

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from thataway.core.errors import FailedPrecondition, NotFound, Unavailable
+from thataway.core.errors import DownloadTooLarge, NotFound, Unavailable
 from thataway.core.geo import Box
 from thataway.core.http import Http, Service
 from thataway.core.settings import Settings
@@ -90,7 +90,7 @@ class OvertureClient:
             groups = [(file, group) for file in files for group in file.row_groups(boxes, columns)]
             total, done, tables = _size(groups), 0, []
             if total > max_bytes:
-                raise FailedPrecondition(notices.AreaTooLarge(total // 10**6))
+                raise DownloadTooLarge(notices.AreaTooLarge(total // 10**6))
 
             def download(batch: _Groups) -> pa.Table | None:
                 nonlocal done
