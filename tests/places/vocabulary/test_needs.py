@@ -44,10 +44,34 @@ def needs(text):
         ("manger des sushis", "cuisine/sushi"),
         ("top places to eat", "amenity/restaurant"),
         ("top attractions", "guide/sights"),
+        ("have my trousers shortened", "shop/tailor"),
+        ("dislocated shoulder", "amenity/hospital/emergency"),
+        ("rabies shot for my puppy", "amenity/veterinary"),
+        ("forgot my umbrella on the bus", "amenity/lost_property_office"),
+        ("borrow a chainsaw", "shop/tool_hire"),
+        ("sinus tablets", "amenity/pharmacy"),
+        ("goggles for skiing", "shop/sports"),
+        ("braised venison", "amenity/restaurant"),
+        ("Korean classes", "education/language_school"),
     ],
 )
 def test_a_need_gives_its_kind_first(text, kind):
     assert {need.kinds.get(kind) for need in needs(text)} == {1}
+
+
+@pytest.mark.parametrize(
+    ("text", "exact", "general"),
+    [
+        ("indoor trampoline for a 6-year-old", "leisure/trampoline_park", "leisure/indoor_play"),
+        ("acupuncture", "healthcare/alternative/acupuncture", "healthcare/physiotherapist"),
+        ("padel", "sport/padel", "sport/tennis"),
+        ("feed the goats", "tourism/zoo/petting", "tourism/zoo"),
+        ("sleep in my campervan", "tourism/caravan_site", "tourism/camp_site"),
+    ],
+)
+def test_an_exact_kind_goes_before_a_general_one(text, exact, general):
+    (need,) = needs(text)
+    assert need.kinds[exact] == 1 > need.kinds[general]
 
 
 @pytest.mark.parametrize("text", ["Empire State Building", "Hauptstraße 5", "Central Park", "key", "東京タワー"])
