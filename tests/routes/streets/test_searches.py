@@ -184,9 +184,12 @@ def test_costs_on_a_real_map_are_those_of_a_search_over_its_turns(built_once, ex
 
 
 @pytest.mark.parametrize("backward", [False, True])
-def test_a_flood_finds_the_targets_that_paths_reach_in_time(built_once, backward):
+@pytest.mark.parametrize(
+    "modifiers", [Modifiers(), Modifiers(avoid_ferries=True), Modifiers(avoid_ferries=True, wheelchair=True)]
+)
+def test_a_flood_finds_the_targets_that_paths_reach_in_time(built_once, backward, modifiers):
     streets, chance = real_streets(built_once, "helsinki-centre"), random.Random(2)
-    trip = trip_between([Point(60.17, 24.94)], Mode.WALK)
+    trip = trip_between([Point(60.17, 24.94)], Mode.WALK, modifiers=modifiers)
     points = np.array([(chance.uniform(60.166, 60.174), chance.uniform(24.936, 24.95)) for _ in range(150)])
     snaps = streets.snap_points(trip, np.vstack([points, points[:3] + 2e-5]), 200)
     targets = streets.targets(trip, snaps)
@@ -300,3 +303,18 @@ def test_a_tailored_hierarchy_gives_what_a_star_gives(built_once, tmp_path, monk
             [*streets.matrix(trip, places, places).durations_s.flat, *(one[0].duration_s for one in routes if one)]
         )
     assert found[0] == pytest.approx(found[1], rel=1e-3)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_row_or_a_column_alone_is_the_same_as_in_a_table(built_once, mode):
+    streets, chance = real_streets(built_once, "helsinki-centre"), random.Random(7)
+    points = np.array([(chance.uniform(60.166, 60.174), chance.uniform(24.936, 24.95)) for _ in range(30)])
+    snaps = streets.snap_points(trip_between([Point(60.17, 24.94)], mode), np.vstack([points, points[:3] + 2e-5]), 200)
+    searcher = streets.searcher(mode)
+    whole = searcher.cells(searcher.network, snaps, snaps, 1.0)
+    rows = np.vstack([searcher.cells(searcher.network, snap[None], snaps, 1.0) for snap in snaps])
+    columns = np.hstack([searcher.cells(searcher.network, snaps, snap[None], 1.0) for snap in snaps])
+    for cells in (rows, columns):
+        assert (cells["cost"] == whole["cost"]).all()
+        for name in ("seconds", "metres"):
+            assert cells[name] == pytest.approx(whole[name], rel=1e-3)

@@ -11,8 +11,8 @@ from thataway.core.once import once
 from thataway.core.place import Place
 from thataway.routes.arrays import NONE, Array, records
 from thataway.routes.streets.local.engine import LocalStreets
-from thataway.routes.streets.local.flooding import Targets
 from thataway.routes.streets.local.path import Path
+from thataway.routes.streets.local.targets import Targets
 from thataway.routes.streets.network.spatial import HIT
 from thataway.routes.streets.times.active import WALK_KMH, WHEELCHAIR_KMH
 from thataway.routes.transit.raptor import ACCESS_WALK

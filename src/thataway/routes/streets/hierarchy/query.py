@@ -16,7 +16,7 @@ which it starts and ends."""
 UNWANTED = -1
 """The cost of a cell that a table is to leave alone."""
 
-_NOT_ADDED_UP = -1
+NOT_ADDED_UP = -1
 # A key is one negative number that holds a cost and, below it, where the way comes from, so that the better of two ways
 # is their minimum and needs no branch. That is the place of a state in the climb, and then which of its shortcuts.
 _LEAST_KEY, _LISTED = -(2**63), -1
@@ -79,7 +79,7 @@ def climb(ranks: Any, shortcuts: Any, side: int, seeds: Any, labels: Any, stamp:
         label["stamp"] = stamp
         if origin != _FROM_SEED:
             previous = visited[origin >> _PLACE_SHIFT]
-            label["cost"], label["previous"], label["flags"] = cost, previous, _NOT_ADDED_UP
+            label["cost"], label["previous"], label["flags"] = cost, previous, NOT_ADDED_UP
             label["via"] = ranks[previous]["first"][side] + (origin & _SHORTCUT_BITS)
         key += (count << _PLACE_SHIFT) - origin
         count += 1
@@ -92,10 +92,10 @@ def climb(ranks: Any, shortcuts: Any, side: int, seeds: Any, labels: Any, stamp:
 
 
 @part
-def _add_up(network: Any, labels: Any, index: int, congestion: float) -> None:
+def add_up(network: Any, labels: Any, index: int, congestion: float) -> None:
     """Gives a label its time, length and flags. Few labels need them, and each shortcut read is a miss of the cache."""
     seconds, metres, flags, label = 0.0, 0.0, 0, labels[index]
-    while label["flags"] == _NOT_ADDED_UP:
+    while label["flags"] == NOT_ADDED_UP:
         step = figures_of(network.edges, network.turns, network.contents, network.pieces[label["via"]])
         seconds += step[0] + congestion * step[1]
         metres, flags, label = metres + step[2], flags | step[3], labels[label["previous"]]
@@ -134,13 +134,13 @@ def _meet(network: Any, work: Any, first: int, last: int, congestion: float, cel
     if least < 0 and (least >> _COST_SHIFT) - (_LEAST_KEY >> _COST_SHIFT) < cell["cost"]:
         best = least & _ORIGIN_BITS
         meeting = buckets[best]["stamp"]
-        _add_up(network, labels, meeting, congestion)
-        _add_up(network, buckets, best, congestion)
+        add_up(network, labels, meeting, congestion)
+        add_up(network, buckets, best, congestion)
         cell_from_labels(cell, labels[meeting], buckets[best], meeting)
 
 
 @kernel
-def _search(network: Any, work: Any, snap: Any, side: int, congestion: float) -> int:
+def search_up(network: Any, work: Any, snap: Any, side: int, congestion: float) -> int:
     seeds = work.seeds[side]
     stamp, seeds = next_stamp(work.stamps, side), seeds[: sow(network, snap, side, congestion, seeds)]
     return climb(network.ranks, network.shortcuts, side, seeds, work.labels[side], stamp, work.visited[side], work.keys)
@@ -155,7 +155,7 @@ def fill_table(network: Any, work: Any, sources: Any, targets: Any, congestion: 
         held = used = 0
         while done + held < len(targets) and held < len(ends) and used + work.visited.shape[1] <= len(buckets):
             if _is_any_wanted(cells[:, done + held]):
-                count = _search(network, work, targets[done + held], BACKWARD, congestion)
+                count = search_up(network, work, targets[done + held], BACKWARD, congestion)
                 used = _fill_bucket(buckets, used, work.labels[BACKWARD], work.visited[BACKWARD, :count])
             ends[held] = used
             held += 1
@@ -163,7 +163,7 @@ def fill_table(network: Any, work: Any, sources: Any, targets: Any, congestion: 
             if not _is_any_wanted(cells[row]):
                 continue
             source = sources[row]
-            visited = work.visited[FORWARD, : _search(network, work, source, FORWARD, congestion)]
+            visited = work.visited[FORWARD, : search_up(network, work, source, FORWARD, congestion)]
             for state in visited:
                 work.keys[state] = _LEAST_KEY + (work.labels[FORWARD, state]["cost"] << _COST_SHIFT)
             for column in range(held):

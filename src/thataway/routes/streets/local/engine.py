@@ -22,11 +22,12 @@ from thataway.routes.streets.climbs import TERRAIN_TILES
 from thataway.routes.streets.hierarchy.workspace import NEVER
 from thataway.routes.streets.interface import Findings, LiveSpeeds, Matrix, Snap, StreetRoute
 from thataway.routes.streets.local.alternatives import alternatives
-from thataway.routes.streets.local.flooding import Targets, flood, reached_area
+from thataway.routes.streets.local.flooding import flood, reached_area
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.reconnecting import ConnectedTable, reconnect
 from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
+from thataway.routes.streets.local.targets import Targets
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import DEGREE, FERRY, MODES, SCHEDULES, STEPS, Network, map_arrays
 from thataway.routes.streets.rules.schedules import ScheduleCalendar

@@ -1,27 +1,19 @@
-"""Searches in all directions from one point: for the area in reach, and for the targets in it."""
+"""Searches in all directions from one point, and draws the area in reach."""
 
 import math
-from itertools import takewhile
-from typing import Any
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.geo import METRES_PER_DEGREE, Point
-from thataway.routes.arrays import NONE, Array, grouped, offsets_of, record, spans
-from thataway.routes.kernel import kernel
-from thataway.routes.streets.approaches import REACH_M, Approach
+from thataway.routes.arrays import Array, offsets_of, spans
 from thataway.routes.streets.hierarchy.astar import Limits
-from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD, MOST_SEEDS, SEED, sow
+from thataway.routes.streets.hierarchy.workspace import FORWARD, MOST_SEEDS, SEED, sow
 from thataway.routes.streets.local.path_finder import NOWHERE, PathFinder, Request
-from thataway.routes.streets.local.snapping import nearest_hits
-from thataway.routes.streets.local.tables import table
 from thataway.routes.streets.local.tailoring import is_unhindered
 from thataway.routes.streets.network.layout import DEGREE, FERRY, TRESPASS_COST
-from thataway.routes.trip import Trip
 
-_REACHED = record(target="i8", cost="i8", seconds="f8", metres="f8")
 _CELLS_A_SIDE, _FINEST_CELL_M = 160, 25
 _MARGIN_M = 50
 """Land this near to a road that is reached counts as reached."""
@@ -44,85 +36,6 @@ def flood(
             if count and labels["seconds"].max() > limit_s / 2:
                 break
     return states, labels
-
-
-class Targets:
-    """Many snapped points, such as a region's stops, indexed so that a flood finds those that it passes."""
-
-    def __init__(self, searcher: PathFinder, request: Request, snaps: Array) -> None:
-        self._searcher, self._request, self._snaps = searcher, request, np.array(snaps)
-        self._seeds = [self._sown(side) for side in (FORWARD, BACKWARD)]
-        self._by_edge = np.argsort(self._snaps["edge"][:, 0])
-        self._edges = self._snaps["edge"][self._by_edge, 0]
-
-    def within(
-        self, start: Point | Array, limit_s: float, *, backward: bool = False, trip: Trip | None = None
-    ) -> tuple[Array, Array, Array]:
-        """The indexes, seconds and metres of the targets in reach of a point or a snap, or that it is in reach of.
-
-        A `trip` gives another time than the one that the targets were indexed for.
-        """
-        searcher, side = self._searcher, BACKWARD if backward else FORWARD
-        request = searcher.request(trip) if trip else self._request
-        hits = (
-            nearest_hits(searcher, request, [Approach(start, REACH_M, FERRY)])[0]
-            if isinstance(start, Point)
-            else np.array(start)
-        )
-        states, labels = flood(searcher, hits, request, limit_s, side)
-        found, slots = np.empty(len(self._snaps), _REACHED), np.zeros(len(self._snaps), np.int32)
-        found = found[: _gather(states, labels, *self._seeds[1 - side], request.conditions, slots, found)]
-        indexes, seconds, metres = found["target"], found["seconds"], found["metres"]
-        # A target on the very edge of the start may be reached without passing any state.
-        edges = np.array(list(takewhile(NONE.__ne__, hits["edge"].tolist())), int)
-        lows, highs = self._edges.searchsorted(edges), self._edges.searchsorted(edges + 1)
-        if (highs > lows).any():
-            near = self._by_edge[spans(lows, highs - lows)]
-            ends = (hits[None], self._snaps[near])
-            near_s, near_m = table(searcher, ends[side], ends[1 - side], request)
-            rest = ~np.isin(indexes, near)
-            indexes, seconds, metres = (
-                np.append(old[rest], new) for old, new in ((indexes, near), (seconds, near_s), (metres, near_m))
-            )
-        is_within = seconds <= limit_s
-        return indexes[is_within], seconds[is_within], metres[is_within]
-
-    def _sown(self, side: int) -> tuple[Array, Array, Array]:
-        """The seeds of all the targets by state: where each state's begin, whose they are, and the seeds."""
-        conditions, network, room = self._request.conditions, self._searcher.network, np.empty(MOST_SEEDS, SEED)
-        sown = [room[: sow(network, snap, side, conditions.congestion, room)].tobytes() for snap in self._snaps]
-        seeds = np.frombuffer(b"".join(sown), SEED)
-        owners = np.repeat(np.arange(len(sown)), [len(one) // SEED.itemsize for one in sown])
-        firsts, rows = grouped(seeds["state"], np.arange(len(seeds)), len(network.states))
-        return firsts.astype(np.int32), owners[rows], seeds[rows]
-
-
-@kernel
-def _gather(
-    states: Any, labels: Any, firsts: Any, owners: Any, seeds: Any, conditions: Any, slots: Any, found: Any
-) -> int:
-    """Lists the cheapest way to each target from the states of a flood, and counts them. `slots` start as zeros."""
-    count = dearest = 0
-    for label in labels:
-        dearest = max(dearest, label["cost"])
-    for index in range(len(states)):
-        for row in range(firsts[states[index]], firsts[states[index] + 1]):
-            label, seed, target = labels[index], seeds[row], owners[row]
-            cost = label["cost"] + seed["cost"]
-            is_hindered = (
-                seed["flags"] & (conditions.barred | conditions.avoided) or conditions.levels[seed["schedule"]]
-            )
-            if is_hindered or cost >= dearest + TRESPASS_COST // 2:
-                continue
-            if not slots[target]:
-                count += 1
-                slots[target] = count
-            elif found[slots[target] - 1]["cost"] <= cost:
-                continue
-            best = found[slots[target] - 1]
-            best["target"], best["cost"] = target, cost
-            best["seconds"], best["metres"] = label["seconds"] + seed["seconds"], label["metres"] + seed["metres"]
-    return count
 
 
 def reached_area(searcher: PathFinder, hits: Array, request: Request, limit_s: float) -> BaseGeometry:

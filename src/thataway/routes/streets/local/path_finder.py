@@ -9,6 +9,7 @@ from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.kernel import briefly
 from thataway.routes.streets import times
 from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Conditions, Limits, explore
+from thataway.routes.streets.hierarchy.one_to_many import fill_row
 from thataway.routes.streets.hierarchy.query import UNWANTED, Trail, fill_table, find_path, lay_trail
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, Workspace
 from thataway.routes.streets.interface import LiveSpeeds
@@ -94,9 +95,14 @@ class PathFinder:
             cells["cost"][~is_wanted] = UNWANTED
         with self.borrow() as loan:
             loan.touched_states += (len(sources) + len(targets)) * TOUCHED_PER_SNAP
-            briefly(fill_table, sum(cells.shape) <= _BRIEF_SNAPS)(
-                network, loan.work, sources, targets, congestion, cells
-            )
+            is_brief = sum(cells.shape) <= _BRIEF_SNAPS
+            if 1 in cells.shape:
+                ends, side = (sources, targets), FORWARD if len(sources) == 1 else BACKWARD
+                briefly(fill_row, is_brief)(
+                    network, loan.work, ends[side][0], side, ends[1 - side], congestion, cells.ravel()
+                )
+            else:
+                briefly(fill_table, is_brief)(network, loan.work, sources, targets, congestion, cells)
         return cells
 
     def warm_up(self, request: Request) -> None:
@@ -106,6 +112,7 @@ class PathFinder:
             ends["edge"] = [[arcs[0] >> 1, NONE], [arcs[-1] >> 1, NONE]]
             with self.borrow() as loan:
                 self.explore(loan, request.conditions, Limits(budget=1), FORWARD, ends[0], NOWHERE)
+            self.cells(self.network, ends[:1], ends, 0.0)
             if path := self.path(ends[0], ends[1], request):
                 _ = path.line
 
