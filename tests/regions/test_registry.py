@@ -7,7 +7,8 @@ from tests.regions.toys import CORNERS, edit_manifest, edition_of, largest_file,
 from tests.support.homes import install
 from tests.support.serving import wait_until
 from thataway.core.errors import FailedPrecondition
-from thataway.core.geo import Box, Point
+from thataway.core.geo import Point
+from thataway.core.mercator import MapTile
 from thataway.core.place import Place
 from thataway.regions.store.storage import Storage
 
@@ -38,8 +39,9 @@ def test_the_newest_region_that_holds_all_points_answers(installed, open_registr
 
 
 def test_a_region_has_a_base_map_of_its_streets(installed, open_registry):
-    lines = open_registry().covering([AACHEN.point]).base_map.lines_in(Box.around(AACHEN.point, 2000))
-    assert sorted(round(line[0].distance_to(line[-1]), -1) for _, line in lines) == [100, 800]
+    [streets] = open_registry().covering([AACHEN.point]).base_map.layers_in(MapTile.at(AACHEN.point, 12))
+    lengths = dict(zip(streets.names, (line.length for line in streets.shapes), strict=True))
+    assert lengths["Lange Straße"] / lengths["Gasse"] == pytest.approx(800 / 100, rel=0.01)
 
 
 def test_the_sample_is_served_until_a_region_is_installed(home, open_registry, two_towns):

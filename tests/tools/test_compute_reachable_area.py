@@ -66,7 +66,7 @@ def test_the_time_is_limited(valley, minutes):
 def test_the_map_gets_the_area_the_origin_and_the_places(valley):
     request = {"origin": at(VALLEY["b"]), "minutes": 10, "travelMode": "WALK", "textQuery": "cafes"}
     drawing = TOOL.call(request, Context(valley.services, wants_drawing=True)).drawing
-    assert [pin.mark for pin in drawing.pins] == ["A", "1"]
+    assert [pin.mark for pin in drawing.pins] == ["A", "0"]
     assert shapely.Polygon(drawing.areas[0][0]).intersects(shapely.Point(VALLEY["c"]))
 
 

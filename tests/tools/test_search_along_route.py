@@ -179,7 +179,7 @@ def test_a_route_of_no_length_is_searched_around_its_one_point(valley):
 def test_the_map_gets_the_route_and_a_pin_for_each_result(valley):
     request = {"textQuery": "cafes", "routeEndpoints": HIGH_STREET}
     drawing = TOOL.call(request, Context(valley.services, wants_drawing=True)).drawing
-    assert [pin.mark for pin in drawing.pins] == ["1", "2", "3", "4"]
+    assert [pin.mark for pin in drawing.pins] == ["0", "1", "2", "3"]
     assert drawing.lines[0][-1].distance_to(VALLEY["e"]) < 1
 
 

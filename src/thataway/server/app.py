@@ -61,7 +61,7 @@ def create_app(settings: Settings, tools: Sequence[Tool[Any, Any]]) -> Starlette
             Route("/mcp", mcp),
             Route("/mcp/", mcp),
             *rest_routes(calls, keys),
-            *page_routes(services, keys),
+            *page_routes(calls, keys),
             Route("/healthz", health),
             Route("/readyz", lambda request: _readiness(services, request.state.warm_up)),
             Route("/metrics", show_metrics),

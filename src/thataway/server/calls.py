@@ -80,7 +80,7 @@ class CallRunner:
         try:
             with cancellation.applied():
                 checkpoint()
-                self._charge(context.caller)
+                self.charge(context.caller)
                 response: Response = tool.call(arguments, context)
             return response
         except ThatawayError:
@@ -93,7 +93,8 @@ class CallRunner:
                 raise FailedPrecondition(disk) from None
             raise ThatawayError(CallFailed()) from None
 
-    def _charge(self, caller: str) -> None:
+    def charge(self, caller: str) -> None:
+        """Counts a call against the caller's rate limit."""
         limit = self.services.settings.rate_limit
         if limit and (wait_s := math.ceil(self.services.store.spend(f"calls:{caller}", limit, RATE_WINDOW_S))):
             raise ResourceExhausted(RateLimitUsedUp(limit, wait_s), wait_s)

@@ -73,8 +73,8 @@ class NoSuchResource(Notice):
     for_model = "There is no such resource."
 
 
-class BadMapArea(Notice):
-    for_model = "The area must be four numbers: south,west,north,east."
+class PlaceInLinkDamaged(Notice):
+    for_model = "This link names no place: it may have been cut short. Search for the place by its name."
 
 
 class QueueFull(Notice):

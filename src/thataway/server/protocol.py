@@ -19,6 +19,7 @@ from thataway.core.errors import ThatawayError
 from thataway.core.notices import Audience
 from thataway.server.calls import CallRunner
 from thataway.server.map import chat_app
+from thataway.server.map.wire import result_meta
 from thataway.server.notices import ToolNotOffered
 from thataway.server.progress import ProgressSender, relayed_progress
 from thataway.services.context import SOLE_CALLER, Context
@@ -88,14 +89,14 @@ class McpProtocol:
         return types.CallToolResult(
             content=[types.TextContent(text=orjson.dumps(answer).decode())],
             structured_content=answer,
-            _meta=chat_app.result_meta(response.drawing) if drawn and response.drawing else None,
+            _meta=result_meta(response.drawing) if drawn and response.drawing else None,
         )
 
     async def _list_resources(self, incoming: Incoming, params: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=[chat_app.RESOURCE])
 
     async def _list_templates(self, incoming: Incoming, params: object) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(resource_templates=[chat_app.STREETS_TEMPLATE])
+        return types.ListResourceTemplatesResult(resource_templates=[chat_app.LOOKUP_TEMPLATE])
 
     async def _read_resource(
         self, incoming: Incoming, params: types.ReadResourceRequestParams
@@ -104,11 +105,12 @@ class McpProtocol:
         if params.uri == chat_app.RESOURCE.uri:
             return types.ReadResourceResult(contents=[chat_app.document(services.settings)])
         try:
-            with self.admitted(incoming):
-                streets = await anyio.to_thread.run_sync(chat_app.streets, params.uri, services)
+            with self.admitted(incoming) as caller:
+                context = Context(services, caller, audience=Audience.PERSON)
+                data = await anyio.to_thread.run_sync(chat_app.map_data, params.uri, self._calls, context)
         except ThatawayError as error:
             raise MCPError(types.INVALID_PARAMS, str(error), {"uri": params.uri}) from None
-        return types.ReadResourceResult(contents=[streets])
+        return types.ReadResourceResult(contents=[data])
 
 
 @cache

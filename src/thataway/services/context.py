@@ -5,7 +5,7 @@ The domains are imported on first use too: loading their engines would delay a c
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +25,7 @@ from thataway.core.state import Store, open_store
 if TYPE_CHECKING:
     from thataway.links.resolver import Links
     from thataway.places.finder import Finder
+    from thataway.places.index.reader import PlaceIndex
     from thataway.regions.cells.areas import FetchedAreas
     from thataway.regions.registry import RegionRegistry
     from thataway.services.planner import Planner
@@ -73,8 +74,8 @@ class Services:
         with import_lock():
             from thataway.services.wikidata import WikidataCells
 
-        indexes = self.areas.places.indexes if self.areas else self.registry.place_indexes
-        return self._opened.enter_context(closing(WikidataCells(self.settings, self.http, self.store, indexes)))
+        cells = WikidataCells(self.settings, self.http, self.store, self.local_indexes)
+        return self._opened.enter_context(closing(cells))
 
     @once
     def finder(self) -> Finder:
@@ -84,12 +85,11 @@ class Services:
             from thataway.services.stop_source import TimetableStops
 
         fetched = self.areas.places if self.areas else None
-        indexes = fetched.indexes if fetched else self.registry.place_indexes
         return Finder(
             self.settings,
             self.clock,
             self.http,
-            self.wikidata.indexes if self.wikidata else indexes,
+            self.wikidata.indexes if self.wikidata else self.local_indexes,
             self.registry.not_covered,
             self.registry.unavailable,
             open_photon(self.settings, self.http, self.store),
@@ -125,6 +125,10 @@ class Services:
             from thataway.links.resolver import Links
 
         return Links(self.settings, self.http, self.store)
+
+    def local_indexes(self) -> Sequence[PlaceIndex]:
+        """Those of the regions, and of the fetched areas that are open."""
+        return self.areas.places.indexes() if self.areas else self.registry.place_indexes()
 
     def warm_up(self) -> None:
         """Opens and loads now what would slow the first calls."""

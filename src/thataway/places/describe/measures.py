@@ -27,6 +27,11 @@ def distance_text(metres: float, country_code: str, phrases: Phrases, *, least: 
     return f"{_rounded(metres / 1000).replace('.', phrases['decimal'])} {phrases['km']}"
 
 
+def short_unit(country_code: str) -> str:
+    """The unit of short distances on a country's signs: m, or else ft or yd, which go with miles."""
+    return _SHORT_UNITS[country_code][0] if country_code in _SHORT_UNITS else "m"
+
+
 def when_text(when: OpeningTime, opening: Opening, phrases: Phrases) -> str:
     """The time that was asked about, with its date so that a misreading shows."""
     if when == NOW or opening.day is None:
@@ -36,20 +41,20 @@ def when_text(when: OpeningTime, opening: Opening, phrases: Phrases) -> str:
     start, end = when.minutes
     day = _day_text(opening.day + timedelta(days=start // MINUTES_PER_DAY), phrases)
     if end - start == 1:
-        return f"{day} {_clock(start)}"
+        return f"{day} {clock_text(start)}"
     # A place may be open for only a part of an evening, so its own hours are given in place of the evening's.
     return day if opening.spans and not when.throughout else f"{day} {span_text(OpenInterval(start, end))}"
 
 
 def span_text(span: OpenInterval) -> str:
-    return f"{_clock(span.start)}–{'24:00' if span.end == MINUTES_PER_DAY else _clock(span.end)}"
+    return f"{clock_text(span.start)}–{'24:00' if span.end == MINUTES_PER_DAY else clock_text(span.end)}"
 
 
 def _day_text(day: date, phrases: Phrases) -> str:
     return f"{phrases['weekdays'].split(', ')[day.weekday()]} {day.isoformat()}"
 
 
-def _clock(minute: int) -> str:
+def clock_text(minute: int) -> str:
     return f"{minute % MINUTES_PER_DAY // 60:02}:{minute % 60:02}"
 
 

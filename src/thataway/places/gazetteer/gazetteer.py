@@ -76,6 +76,9 @@ class Gazetteer:
             if naming <= Naming.VARIANT and area.population >= _TYPO_MIN_POPULATION
         ]
 
+    def starting_with(self, folded: str, limit: int) -> list[tuple[str, Area]]:
+        return self._tables.starting_with(folded, limit)
+
     def by_id(self, geonames_id: int) -> Area | None:
         return self._tables.by_id(geonames_id)
 

@@ -1,5 +1,6 @@
 """The gazetteer's files, memory-mapped. `scripts/build_gazetteer.py` writes them."""
 
+import heapq
 import mmap
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -76,6 +77,14 @@ class GazetteerTables:
     def named(self, phrase: str) -> list[tuple[Area, Naming]]:
         entries = self._names.get(phrase) or ()
         return [(self.area(int.from_bytes(entry[1:])), Naming(entry[0])) for entry in entries]
+
+    def starting_with(self, prefix: str, limit: int) -> list[tuple[str, Area]]:
+        """The most prominent areas with a well-known name that starts so, each with that name."""
+        entries = self._names.iteritems(prefix)
+        keys = [(name, int.from_bytes(entry[1:])) for name, entry in entries if entry[0] <= Naming.VARIANT]
+        shortest = {key: name for name, key in sorted(keys, key=lambda named: -len(named[0]))}
+        best = heapq.nlargest(limit, shortest, key=self._columns["prominence"].__getitem__)
+        return [(shortest[key], self.area(key)) for key in best]
 
     def translation(self, area: Area, language: str) -> str | None:
         names = self._translations.get(f"{area.key} {language}")

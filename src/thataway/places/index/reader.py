@@ -26,6 +26,7 @@ from thataway.places.index.centres import centre_of
 from thataway.places.index.notices import IndexOfAnotherRelease
 from thataway.places.record import Record
 from thataway.places.source import WHOLE_NAME, Hit, Wanted
+from thataway.places.terms import terms_of
 
 _FILTERS_CACHED, _QUERIES_CACHED, _FREQUENCIES_CACHED = 1024, 8192, 20_000
 _CENTRES_CACHED = 1024
@@ -98,6 +99,16 @@ class PlaceIndex:
         ranks: Any = self._searcher.fast_field_values(layout.RANK_FIELD, [address for _, address in found.hits])
         return self._hits([rank & _NUMBER_MASK for rank in ranks])
 
+    def completing(self, folded: str, box: Box | None, limit: int) -> list[Hit]:
+        """The most prominent records whose name starts as a text does, or has its words, the last perhaps cut short."""
+        head, _, last = folded.rpartition(" ")
+        cut_short, whole = ([_term(layout.TERM_FIELD, term) for term in terms_of(text)] for text in (head, folded))
+        cut_short.append(_prefix(layout.TERM_FIELD, last))
+        clauses = [_any([_all(cut_short), _all(whole), _prefix(layout.KEY_FIELD, folded.replace(" ", ""))])]
+        if box and (cells := cells_over(box)):
+            clauses.append(_any_term(layout.CELL_FIELD, cells))
+        return self._hits(self._numbers(_all(clauses), limit))
+
     @cachedmethod(attrgetter("_centres"), lock=lambda _: _CENTRES_LOCK)
     def centre(self, point: Point, radius_m: float, old: bool) -> Record | None:
         """The centre or the old town of the town at a point."""
@@ -167,6 +178,10 @@ def _fuzzy(field: str, text: str, slips: int) -> Query:
     if slips and len(text) >= _SHORTEST_CORRECTED and not text.isdigit():
         return Query.fuzzy_term_query(_SCHEMA, field, text, slips)
     return _term(field, text)
+
+
+def _prefix(field: str, text: str) -> Query:
+    return Query.fuzzy_term_query(_SCHEMA, field, text, 0, prefix=True)
 
 
 def _field_of(term: str) -> tuple[str, str]:

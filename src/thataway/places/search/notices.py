@@ -40,6 +40,7 @@ class FailedWords(Notice):
 class ClosestRefused(Notice):
     place: Place
     for_model = "The closest is {place.label} (ID {place.id}), which is probably another place."
+    for_person = "The closest is {place.label}, which is probably another place."
 
 
 class PartlyCovered(Notice):
@@ -239,7 +240,11 @@ class TooUncertain(Notice):
         '"{text}" matches no place surely enough to act on. The likeliest: {choices}. If one is meant, send its ID;'
         " otherwise send the exact name or the address."
     )
-    for_person = '"{text}" matches no place surely enough. The likeliest: {choices}. Give an ID, or the exact name.'
+    for_person = '"{text}" matches no place surely enough. The likeliest: {labels}. Give the exact name.'
+
+    @property
+    def labels(self) -> str:
+        return "; ".join(place.label for place in self.places)
 
     @property
     def choices(self) -> str:

@@ -72,7 +72,7 @@ def build_region(
             build_streets(edition / EXTRACT, _made(edition / STREETS), report, heights, towns_around)
         streets_built.set()
         if BASE_MAP not in reused:
-            build_base_map(edition / EXTRACT, _made(edition / BASE_MAP), storage.work, report)
+            build_base_map(edition / EXTRACT, coverage.shape, _made(edition / BASE_MAP), storage.work, report)
 
     def timetables(report: Progress) -> None:
         def open_streets() -> LocalStreets:

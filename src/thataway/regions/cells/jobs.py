@@ -21,8 +21,12 @@ class Layer(StrEnum):
     ADDRESSES = "addresses"
     """With the streets."""
 
+    @property
+    def prefix(self) -> str:
+        return f"{self}{FORMATS['places']}-"
+
     def entry(self, cell: Cell) -> str:
-        return f"{self}{FORMATS['places']}-{cell}"
+        return f"{self.prefix}{cell}"
 
 
 class IndexJob(NamedTuple):

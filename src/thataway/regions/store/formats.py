@@ -3,4 +3,4 @@
 from thataway.places.index import layout as places
 from thataway.routes.transit import layout as timetables
 
-FORMATS = {"places": places.FORMAT, "streets": 4, "sketch": 1, "timetables": timetables.FORMAT}
+FORMATS = {"places": places.FORMAT, "streets": 4, "sketch": 2, "timetables": timetables.FORMAT}

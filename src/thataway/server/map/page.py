@@ -1,38 +1,56 @@
-"""The page at `/`, and what it asks for besides tool calls."""
+"""The page at `/`, and the routes that it asks."""
 
-from typing import Any
+from typing import override
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
 
-from thataway.core import polyline
+from thataway.core.notices import Audience
 from thataway.core.settings import Settings
+from thataway.server.calls import CallRunner
 from thataway.server.keys import Keys
-from thataway.server.map.backdrop import WEB_FOLDER, streets_in, styles, tile_origins
-from thataway.services.context import Services
+from thataway.server.map.client_settings import stdio_launch
+from thataway.server.map.inlining import WEB_FOLDER
+from thataway.server.map.lookups import look_up
+from thataway.server.map.tile_styles import styles, tile_origins
+from thataway.services.context import Context
+
+_REVALIDATED = {"Cache-Control": "no-cache"}
+"""Else a browser would mix the modules of two releases."""
 
 
-def page_routes(services: Services, keys: Keys) -> list[BaseRoute]:
-    settings = services.settings
-    headers = {"Content-Security-Policy": _policy(settings), "Referrer-Policy": "no-referrer"}
-    setup = {"styles": styles(settings), "needsKey": bool(settings.api_keys)}
+class _WebFiles(StaticFiles):
+    @override
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_REVALIDATED)
+        return response
 
-    def coverage(request: Request) -> Response:
+
+def page_routes(calls: CallRunner, keys: Keys) -> list[BaseRoute]:
+    settings = calls.services.settings
+    headers = {"Content-Security-Policy": _policy(settings), "Referrer-Policy": "no-referrer", **_REVALIDATED}
+    setup = {"styles": styles(settings), "needsKey": bool(settings.api_keys), "tools": list(calls.tools)}
+
+    def launch(request: Request) -> Response:
         keys.caller_of(request)
-        return JSONResponse(_coverage(services))
+        return JSONResponse(stdio_launch(settings, request))
 
-    def streets(request: Request) -> Response:
-        keys.caller_of(request)
-        return JSONResponse(streets_in(request.path_params["edges"], services))
+    def lookup(request: Request) -> Response:
+        context = Context(calls.services, keys.caller_of(request), audience=Audience.PERSON)
+        query = {name: value for name, value in request.query_params.items() if name != "key"}
+        body = look_up(request.path_params["name"], query, calls, context)
+        return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})
 
     return [
         Route("/", lambda request: FileResponse(WEB_FOLDER / "index.html", headers=headers)),
         Route("/map/setup", lambda request: JSONResponse(setup)),
-        Route("/map/coverage", coverage),
-        Route("/map/streets/{edges}", streets),
-        Mount("/map/web", StaticFiles(directory=WEB_FOLDER)),
+        Route("/map/launch", launch),
+        Mount("/map/web", _WebFiles(directory=WEB_FOLDER)),
+        Route("/map/{name}", lookup),
     ]
 
 
@@ -44,15 +62,3 @@ def _policy(settings: Settings) -> str:
         f"default-src 'self'; connect-src 'self' {tiles}; img-src 'self' data: blob: {tiles}; worker-src blob:;"
         " base-uri 'none'; frame-ancestors 'none'"
     )
-
-
-def _coverage(services: Services) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": region.name,
-            "mapDate": str(region.manifest.data_date or ""),
-            "timetables": [f"{f.name}: {f.first_day} to {f.last_day}" for f in region.manifest.feeds if not f.error],
-            "areas": [[polyline.encode(ring) for ring in rings] for rings in region.coverage.rings()],
-        }
-        for region in services.registry.regions()
-    ]

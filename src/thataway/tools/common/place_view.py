@@ -6,6 +6,7 @@ from typing import Self
 
 from pydantic import Field
 
+from thataway.core.notices import Audience
 from thataway.core.place import Place
 from thataway.links.google_urls import directions_url, place_url
 from thataway.places.describe.details import Details
@@ -72,6 +73,7 @@ class PlaceView(Message):
         )
 
 
-def markers_of(places: Sequence[Place], language: str = "") -> list[Marker]:
-    """Numbered from 1, in order."""
-    return [Marker(str(number), display_name(place, language), place.point) for number, place in enumerate(places, 1)]
+def markers_of(places: Sequence[Place], context: Context, language: str = "") -> list[Marker]:
+    """Numbered as the summary cites them, from 0. A person is shown no citations, and counts from 1."""
+    first = 1 if context.audience is Audience.PERSON else 0
+    return [Marker(str(number), display_name(place, language), place) for number, place in enumerate(places, first)]

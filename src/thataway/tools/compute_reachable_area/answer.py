@@ -57,7 +57,7 @@ def reachable_area(request: ComputeReachableAreaRequest, context: Context) -> Co
     places = _add_places(response, request, reach, tables, context) if request.text_query else []
     response.notices = list(dict.fromkeys([*response.notices, *context.sentences(tables.caveats([origin, *places]))]))
     if context.wants_drawing:
-        pins = [Marker("A", origin.label, origin.point), *markers_of(places, language)]
+        pins = [Marker.of(origin, "A"), *markers_of(places, context, language)]
         response.drawing = Drawing(pins, areas=reach.rings())
     return response
 

@@ -51,8 +51,8 @@ def compute_route_matrix(request: ComputeRouteMatrixRequest, context: Context) -
 
 def _drawing(origins: Sequence[Place], destinations: Sequence[Place]) -> Drawing:
     """Origins are lettered and destinations numbered."""
-    lettered = [Marker(chr(ord("A") + index), place.label, place.point) for index, place in enumerate(origins)]
-    return Drawing(lettered + [Marker(str(number), one.label, one.point) for number, one in enumerate(destinations, 1)])
+    lettered = [Marker.of(place, chr(ord("A") + index)) for index, place in enumerate(origins)]
+    return Drawing(lettered + [Marker.of(one, str(number)) for number, one in enumerate(destinations, 1)])
 
 
 TOOL = Tool(

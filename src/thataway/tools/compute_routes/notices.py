@@ -6,6 +6,7 @@ from thataway.core.notices import Notice
 class DepartureHasPassed(Notice):
     departure: str
     for_model = "To arrive by then, the trip had to start at {departure}, which has passed."
+    for_person = "To arrive by then, you would have had to leave already."
 
 
 class TimeOutOfRange(Notice):

@@ -9,7 +9,7 @@ from thataway.core.place import Place
 from thataway.routes.trip import Plan, Trip
 from thataway.services.context import Context
 from thataway.services.locating import locate_together, waypoint_notices
-from thataway.tools.common.drawing import Drawing, Marker
+from thataway.tools.common.drawing import Drawing, Marker, rides_of
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import time_text
 from thataway.tools.compute_routes.notices import DepartureHasPassed
@@ -56,8 +56,8 @@ def _lateness(trip: Trip, plan: Plan, now: datetime) -> Iterator[Notice]:
 
 def _drawing(trip: Trip, plan: Plan) -> Drawing:
     places: Sequence[Place] = plan.routes[0].waypoints if plan.routes else trip.waypoints
-    pins = [Marker(mark, place.label, place.point) for mark, place in zip(_MARKS, places, strict=False)]
-    return Drawing(pins, [route.shape for route in plan.routes])
+    pins = [Marker.of(place, mark) for mark, place in zip(_MARKS, places, strict=False)]
+    return Drawing(pins, [route.shape for route in plan.routes], rides=list(map(rides_of, plan.routes)))
 
 
 TOOL = Tool(

@@ -10,6 +10,7 @@ from thataway.core.place import Kind, Place
 from thataway.places.query import Resolution
 from thataway.services.context import Context
 from thataway.services.locating import locate, match_notices
+from thataway.tools.common.drawing import Drawing, Marker
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import MAX_TEXT_LENGTH
 from thataway.tools.lookup_weather.notices import (
@@ -104,8 +105,9 @@ def lookup_weather(request: LookupWeatherRequest, context: Context) -> LookupWea
     returned = {"address": place.label[:MAX_TEXT_LENGTH]} if request.location.address else request.location
     if request.air_quality_options not in (None, AirQualityOptions()) and "AIR_QUALITY" not in request.capabilities:
         lookup.notices.append(AirOptionsUnused())
+    drawing = Drawing([Marker.of(place)]) if context.wants_drawing else None
     return LookupWeatherResponse.model_validate(
-        fields | {"returnedLocation": returned, "notices": context.sentences(lookup.notices)}
+        fields | {"returnedLocation": returned, "notices": context.sentences(lookup.notices), "drawing": drawing}
     )
 
 
@@ -127,4 +129,5 @@ TOOL = Tool(
     response=LookupWeatherResponse,
     run=lookup_weather,
     rest_method="lookupWeather",
+    has_map=True,
 )

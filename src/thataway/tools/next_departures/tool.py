@@ -7,6 +7,7 @@ from thataway.routes.transit.board import BoardQuery, Departure
 from thataway.services.context import Context
 from thataway.services.departures import stop_named, timetables_at
 from thataway.services.locating import locate, match_notices
+from thataway.tools.common.drawing import Drawing, Marker
 from thataway.tools.common.tool import Tool
 from thataway.tools.common.wire import (
     Attribution,
@@ -44,6 +45,7 @@ def next_departures(request: NextDeparturesRequest, context: Context) -> NextDep
             next(credit.url for credit in credits if is_url(credit.url)),
         ),
         notices=context.sentences([*match_notices([location], [found]), *board.notices]),
+        drawing=Drawing([Marker.of(place)]) if context.wants_drawing else None,
     )
 
 
@@ -77,4 +79,5 @@ TOOL = Tool(
     run=next_departures,
     rest_method="nextDepartures",
     listed_by_default=False,
+    has_map=True,
 )

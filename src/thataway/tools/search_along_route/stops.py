@@ -51,7 +51,7 @@ def stops_along(request: SearchAlongRouteRequest, context: Context) -> SearchAlo
         results=results,
         summary=services.finder.describe(answer, language, extended=request.include_extended_details),
         notices=context.sentences([*notices, *answer.notices]),
-        drawing=Drawing(markers_of(places, language), [course.shape]) if context.wants_drawing else None,
+        drawing=Drawing(markers_of(places, context, language), [course.shape]) if context.wants_drawing else None,
     )
 
 

@@ -31,7 +31,7 @@ def search_places(request: SearchPlacesRequest, context: Context) -> SearchPlace
         places=[PlaceView.of(place, context, language, extended=extended) for place in answer.places],
         summary=finder.describe(answer, language, extended=extended),
         notices=context.sentences([*answer.notices, *request_hours(answer, context.services)]),
-        drawing=Drawing(markers_of(answer.places, language)) if context.wants_drawing else None,
+        drawing=Drawing(markers_of(answer.places, context, language)) if context.wants_drawing else None,
     )
 
 

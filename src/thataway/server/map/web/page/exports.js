@@ -1,5 +1,7 @@
 // A list of places as a file for other map programs.
 
+import { button, element, icon } from "../dom.js";
+
 const xmlText = (text) => new XMLSerializer().serializeToString(document.createTextNode(text.replace(/\p{Cc}/gu, " ")));
 const XML_HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n';
 const CREDIT = "© OpenStreetMap contributors (ODbL); towns from GeoNames (CC BY 4.0)";
@@ -22,7 +24,9 @@ const FORMATS = {
     write: (pins) =>
       `${XML_HEAD}<gpx xmlns="http://www.topografix.com/GPX/1/1" version="1.1" creator="Thataway">` +
       `<metadata><desc>${CREDIT}</desc></metadata>\n` +
-      pins.map((pin) => `<wpt lat="${pin.latitude}" lon="${pin.longitude}"><name>${xmlText(pin.name)}</name></wpt>\n`).join("") +
+      pins
+        .map((pin) => `<wpt lat="${pin.latitude}" lon="${pin.longitude}"><name>${xmlText(pin.name)}</name></wpt>\n`)
+        .join("") +
       "</gpx>\n",
   },
   GeoJSON: {
@@ -45,7 +49,7 @@ export function exportButtons(pins) {
       element("a", { href, download: `places.${label.toLowerCase()}` }).click();
       URL.revokeObjectURL(href);
     };
-    return element("button", { onclick: save }, `Save ${label}`);
+    return button(".small", { onclick: save, "aria-label": `Save ${label}` }, icon("download"), label);
   });
-  return element("div", { className: "row" }, ...buttons);
+  return element(".chips", {}, buttons);
 }

@@ -1,0 +1,122 @@
+"""The cards of places: everything recorded about each, in a person's words. Nothing is fetched for them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from pydantic import Field
+
+from thataway.core.clock import zone_at
+from thataway.core.errors import InvalidArgument
+from thataway.core.ids import PlaceId
+from thataway.core.place import Kind, Place
+from thataway.links.google_urls import place_url
+from thataway.places.coordinates import parse_point
+from thataway.places.describe.facts import LINKS, opening_of, recorded
+from thataway.places.describe.measures import clock_text, span_text
+from thataway.places.describe.phrasebook import phrases_in
+from thataway.places.gazetteer.gazetteer import shared_gazetteer
+from thataway.places.search.positions import record_at
+from thataway.places.search.presenting import place_of
+from thataway.places.vocabulary.hours import Opening
+from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, OpeningTime, Verdict
+from thataway.places.vocabulary.stored import FACT_TAGS
+from thataway.server.map.wire import place_fields
+from thataway.server.notices import PlaceInLinkDamaged
+from thataway.services.context import Context, Services
+from thataway.tools.common.wire import Input
+
+_LONGEST_LIST = 600
+"""Room for twenty IDs."""
+_DAYS_SHOWN = 7
+_IN_A_TOWN_M = 30_000
+
+
+class CardsRequest(Input):
+    places: str = Field(max_length=_LONGEST_LIST)
+    """Place IDs or positions, with semicolons between them."""
+
+
+LookupRequest = CardsRequest
+
+
+def answer(request: CardsRequest, context: Context) -> list[dict[str, Any]]:
+    return [_card(_place(text, context.services), context.services) for text in request.places.split(";")]
+
+
+def _place(text: str, services: Services) -> Place:
+    if point := parse_point(text):
+        return _described(Place.at(point), services, or_its_site=True)
+    try:
+        place_id = PlaceId.parse(text)
+    except InvalidArgument:
+        raise InvalidArgument(PlaceInLinkDamaged()) from None
+    place = services.finder.lookup(place_id)
+    return _described(place, services, or_its_site=False) if place.kind is Kind.POSITION else place
+
+
+def _described(position: Place, services: Services, *, or_its_site: bool) -> Place:
+    """A position, named after what is there."""
+    point = position.point
+    if record := record_at(point, services.local_indexes()):
+        there = place_of(record, shared_gazetteer(), "")
+        if or_its_site and there.kind in (Kind.POINT_OF_INTEREST, Kind.ADDRESS):
+            return there
+        return replace(position, name=there.name, address=there.address, country_code=there.country_code)
+    town = services.finder.town_near(point)
+    if town and town.point.distance_to(point) <= _IN_A_TOWN_M:
+        return replace(position, address=f"Near {town.label}", country_code=town.country_code)
+    return position
+
+
+def _card(place: Place, services: Services) -> dict[str, Any]:
+    details, phrases = services.finder.details(place, ""), phrases_in("en")
+    facts = ((fact, recorded(fact, place.tags)) for fact in FACT_TAGS if fact != "hours")
+    return {
+        **place_fields(place),
+        "cuisines": details.cuisines,
+        "hours": _hours(place, details.hours, services.clock.now()) if details.hours else None,
+        "facts": [
+            {"fact": fact, "label": phrases[fact], "text": text, "isLink": fact in LINKS}
+            for fact, text in facts
+            if text
+        ],
+        "facilities": [{"label": phrases[f"has {name}"], "has": has} for name, has in details.attributes.items()],
+        "source": place.credit._asdict(),
+        "googleUrl": place_url(place.point),
+    }
+
+
+def _hours(place: Place, notation: str, now: datetime) -> dict[str, Any]:
+    days = [opening_of(place, OpeningTime(days_ahead=ahead), now) for ahead in range(_DAYS_SHOWN)]
+    present = opening_of(place, NOW, now)
+    local = now.astimezone(zone_at(place.point))
+    return {
+        "state": {Verdict.YES: "open", Verdict.NO: "closed"}.get(present.answer, "unknown"),
+        "next": next(_changes(present, days, local.hour * 60 + local.minute), ""),
+        "days": [{"day": day.day, "text": _day_text(day)} for day in days if day.day],
+        "notation": notation,
+    }
+
+
+def _changes(present: Opening, days: list[Opening], minute: int) -> Iterator[str]:
+    """When it next closes or opens, as far as the days are known."""
+    if present.answer is Verdict.YES:
+        closes = max(span.end for span in present.spans)
+        for ahead, day in enumerate(days):
+            for span in day.spans:
+                if span.start + ahead * MINUTES_PER_DAY <= closes:
+                    closes = max(closes, span.end + ahead * MINUTES_PER_DAY)
+        yield f"until {clock_text(closes)}" if closes - minute < MINUTES_PER_DAY else "24 hours"
+    for ahead, day in enumerate(days if present.answer is Verdict.NO else ()):
+        if day.answer is Verdict.UNKNOWN:
+            return
+        weekday = "" if not ahead else "tomorrow " if ahead == 1 else f"{day.day:%A} "
+        yield from (f"opens {weekday}at {clock_text(span.start)}" for span in day.spans if ahead or span.start > minute)
+
+
+def _day_text(day: Opening) -> str:
+    if day.answer is Verdict.YES:
+        return ", ".join(map(span_text, day.spans))
+    return "Closed" if day.answer is Verdict.NO else "Holiday: hours may differ" if day.holiday else "Not known"

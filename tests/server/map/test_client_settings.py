@@ -1,0 +1,20 @@
+from starlette.requests import Request
+
+from thataway.core.settings import Settings
+from thataway.server.map.client_settings import stdio_launch
+
+LOCAL = Request({"type": "http", "path": "/", "headers": [(b"host", b"localhost:8000")]})
+
+
+def test_no_setting_that_may_hold_a_key_is_told():
+    keyed = {"google_api_key": "s3cret", "traffic": "https://t.example/?k=s3cret", "api_keys": "s3cret"}
+    urls = {"photon_url": "https://me:s3cret@p.example", "valhalla_url": "https://v.example"}
+    launch = stdio_launch(Settings.load(**keyed, **urls, port=9000), LOCAL)
+    assert "s3cret" not in str(launch)
+    assert set(launch["withheld"]) == {"THATAWAY_GOOGLE_API_KEY", "THATAWAY_TRAFFIC", "THATAWAY_PHOTON_URL"}
+    assert launch["env"]["THATAWAY_VALHALLA_URL"] == "https://v.example"
+    assert "THATAWAY_PORT" not in launch["env"]
+
+
+def test_a_server_on_a_network_tells_nobody_its_paths():
+    assert stdio_launch(Settings.load(host="0.0.0.0", api_keys="k"), LOCAL) is None
