@@ -4,7 +4,7 @@ import gc
 import math
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -64,8 +64,8 @@ def build_index(
         tempfile.TemporaryDirectory(dir=folder) as scratch,
         closing(Spill(Path(scratch) / "spill")) as spill,
         closing(IndexWriter(folder)) as writer,
+        closing(FeatureReader(extract, Path(scratch), spill).read()) if extract else nullcontext(()) as mapped,
     ):
-        mapped = FeatureReader(extract, Path(scratch), spill).read() if extract else ()
         expected = extract.stat().st_size / _BYTES_PER_FEATURE if extract else math.inf
         inventory = _sort_into_tiles(chain(mapped, more), spill, expected, progress)
         localities = Localities(inventory.towns)

@@ -1,6 +1,6 @@
 """Streams the places, addresses, entrances and coasts of an extract."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -75,7 +75,7 @@ class FeatureReader:
         self._streets_of_houses: dict[tuple[str, int], str] = {}
         self._interpolation_ends: dict[int, Address | None] = {}
 
-    def read(self) -> Iterator[tuple[Point, Feature]]:
+    def read(self) -> Generator[tuple[Point, Feature]]:
         self._list_members()
         nodes, ways = KeyFilter(*_WANTED_KEYS, "entrance", "barrier"), KeyFilter(*_WANTED_KEYS, "addr:interpolation")
         nodes.enable_for(NODE)
