@@ -70,6 +70,11 @@ def word_terms(word: str) -> Terms:
     return (word,)
 
 
+def short_forms_from(start: str) -> set[str]:
+    """The terms of the abbreviated words that start so: "st" for "stre"."""
+    return {term for word, term in _SHORT_FORMS.items() if word.startswith(start)}
+
+
 def is_plural(word: str) -> bool:
     return len(word) >= _SHORTEST_PLURAL and word.endswith("s") and not word.endswith("ss")
 

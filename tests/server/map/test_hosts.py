@@ -13,7 +13,7 @@ from tests.server.map.chat_host import ChatHost
 from tests.server.map.tile_host import WATER, TileHost
 from tests.server.map.town import MARKUP
 from tests.support.serving import Served, rpc, wait_until
-from thataway.server.map.lookups import LOOKUPS
+from thataway.server.map.lookups.registry import LOOKUPS
 
 pytestmark = pytest.mark.thorough
 

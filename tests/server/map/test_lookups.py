@@ -98,6 +98,12 @@ def test_a_transit_line_says_where_its_rides_start_and_end(served):
         ("café & c", MARKUP),
         ("lond", "London"),
         ("köl", "Köln"),
+        ("eiffel to", "Eiffel Tower"),
+        ("museum tow", "Town Museum"),
+        ("cross, street", "Cross Street"),
+        ("beans caf", "Plain Beans"),
+        ("12 road", "South Road 12"),
+        ("12 roa", "South Road 12"),
     ],
 )
 def test_a_half_typed_name_is_completed(served, typed, first):

@@ -28,6 +28,12 @@ def last_call(page):
     return json.loads(page.locator(".calls .copyable pre").last.text_content())["arguments"]
 
 
+def saved(page, form):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Save {form}").click()
+    return Path(download.value.path()).read_bytes()
+
+
 def test_every_view_survives_reload_and_back(served, visit):
     page = visit(served.url)
     expect_answer(page, "Places and routes cover: toytown.")
@@ -72,15 +78,10 @@ def test_list_and_map_are_in_step_with_one_popup_and_markup_stays_text(served, v
     on_top = page.evaluate("([x, y]) => document.elementFromPoint(x, y).title", position_of(page.locator("#map")))
     assert on_top == "Plain Beans"
 
-    def saved(form):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=f"Save {form}").click()
-        return Path(download.value.path()).read_bytes()
-
     for form in ("KML", "GPX"):
-        names = ElementTree.fromstring(saved(form)).findall(".//{*}name")
+        names = ElementTree.fromstring(saved(page, form)).findall(".//{*}name")
         assert {name.text for name in names} == {MARKUP, "Plain Beans"}
-    features = json.loads(saved("GeoJSON"))["features"]
+    features = json.loads(saved(page, "GeoJSON"))["features"]
     assert {feature["properties"]["name"] for feature in features} == {MARKUP, "Plain Beans"}
     assert features[0]["geometry"]["coordinates"] == pytest.approx([6.08, 50.77], abs=0.01)
 
@@ -95,7 +96,7 @@ def test_a_click_says_what_is_there_and_the_weather_is_for_that_place_in_the_uni
     expect(page.locator(".pin")).to_have_attribute("title", "South Road 12")
     celsius = int(page.locator(".now strong").inner_text().split()[0])
     page.get_by_role("radio", name="°F").check()
-    expect_answer(page, "°F", "mph")
+    expect_answer(page, "°F", "mph", "Air quality", "Pollen")
     assert int(page.locator(".now strong").inner_text().split()[0]) == pytest.approx(celsius * 1.8 + 32, abs=1.5)
     expect(answer(page)).not_to_contain_text("°C")
     page.get_by_role("button", name="Thu 4").click()
@@ -139,6 +140,14 @@ def test_a_chains_branches_are_offered_and_the_choice_is_kept_in_the_address(ser
     expect_answer(page, "Cross Street")
     expect(page.get_by_role("img", name=re.compile(r"Elevation profile, \d+ m to \d+ m"))).to_be_visible()
     assert re.search(r"stop=Tesco@tw[\w-]{24}", page.url)
+    track = ElementTree.fromstring(saved(page, "GPX")).findall(".//{*}trkpt")
+    assert [float(track[-1].get(axis)) for axis in ("lat", "lon")] == pytest.approx(TOWN["t"], abs=0.002)
+
+    page.locator(".pin", has_text="B").drag_to(
+        page.locator(".pin", has_text="A"), target_position={"x": 90, "y": -20}, force=True
+    )
+    expect(page.get_by_role("combobox", name="To")).not_to_have_value("Tesco")
+    expect(page.locator(".choice").first).to_be_visible()
 
 
 def test_stops_are_added_moved_swapped_and_found_along_the_way_by_keyboard(served, visit):
@@ -218,6 +227,21 @@ def test_failures_are_in_a_persons_words_and_in_view_on_a_phone(served, visit):
     expect_answer(page, "Plain Beans")
     go(page, "#nonsense?map=a/b/c&route=length&near=x")
     expect_answer(page, "Places and routes cover")
+
+
+def test_on_a_phone_the_answer_and_the_map_take_turns_and_a_new_search_is_shown_after_a_pan(served, visit):
+    page = visit(served.url + CAFES, PHONE)
+    expect_answer(page, "Plain Beans")
+    for name, part in (("Enlarge the answer", "#sheet"), ("Enlarge the map", "#map"), ("Show the form", "#question")):
+        before = (page.locator(part).bounding_box() or {"height": 0})["height"]
+        page.get_by_role("button", name=name).click()
+        assert page.locator(part).bounding_box()["height"] > before
+    expect(page.get_by_role("button", name="Search this area")).to_be_hidden()
+
+    page.locator(".maplibregl-canvas").press("ArrowLeft")
+    expect(page.get_by_role("button", name="Search this area")).to_be_visible()
+    ask(page, SEARCH, "Town Museum")
+    expect(page.locator("#map").get_by_title("Town Museum")).to_be_in_viewport()
 
 
 def test_coverage_follows_the_server_and_a_search_follows_the_region_picked(served, visit, town, tmp_path):

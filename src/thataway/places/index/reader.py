@@ -26,7 +26,7 @@ from thataway.places.index.centres import centre_of
 from thataway.places.index.notices import IndexOfAnotherRelease
 from thataway.places.record import Record
 from thataway.places.source import WHOLE_NAME, Hit, Wanted
-from thataway.places.terms import terms_of
+from thataway.places.terms import short_forms_from, terms_of
 
 _FILTERS_CACHED, _QUERIES_CACHED, _FREQUENCIES_CACHED = 1024, 8192, 20_000
 _CENTRES_CACHED = 1024
@@ -103,7 +103,8 @@ class PlaceIndex:
         """The most prominent records whose name starts as a text does, or has its words, the last perhaps cut short."""
         head, _, last = folded.rpartition(" ")
         cut_short, whole = ([_term(layout.TERM_FIELD, term) for term in terms_of(text)] for text in (head, folded))
-        cut_short.append(_prefix(layout.TERM_FIELD, last))
+        abbreviated = (_term(layout.TERM_FIELD, term) for term in short_forms_from(last))
+        cut_short.append(_any([_prefix(layout.TERM_FIELD, last), *abbreviated]))
         clauses = [_any([_all(cut_short), _all(whole), _prefix(layout.KEY_FIELD, folded.replace(" ", ""))])]
         if box and (cells := cells_over(box)):
             clauses.append(_any_term(layout.CELL_FIELD, cells))

@@ -76,5 +76,10 @@ class LandmarkTable:
     def find(self, key_type: KeyType, key: str) -> Sequence[Landmark]:
         return [self.row(row) for row in self.rows(key_type, key)]
 
+    def starting_with(self, key: str, limit: int) -> Sequence[Landmark]:
+        """The most famous of those with a name that starts so."""
+        rows = {int.from_bytes(row) for _, row in self._keys.iteritems(KeyType.NAME + key)}
+        return [self.row(row) for row in sorted(rows)[:limit]]
+
     def by_id(self, place_id: PlaceId) -> Landmark | None:
         return next(iter(self.find(KeyType.ID, id_key(place_id))), None)

@@ -61,9 +61,9 @@ function content({ input, answer, drawing, places, forecast, selectedId, directi
   return [
     placeHeading(pin),
     when && quiet(when),
-    weatherNow(weather, answer.airQuality, !when && forecast),
+    weatherNow(weather, answer, !when && forecast),
     forecast && weatherAhead(forecast, showForecast),
-    credit(answer.attribution),
+    credit(answer.attribution, (answer.airQuality ?? answer.pollen)?.attribution),
   ];
 }
 

@@ -1,6 +1,6 @@
 // The parts that many answers have.
 
-import { element, icon, outsideLink } from "../dom.js";
+import { element, icon, outsideLink, present } from "../dom.js";
 import { RIDE_COLOURS } from "../map/overlay.js";
 import { seconds, timeSpan } from "../format.js";
 
@@ -17,8 +17,13 @@ export const notice = (text) => element("p.notice", {}, icon("info"), element("s
 export const notices = (answer) => (answer.notices ?? []).map(notice);
 
 /** Credits the sources, which end a title. */
-export const credit = ({ title, url }) =>
-  element("p.credit", {}, "Source: ", outsideLink(url, title.split(" - ").at(-1)));
+export function credit(...attributions) {
+  const links = present(attributions).map(({ title, url }, at) => [
+    at > 0 && "; ",
+    outsideLink(url, title.split(" - ").at(-1)),
+  ]);
+  return element("p.credit", {}, "Source: ", links);
+}
 
 export const placeHeading = (place) =>
   element("header", {}, element("h2", {}, place.name), place.address && quiet(place.address));

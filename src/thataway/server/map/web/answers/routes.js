@@ -19,6 +19,9 @@ import { credit, lineBadge, quiet } from "./common.js";
 import { elevationProfile } from "./elevation.js";
 import { timeline } from "./timeline.js";
 
+/** An arrival is rounded, as the duration is. */
+const HALF_A_MINUTE_MS = 29_999;
+
 const stepsOf = (route) => (route.legs ?? []).flatMap((leg) => leg.steps ?? []);
 const ridesOf = (route) => stepsOf(route).flatMap((step) => step.transitDetails ?? []);
 
@@ -26,7 +29,7 @@ const ridesOf = (route) => stepsOf(route).flatMap((step) => step.transitDetails 
 const endTimes = (route, { pins }) =>
   route.departureTime && [
     wallTime(route.departureTime, pins[0].timeZone),
-    wallTime(route.arrivalTime, pins.at(-1).timeZone),
+    wallTime(Date.parse(route.arrivalTime) + HALF_A_MINUTE_MS, pins.at(-1).timeZone),
   ];
 
 export const routeSummary = (route, { shortUnit }) =>

@@ -7,7 +7,7 @@ import { hourlyChart } from "./weather_chart.js";
 import { chanceOf, degrees, skyIcon, skyText, temperature, windText } from "./weather_words.js";
 
 /** `weather` is the tool's answer for one moment or day, and `forecast` the server's hours and days. */
-export function weatherNow(weather, airQuality, forecast) {
+export function weatherNow(weather, { airQuality, pollen }, forecast) {
   const {
     temperature: present,
     maxTemperature,
@@ -16,13 +16,16 @@ export function weatherNow(weather, airQuality, forecast) {
     relativeHumidity,
     uvIndex,
   } = weather;
-  const air = airQuality?.indexes[0];
+  const [worst] = pollen?.pollenTypeInfo.toSorted((one, other) => other.indexInfo.value - one.indexInfo.value) ?? [];
   const readings = Object.entries({
     "Feels like": feelsLikeTemperature && temperature(feelsLikeTemperature),
     Wind: windText(weather.wind),
     Humidity: relativeHumidity >= 0 && `${relativeHumidity}%`,
     "UV index": uvIndex >= 0 && String(uvIndex),
-    "Air quality": air?.category,
+    "Air quality": airQuality?.indexes[0].category.replace(/ air quality$/, ""),
+    Pollen:
+      worst &&
+      (worst.indexInfo.value ? `${worst.indexInfo.category} (${worst.code.toLowerCase()})` : worst.indexInfo.category),
   }).filter(([, text]) => text);
   const figure = present ? temperature(present) : `${temperature(maxTemperature)} / ${temperature(minTemperature)}`;
   return [

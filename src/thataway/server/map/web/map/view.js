@@ -10,6 +10,7 @@ import { Pins, lightUpPlaces } from "./pins.js";
 const BLANK_STYLE = { version: 8, sources: {}, layers: [] };
 const FIT_MAX_ZOOM = 16;
 const FIT_MARGIN_SHARE = 0.12;
+const CREDIT_PX = 14;
 const TILES_PATIENCE_MS = 2500;
 const DOUBLE_CLICK_MS = 250;
 const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright" target="_blank">OpenStreetMap</a> contributors';
@@ -28,6 +29,7 @@ export class MapView {
   /** "awaited", "present" or "absent". While they are absent, the base map is drawn. */
   #tiles = "absent";
   #fitted;
+  #isMovedByUser = false;
   #click;
 
   /** Called with { lng, lat } and, where its name was clicked, a place's ID. */
@@ -58,11 +60,12 @@ export class MapView {
     lightUpPlaces();
 
     map.on("move", () => this.#paint());
-    map.on("movestart", (event) => event.originalEvent && (this.#fitted = null));
-    map.on("wheel", () => (this.#fitted = null));
-    map.on("moveend", (event) => {
+    map.on("movestart", (event) => event.originalEvent && this.#takenByUser());
+    map.on("wheel", () => options.cooperativeGestures || this.#takenByUser());
+    map.on("moveend", () => {
       this.#paint();
-      if (!this.#fitted && !event.isPlaced) this.onMoved();
+      if (this.#isMovedByUser) this.onMoved();
+      this.#isMovedByUser = false;
     });
     map.on("resize", () => this.#fitted && this.fit(this.#fitted));
     map.on("click", (event) => this.#clicked(event));
@@ -98,17 +101,18 @@ export class MapView {
   moveTo(camera) {
     const [zoom, lat, lng] = camera.split("/").map(parseFloat);
     if (!(zoom >= -2 && Math.abs(lat) <= 90 && Math.abs(lng) <= 180)) return false;
-    this.#fitted = null;
-    if (camera !== this.camera) this.#map.jumpTo({ zoom, center: [lng, lat] }, { isPlaced: true });
+    [this.#fitted, this.#isMovedByUser] = [null, false];
+    if (camera !== this.camera) this.#map.jumpTo({ zoom, center: [lng, lat] });
     return true;
   }
 
   /** Shows all the points, and keeps doing so while the map changes its size. */
   fit(points) {
-    this.#fitted = points;
+    [this.#fitted, this.#isMovedByUser] = [points, false];
     const { width, height } = frameOf(this.#map);
-    const padding = Math.min(width, height) * FIT_MARGIN_SHARE;
-    if (padding) this.#map.fitBounds(boundsOf(points), { padding, maxZoom: FIT_MAX_ZOOM, animate: false });
+    const margin = Math.min(width, height) * FIT_MARGIN_SHARE;
+    const padding = { top: margin, left: margin, right: margin, bottom: Math.min(height / 3, margin + CREDIT_PX) };
+    if (margin) this.#map.fitBounds(boundsOf(points), { padding, maxZoom: FIT_MAX_ZOOM, animate: false });
   }
 
   show(drawing, selectedId, onSelect) {
@@ -131,6 +135,10 @@ export class MapView {
   }
 
   #project = (point) => this.#map.project(point);
+
+  #takenByUser() {
+    [this.#fitted, this.#isMovedByUser] = [null, true];
+  }
 
   #clicked({ point, lngLat }) {
     const line = otherLineAt(this.#pen, this.#drawing, point, this.#project);

@@ -16,15 +16,19 @@ export const isCalled = (place, name) => place?.name.localeCompare(name, undefin
 /** The tools call a bare position by its coordinates, and the address has a better name for it. */
 export const withOwnName = (pin, { name }) => (pin.kind === "position" ? { ...pin, name } : pin);
 
-/** A view's answer: the candidates, or a redirect if there is no doubt. `addressWith(place)` is where each leads. */
-export async function choosePlace(name, near, inquiry, addressWith) {
+/**
+ * A view's answer: the candidates, or a redirect if there is no doubt. `addressWith(place)` is where each leads.
+ * The search warns of a name that only a stop has; with `stopWillDo` that is no doubt.
+ */
+export async function choosePlace(name, near, inquiry, addressWith, { stopWillDo } = {}) {
   const sure = isLink(name) ? await linkedPlace(name, inquiry) : await surePlace(name, near, inquiry);
   if (sure) return { redirect: addressWith(sure) };
   const request = { textQuery: name, locationBias: { circle: { center: near } }, pageSize: CANDIDATES };
   const result = await inquiry.callTool("search_places", request);
   const [answer, drawing] = [result.structuredContent, drawingOf(result)];
   if (!answer.places) throw new Refusal(`“${name}” was not found. ${answer.notices?.join(" ") ?? ""}`);
-  if (answer.places.length === 1 && !answer.notices) return { redirect: addressWith(drawing.pins[0]) };
+  const isUndoubted = !answer.notices || (stopWillDo && isCalled(drawing.pins[0], name));
+  if (answer.places.length === 1 && isUndoubted) return { redirect: addressWith(drawing.pins[0]) };
   const title = answer.places.length > 1 ? `Which “${name}” do you mean?` : `Is this the “${name}” that you mean?`;
   const onSelect = (pin) => go(addressWith(pin));
   const list = placeList(await listed(answer, drawing, inquiry.lookUp), { onSelect, isChoice: true });

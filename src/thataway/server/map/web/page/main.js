@@ -1,12 +1,13 @@
 // The page at /: starts the map, and ties the address, the clicks and the server's coverage to the screen.
 
 import { element, part } from "../dom.js";
-import { boundsOf, pointOf } from "../map/geometry.js";
+import { boundsOf, cornersOf, pointOf } from "../map/geometry.js";
 import { MapView } from "../map/view.js";
 import { failure } from "./failure.js";
 import { storedKey } from "./key.js";
 import { Screen } from "./screen.js";
 import { Refusal, lookUp, requireKey } from "./server.js";
+import { listenToHandle } from "./sheet.js";
 import { amended, current, go, note, watch, writePosition } from "./state.js";
 import { outlineOf } from "./views/coverage.js";
 import { searchFor } from "./views/search.js";
@@ -21,6 +22,7 @@ async function start() {
   const screen = new Screen(setup, map, coverage);
   listenToMap(map, screen);
   listenToKeys(screen);
+  listenToHandle();
   watch((change) => screen.render(change));
   showBuilds(coverage);
   screen.render({});
@@ -34,7 +36,7 @@ function openMap(styles, [newest]) {
   } catch {
     throw new Refusal("This browser cannot draw the map. Turn on WebGL, or try another browser.");
   }
-  if (newest) map.fit(outlineOf(newest));
+  if (newest) map.fit(cornersOf(newest));
   const darkMode = matchMedia("(prefers-color-scheme: dark)");
   darkMode.onchange = () => map.setTheme(darkMode.matches ? "dark" : "light");
   darkMode.onchange();
@@ -55,7 +57,6 @@ function listenToMap(map, screen) {
     if (address) go(address);
   };
   part("search-here").onclick = () => searchFor(current().params.get("q"), screen);
-  part("handle").onclick = ({ target }) => (target.ariaExpanded = target.ariaExpanded !== "true");
 }
 
 function listenToKeys(screen) {
@@ -99,7 +100,7 @@ function leaveRemovedRegion(map, before, latest) {
   const showsOneOf = ({ regions }) =>
     regions.some((region) => boundsOf(outlineOf(region)).contains(pointOf(map.centre)));
   if (!latest.regions.length || !showsOneOf(before) || showsOneOf(latest)) return;
-  map.fit(outlineOf(latest.regions[0]));
+  map.fit(cornersOf(latest.regions[0]));
   note({ map: map.camera });
 }
 

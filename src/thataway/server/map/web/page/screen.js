@@ -7,6 +7,7 @@ import { copyable } from "./controls.js";
 import { attempt, failure } from "./failure.js";
 import { cardActions, loneCard } from "./place_card.js";
 import { Inquiry } from "./server.js";
+import { resizeSheet } from "./sheet.js";
 import { amended, current, go, href, note, question } from "./state.js";
 import { VIEWS } from "./views/index.js";
 
@@ -86,7 +87,7 @@ export class Screen {
   }
 
   #showQuestion(view, params) {
-    part("handle").ariaExpanded = false;
+    resizeSheet("half");
     keepingPlace(() => {
       part("question").replaceChildren(...present(view.form?.(params, this)));
       this.#clearAnswer(element("p.working", {}, "Working…"));
@@ -118,6 +119,7 @@ export class Screen {
       this.#showTabs(selected ?? (pins.length === 1 && !onSelect && pins[0]));
     });
     part("answer").ariaBusy = false;
+    if (selected && selectedId !== this.#selectedId && document.body.dataset.sheet === "small") resizeSheet("half");
     if (selectedId !== this.#selectedId)
       part("answer").querySelector(".selected")?.scrollIntoView({ block: "nearest" });
     [this.#selectedId, this.#hasDrawing] = [selectedId, pointsOf(drawing).length > 0];

@@ -5,7 +5,7 @@ import { departureBoard } from "../../answers/departures.js";
 import { element } from "../../dom.js";
 import { counted } from "../../format.js";
 import { drawingOf } from "../../map/geometry.js";
-import { choosePlace, isCalled, withOwnName } from "../choosing.js";
+import { choosePlace, withOwnName } from "../choosing.js";
 import { form, submitButton } from "../controls.js";
 import { placeField } from "../field.js";
 import { go, href, locationOf, readPlace, writePlace } from "../state.js";
@@ -35,17 +35,11 @@ export const departures = {
   async answer(params, page, inquiry) {
     const [place, line] = [readPlace(params.get("at")), params.get("line")];
     if (!place.name) return { content: quiet("See what leaves next. Type a stop or a place, or click the map.") };
+    if (!place.id)
+      return choosePlace(place.name, page.map.centre, inquiry, (one) => about(one, line), { stopWillDo: true });
     const request = { location: locationOf(place), maxResults: DEPARTURES_SHOWN, ...(line && { line }) };
-    const asking = inquiry.callTool("next_departures", request);
-    // The tool knows the names of stops better than the search does.
-    const isSure =
-      place.id ||
-      (await asking.then(
-        (result) => isCalled(drawingOf(result).pins[0], place.name),
-        () => false,
-      ));
-    if (!isSure) return choosePlace(place.name, page.map.centre, inquiry, (one) => about(one, line));
-    const [answer, sent] = [(await asking).structuredContent, drawingOf(await asking)];
+    const result = await inquiry.callTool("next_departures", request);
+    const [answer, sent] = [result.structuredContent, drawingOf(result)];
     const pin = withOwnName(sent.pins[0], place);
     return {
       title: `Departures at ${pin.name}`,

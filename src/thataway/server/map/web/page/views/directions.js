@@ -8,6 +8,7 @@ import { counted, wallTime } from "../../format.js";
 import { NO_DRAWING, drawingOf } from "../../map/geometry.js";
 import { choosePlace, withOwnName } from "../choosing.js";
 import { MODES, chips, form, submitButton } from "../controls.js";
+import { exportButtons } from "../exports.js";
 import { failure } from "../failure.js";
 import { Refusal } from "../server.js";
 import { amended, current, go, readPosition, writePlace, writePosition } from "../state.js";
@@ -123,7 +124,13 @@ async function routesAnswer(result, trip, params, page, inquiry) {
   return {
     title,
     status: `${counted(routes.length, "route")}. ${routeSummary(route, drawing)}`,
-    content: [routeChoices(routes, drawing, onLine), caveats, along.content, routeDetails(route, drawing, page.map)],
+    content: [
+      routeChoices(routes, drawing, onLine),
+      caveats,
+      along.content,
+      routeDetails(route, drawing, page.map),
+      exportButtons(drawing, [route.attribution]),
+    ],
     drawing: { ...drawing, pins: [...pins, ...(along.pins ?? [])] },
     places: along.places,
     onLine,

@@ -61,7 +61,11 @@ export const search = {
         !count && element("h2", {}, "Nothing was found"),
         notices(answer),
         placeList(places, { ...page.cardHandlers, selectedId }),
-        count > 0 && exportButtons(drawing.pins),
+        count > 0 &&
+          exportButtons(
+            drawing,
+            answer.places.map((place) => place.attribution),
+          ),
       ],
       drawing,
       places,

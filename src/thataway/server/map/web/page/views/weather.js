@@ -59,7 +59,13 @@ export const weather = {
       imperial: units === "f",
       day: params.get("day")?.match(/^\d{4}-\d\d-\d\d$/) ?? "",
     };
-    const [forecast, error] = await attempt(() => inquiry.lookUp("forecast", query));
+    const airRequest = { location: { placeId: pin.id }, capabilities: ["AIR_QUALITY", "POLLEN"] };
+    // Not every service or continent has these, and a forecast is whole without them.
+    const [[forecast, error], [airResult]] = await Promise.all([
+      attempt(() => inquiry.lookUp("forecast", query)),
+      attempt(() => inquiry.callTool("lookup_weather", airRequest)),
+    ]);
+    const air = airResult?.structuredContent ?? {};
     const ahead = forecast ? weatherAhead(forecast, (day) => go(amended({ day }), { replace: true })) : failure(error);
     return {
       title: `Weather in ${pin.name}`,
@@ -67,9 +73,9 @@ export const weather = {
       content: [
         placeHeading(pin),
         notices(answer),
-        weatherNow(answer, null, forecast),
+        weatherNow(answer, air, forecast),
         ahead,
-        credit(answer.attribution),
+        credit(answer.attribution, air.attribution),
       ],
       drawing: { ...sent, pins: [pin] },
     };

@@ -49,9 +49,6 @@ class TileRequest(Input):
         return self
 
 
-LookupRequest = TileRequest
-
-
 def answer(request: TileRequest, context: Context) -> dict[str, Any]:
     tile = MapTile(request.zoom, request.column, request.row)
     south, west, north, east = tile.box

@@ -38,9 +38,6 @@ class CardsRequest(Input):
     """Place IDs or positions, with semicolons between them."""
 
 
-LookupRequest = CardsRequest
-
-
 def answer(request: CardsRequest, context: Context) -> list[dict[str, Any]]:
     return [_card(_place(text, context.services), context.services) for text in request.places.split(";")]
 

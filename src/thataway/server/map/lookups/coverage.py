@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 import shapely
@@ -9,8 +10,11 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.core.commands import program
 from thataway.core.coverage import Coverage
+from thataway.core.geo import Box
 from thataway.core.notices import Audience
-from thataway.places.shapes import point_of
+from thataway.places.gazetteer.gazetteer import shared_gazetteer
+from thataway.places.shapes import box_of, point_of
+from thataway.regions.acquire.towns import towns_within
 from thataway.regions.background.status import builds_under_way
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import shape_of
@@ -25,8 +29,8 @@ from thataway.tools.common.wire import Input
 _OUTLINE_STEPS = 1000
 """An outline is simplified to this fraction of its width."""
 _EXPIRES_SOON_DAYS = 14
-
-LookupRequest = Input
+_OPENING_RADIUS_M = 2_000
+_REGIONS_REMEMBERED = 256
 
 
 def answer(request: Input, context: Context) -> dict[str, Any]:
@@ -54,8 +58,19 @@ def _region(region: Region, today: date, options: str) -> dict[str, Any]:
         "mapDate": manifest.data_date,
         "timetables": [_timetable(feed, today) for feed in manifest.feeds],
         "update": f"{program()} update {region.name}{options}",
-        "areas": _outline(region.coverage.shape),
+        **_whereabouts(manifest.coverage),
     }
+
+
+@lru_cache(_REGIONS_REMEMBERED)
+def _whereabouts(coverage: str) -> dict[str, Any]:
+    """A region's outline, and the box in which the map opens: the middle of its largest town, or else all of it."""
+    shape = shapely.from_wkt(coverage)
+    middle = shape
+    for town in towns_within(shape, shared_gazetteer())[:1]:
+        south, west, north, east = Box.around(town.point, _OPENING_RADIUS_M)
+        middle = shapely.clip_by_rect(shape, west, south, east, north) if west < east else shape
+    return {"areas": _outline(shape), "box": list(box_of(middle))}
 
 
 def _timetable(feed: Feed, today: date) -> dict[str, Any]:

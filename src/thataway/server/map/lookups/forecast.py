@@ -21,9 +21,6 @@ class ForecastRequest(LatLng):
     """Whose hours are wanted. For today, or with none, they are the next 24."""
 
 
-LookupRequest = ForecastRequest
-
-
 def answer(request: ForecastRequest, context: Context) -> dict[str, Any]:
     point, services = request.point, context.services
     zone = zone_at(point)
