@@ -42,12 +42,12 @@ def streets_of(data, extract):
         return LocalStreets(Path(folder))
 
 
-def route_trips(data, extract, name, mode):
+def route_trips(data, extract, name, mode, most=MOST_TRIPS):
     streets = streets_of(data, extract)
     with (data / "trips" / f"{name}.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["metres"]]
     kept = []
-    for row in random.Random(1).sample(rows, min(len(rows), MOST_TRIPS)):
+    for row in random.Random(1).sample(rows, min(len(rows), most or len(rows))):
         ends = [Point(float(row[f"{end}_lat"]), float(row[f"{end}_lng"])) for end in ("from", "to")]
         start = datetime.fromisoformat(row["start_local"]).replace(tzinfo=zone_at(ends[0]))
         try:

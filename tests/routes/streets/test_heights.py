@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from tests.support.networks import path_between, toy_streets
+from tests.support.networks import path_between, streets_of, toy_streets
+from tests.support.shared import shared
 from tests.support.toy_map import ToyMap
-from thataway.core.geo import METRES_PER_DEGREE
+from thataway.core.geo import METRES_PER_DEGREE, Point
 from thataway.routes.streets.climbs import climb_of
 from thataway.routes.streets.heights import road_heights
 from thataway.routes.streets.network.layout import DEGREE
@@ -89,3 +90,16 @@ def test_a_wheelchair_is_slower(tmp_path):
     assert (path("ua").duration_s, path("ua", modifiers=Modifiers(wheelchair=True)).duration_s) == pytest.approx(
         (750, 900), abs=2
     )
+
+
+@pytest.mark.thorough
+def test_the_ride_from_vaduz_up_to_malbun_takes_far_longer_than_the_ride_down(tmp_path):
+    """The roads are real. The ground is a slope between the two towns' heights."""
+    vaduz, malbun = Point(47.1410, 9.5215), Point(47.1026, 9.6083)
+
+    def heights(graph):
+        return road_heights(graph, np.interp(graph.points["lng"] / DEGREE, [vaduz.lng, malbun.lng], [455, 1600]))
+
+    streets = streets_of(shared("osm/liechtenstein-2021.osm.pbf"), tmp_path, heights)
+    up, down = (path_between(streets, *ends, Mode.BICYCLE) for ends in ((vaduz, malbun), (malbun, vaduz)))
+    assert up.duration_s > 1.5 * 3600 > 2 * down.duration_s

@@ -318,3 +318,15 @@ def test_a_row_or_a_column_alone_is_the_same_as_in_a_table(built_once, mode):
         assert (cells["cost"] == whole["cost"]).all()
         for name in ("seconds", "metres"):
             assert cells[name] == pytest.approx(whole[name], rel=1e-3)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_route_in_one_call_is_the_same_as_step_by_step(built_once, mode):
+    streets, chance = real_streets(built_once, "helsinki-centre"), random.Random(8)
+    for _ in range(60):
+        ends = [Point(chance.uniform(60.162, 60.178), chance.uniform(24.93, 24.96)) for _ in range(2)]
+        trip, found = trip_between(ends, mode), []
+        for alternatives in (False, True):
+            routes = streets.routes(replace(trip, alternatives=alternatives)).itineraries[:1]
+            found.append([(one.snaps, one.line, round(one.duration_s)) for one in routes])
+        assert found[0] == found[1]

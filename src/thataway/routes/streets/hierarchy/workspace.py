@@ -9,6 +9,7 @@ import numpy as np
 from thataway.routes.arrays import NONE, Array, record
 from thataway.routes.kernel import kernel, part
 from thataway.routes.streets.network.layout import Network
+from thataway.routes.streets.network.spatial import new_stack
 
 FORWARD, BACKWARD, SPARE = range(3)
 NEVER = 2**60
@@ -51,6 +52,8 @@ class Workspace(NamedTuple):
     """For each state, zero between searches."""
     cells: Array
     """A table of one pair."""
+    stack: Array
+    """For a walk through the R-tree."""
 
     @classmethod
     def fitting(cls, network: Network) -> "Workspace":
@@ -64,6 +67,7 @@ class Workspace(NamedTuple):
             np.zeros(3, np.int64),
             sparse_zeros(np.dtype(np.int64), count),
             np.zeros((1, 1), CELL),
+            new_stack(),
         )
 
 

@@ -1,6 +1,7 @@
 """The street engine of an installed region."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -10,7 +11,7 @@ import numpy as np
 import orjson
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.errors import NotCovered
+from thataway.core.errors import NotCovered, NotFound
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
@@ -25,6 +26,7 @@ from thataway.routes.streets.local.alternatives import alternatives
 from thataway.routes.streets.local.flooding import flood, reached_area
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.path_finder import PathFinder, Request
+from thataway.routes.streets.local.plain_route import plain_route
 from thataway.routes.streets.local.reconnecting import ConnectedTable, reconnect
 from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
 from thataway.routes.streets.local.targets import Targets
@@ -62,7 +64,13 @@ class LocalStreets:
         return self._snapper(trip).anchors([place])[0].snap
 
     def routes(self, trip: Trip, live: LiveSpeeds | None = None) -> Findings:
-        snapper = self._snapper(trip, live)
+        searcher = self.searcher(trip.mode)
+        request = searcher.request(trip, live)
+        has_language = not trip.with_steps or directions.has_language(trip.language)
+        is_simple = len(trip.waypoints) == 2 and not (live or trip.alternatives)
+        if is_simple and (plain := plain_route(searcher, request, trip)):
+            return Findings([StreetRoute(plain[0], [plain[1]], has_language)], (), self.credits(trip.mode))
+        snapper = Snapper(searcher, request, partial(self._is_walkable, trip))
         found = snapper.anchors(trip.waypoints)
         anchors = [found[index] for index in range(len(trip.waypoints))]
         tried: set[tuple[int, int]] = set()
@@ -79,7 +87,6 @@ class LocalStreets:
         if trip.alternatives and len(paths) == 1:
             others = alternatives(snapper.searcher, anchors[0].hits, anchors[1].hits, snapper.request, paths[0])
             options += [[path] for path in others]
-        has_language = not trip.with_steps or directions.has_language(trip.language)
         return Findings([StreetRoute(snaps, legs, has_language) for legs in options], (), self.credits(trip.mode))
 
     def matrix(
@@ -149,6 +156,11 @@ class LocalStreets:
             trip = Trip([Place.at(Point(lat / DEGREE, lng / DEGREE))], mode, datetime.now(UTC))
             self.snap_points(trip, np.array([trip.waypoints[0].point]), 1)
             finder.warm_up(finder.request(trip))
+            with suppress(NotFound):
+                self.routes(replace(trip, waypoints=[*trip.waypoints] * 2))
+                snapper = self._snapper(trip)
+                anchor = snapper.anchors(trip.waypoints)[0]
+                reconnect(snapper, anchor, anchor, ())
 
     def searcher(self, mode: Mode) -> PathFinder:
         if not self._searchers:

@@ -69,22 +69,25 @@ class PathFinder:
         )
 
     def path(self, source: Array, target: Array, request: Request) -> Path | None:
-        conditions, search = request.conditions, briefly(find_path)
+        conditions, tailored = request.conditions, self.tailor.ready(request.conditions)
         with self.borrow() as loan:
             loan.touched_states += 2 * TOUCHED_PER_SNAP
-            if tailored := self.tailor.ready(conditions):
-                trail = search(tailored, loan.work, source, target, conditions.congestion)
-                cost, seconds, _, flags = trail[0]
-                if is_final(cost, flags, conditions) and self.calendar.is_steady(*request.period(seconds)):
-                    return self._path(loan.work, trail, conditions)
-            trail = search(self.network, loan.work, source, target, conditions.congestion)
-            cost, seconds, _, flags = trail[0]
+            for network in (tailored, self.network) if tailored else (self.network,):
+                trail = briefly(find_path)(network, loan.work, source, target, conditions.congestion)
+                if self.is_answer(trail, request, network):
+                    return self.path_along(trail, loan.work, conditions)
+            cost, seconds, _, _ = trail[0]
             if cost >= NEVER:
                 return None
-            if not (len(conditions.live_arcs) or (flags and flags & self.obstacles(request, seconds))):
-                return self._path(loan.work, trail, conditions)
             self.tailor.charge(conditions, 1)
             return self._lawful(loan, source, target, request, cost, seconds)
+
+    def is_answer(self, trail: Trail, request: Request, network: Network) -> bool:
+        """Whether the best way in the usual network, or in a tailored one, is the best under the request."""
+        (cost, seconds, _, flags), conditions = trail[0], request.conditions
+        if network is not self.network:
+            return bool(is_final(cost, flags, conditions)) and self.calendar.is_steady(*request.period(seconds))
+        return cost < NEVER and not (len(conditions.live_arcs) or (flags and flags & self.obstacles(request, seconds)))
 
     def cells(
         self, network: Network, sources: Array, targets: Array, congestion: float, is_wanted: Array | None = None
@@ -141,9 +144,9 @@ class PathFinder:
 
     def traced(self, work: Workspace, conditions: Conditions) -> Path:
         """The path that an A* search has left in a workspace."""
-        return self._path(work, briefly(lay_trail)(self.network, work, False), conditions)
+        return self.path_along(briefly(lay_trail)(self.network, work, False), work, conditions)
 
-    def _path(self, work: Workspace, trail: Trail, conditions: Conditions) -> Path:
+    def path_along(self, trail: Trail, work: Workspace, conditions: Conditions) -> Path:
         (cost, seconds, metres, flags), first, last, start, end = trail
         arcs, turns = work.trail[0, first:last].copy(), work.trail[1, first:last].copy()
         figures = float(seconds), float(metres), int(flags), int(cost)

@@ -17,10 +17,7 @@ from thataway.routes.streets.interface import CHECKED_GAP_M, Snap
 from thataway.routes.streets.local.choices import CHOICE, MOST_CHOICES, find_choices
 from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.shore import sea_between
-from thataway.routes.streets.network.spatial import HIT, PROBE, find_edges, new_stack
-
-TIES = 8
-"""The length of a row of hits. A point at a junction is on all of its edges."""
+from thataway.routes.streets.network.spatial import HIT, PROBE, TIES, find_edges, new_stack
 
 _TIE_M = 0.02
 _BRIEF_PROBES = 10
@@ -105,18 +102,16 @@ def nearest_hits(searcher: PathFinder, request: Request, wanted: Sequence[Approa
         graph.boxes,
         searcher.network.arcs,
         request.conditions.levels,
-        _probes(searcher, request, wanted),
+        np.array(probe_rows(searcher, request, wanted), PROBE),
         hits,
         new_stack(),
     )
     return hits
 
 
-def _probes(searcher: PathFinder, request: Request, wanted: Sequence[Approach]) -> Array:
+def probe_rows(searcher: PathFinder, request: Request, wanted: Sequence[Approach]) -> list[tuple[float, ...]]:
     always, modes = request.conditions.barred, searcher.mode_bit
-    return np.array(
-        [(lat, lng, reach_m, _TIE_M, barred | always, modes) for (lat, lng), reach_m, barred in wanted], PROBE
-    )
+    return [(lat, lng, reach_m, _TIE_M, barred | always, modes) for (lat, lng), reach_m, barred in wanted]
 
 
 class Snapper:
@@ -146,7 +141,7 @@ class Snapper:
             graph.ways,
             self.searcher.network,
             self.request.conditions,
-            _probes(self.searcher, self.request, wanted),
+            np.array(probe_rows(self.searcher, self.request, wanted), PROBE),
             only_near,
             hits,
             rows,

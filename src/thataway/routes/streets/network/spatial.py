@@ -15,6 +15,8 @@ PROBE = record(lat="f8", lng="f8", radius_m="f8", slack_m="f8", barred="i8", mod
 """Asks for the edges within `radius_m` that are at most `slack_m` worse than the best, and have no `barred` flag."""
 HIT = record(edge="i8", share="f8", gap_m="f8", score_m="f8", lat="f8", lng="f8")
 """The nearest point of an edge. Its score is its gap and the edge's handicap."""
+TIES = 8
+"""The length of a row of hits. A point at a junction is on all of its edges."""
 
 _FAN = 8
 _DEEPEST_STACK = 13 * _FAN
