@@ -82,6 +82,18 @@ def test_links_and_settings_exist(page):
     assert {name.lower() for name in re.findall(rf"{ENV_PREFIX}([A-Z_]+)", text)} <= Settings.model_fields.keys()
 
 
+@pytest.mark.parametrize("page", [*MANUAL, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_a_link_to_a_section_finds_its_heading(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text("utf-8")):
+        headings = re.findall(r"^#+ (.+)", (page.parent / (target or page.name)).read_text("utf-8"), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], target
+
+
+def test_the_readme_links_to_every_page():
+    readme, *pages = MANUAL
+    assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text("utf-8")] == []
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_a_reference_is_what_the_models_give(path):
     assert path.read_text("utf-8") == PAGES[path](), "run scripts/write_reference.py"
