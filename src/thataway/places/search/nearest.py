@@ -39,7 +39,7 @@ class NearestHits:
             hits = list(found.values())
             corners = np.array([(hit.point.lng, hit.point.lat) for hit in hits]).reshape(-1, 2)
             inside = np.flatnonzero(shapely.intersects_xy(self._shape, corners))
-            spots = self._plane.to_metres(shapely.points(corners[inside]))
+            spots = shapely.points(self._plane.corners([hits[index].point for index in inside.tolist()]))
             gaps_m = shapely.distance(self._cores[:, None], spots)
             owners, least_m = gaps_m.argmin(axis=0), gaps_m.min(axis=0)
             order = np.lexsort([least_m, owners])
