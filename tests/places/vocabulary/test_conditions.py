@@ -8,7 +8,7 @@ from thataway.places.vocabulary.wording import gathered, read_wording
 
 
 def read(text):
-    return read_wording(fold(text).split())
+    return read_wording(fold(text).split(), typed=text)
 
 
 def category(text):
@@ -88,6 +88,48 @@ def test_a_range_of_hours_asks_for_all_of_it(text, hours):
 def test_a_distance_is_one_phrase_that_means_near(text, role):
     wording = read(text)
     assert [phrase[:3] for phrase in wording.phrases] == [(0, len(wording.words), role)]
+
+
+@pytest.mark.parametrize(
+    ("amount", "miles"),
+    [
+        ("1/4 mile", 0.25),
+        ("1.4 miles", 1.4),
+        ("½ mile", 0.5),
+        (".5 miles", 0.5),
+        ("0.5 miles", 0.5),
+        ("3/4 of a mile", 0.75),
+        ("1 1/2 miles", 1.5),
+        ("1½ miles", 1.5),
+        ("one and a half miles", 1.5),
+        ("three quarters of a mile", 0.75),
+    ],
+)
+def test_a_fraction_is_not_taken_for_a_decimal(amount, miles):
+    (phrase,) = read(f"within {amount} of").phrases
+    assert phrase.meaning.metres == pytest.approx(miles * 1609.344)
+
+
+@pytest.mark.parametrize("distance", ["more than 2 km", "at least 5 miles"])
+def test_a_least_distance_is_admitted_to_and_is_no_limit(distance):
+    _, unchecked, link = read(f"hotels {distance} from Heathrow").phrases
+    assert (unchecked.role, unchecked.meaning) == (Role.UNCHECKED, distance)
+    assert (link.role, link.meaning) == (Role.NEAR, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "minute"),
+    [("at 3 o'clock", 15 * 60), ("at 9 o'clock", 9 * 60), ("until 10 o'clock", 22 * 60 - 1), ("um 6 Uhr", 6 * 60)],
+)
+def test_oclock_is_read_like_a_bare_hour(text, minute):
+    assert category(f"cafes open {text}").when.minutes[0] == minute
+
+
+@pytest.mark.parametrize(
+    "text", ["open the day after tomorrow", "abierto pasado mañana", "ouvert après-demain", "übermorgen geöffnet"]
+)
+def test_the_day_after_tomorrow_is_not_tomorrow(text):
+    assert category(text).when.days_ahead == 2
 
 
 @pytest.mark.parametrize("text", ["hotels under $200", "hotels below 90 euros per night"])

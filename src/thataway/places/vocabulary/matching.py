@@ -32,14 +32,14 @@ class _Match(NamedTuple):
     senses: Mapping[str, Sense]
 
 
-def find_phrases(words: Sequence[str], known: Lexicon, language: str) -> list[Phrase]:
-    """The longest phrase at each word, from the left."""
+def find_phrases(words: Sequence[str], known: Lexicon, language: str, typed: str) -> list[Phrase]:
+    """The longest phrase at each word, from the left. An amount wins a tie."""
     found: list[_Match | Phrase] = []
-    amounts = {amount.start: amount for amount in find_amounts(words)}
+    amounts = {amount.start: amount for amount in find_amounts(words, typed)}
     at = 0
     while at < len(words):
         match, time = _match_at(words, at, known), amounts.get(at) or _time_at(words, at, known)
-        longest = time if time and (match is None or time.end > match.end) else match
+        longest = time if time and (match is None or time.end + (at in amounts) > match.end) else match
         if longest:
             found.append(longest)
         at = longest.end if longest else at + 1

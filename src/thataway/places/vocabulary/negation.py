@@ -10,17 +10,13 @@ _CONDITIONS = (Role.CATEGORY, Role.ATTRIBUTE, Role.TIME, Role.FACT, Role.WISH)
 _MOST_UNKNOWN_WORDS = 3
 
 
-def is_plural(phrase: Phrase, words: Sequence[str]) -> bool:
-    return words[phrase.end - 1].endswith("s")
-
-
 def with_negations(phrases: list[Phrase], words: Sequence[str]) -> list[Phrase]:
     closed = lexicon().closed_words
     if closed.isdisjoint(words) and not any(phrase.role in _NEGATING for phrase in phrases):
         return phrases
     starting = {phrase.start: phrase for phrase in phrases}
     kinds = [phrase for phrase in phrases if phrase.role is Role.CATEGORY]
-    first_plural = next((kind.start for kind in kinds if is_plural(kind, words)), len(words))
+    first_plural = next((kind.start for kind in kinds if words[kind.end - 1].endswith("s")), len(words))
     kept: list[Phrase] = []
     for phrase in phrases:
         if kept and phrase.start < kept[-1].end:

@@ -12,7 +12,7 @@ _MINUTES = re.compile(r"([0-5]\d)(am|pm|h|uhr)?")
 _MOST_WORDS = 4
 _WEEKDAYS = {day: (number,) for number, day in enumerate(("mo", "tu", "we", "th", "fr", "sa", "su"))}
 _WEEKDAYS_AND_WEEKEND: Mapping[str, tuple[int, ...]] = {**_WEEKDAYS, "weekend": (5, 6)}
-_DAYS_AHEAD = {"today": 0, "tonight": 0, "tomorrow": 1}
+_DAYS_AHEAD = {"today": 0, "tonight": 0, "tomorrow": 1, "overmorrow": 2}
 _HOURS = {
     "early": (5, 7.5),
     "morning": (6, 11),
@@ -24,7 +24,9 @@ _HOURS = {
 _CLOCKS = {"noon": _NOON, "midnight": MINUTES_PER_DAY}
 _RELATIONS = frozenset({"at", "until", "after", "before"})
 _AFTER_NOON = frozenset({"pm", "afternoon", "evening", "tonight", "late"})
-_MARKS = _AFTER_NOON | {"am", "oclock", "morning"}
+# The "Uhr" of "3 Uhr" reads a clock of 24 hours, and the "o'clock" of "3 o'clock" a dial of 12.
+_HOUR_WORDS = frozenset({"oclock", "dial"})
+_MARKS = _AFTER_NOON | _HOUR_WORDS | {"am", "morning"}
 # Nobody who asks what is open "at 5" means the morning, and "tonight at 1" is after midnight.
 _EARLIEST_BARE_HOUR = 7 * 60
 _NIGHT_ENDS = 5 * 60
@@ -116,7 +118,7 @@ def _read_range_end(words: Sequence[str], at: int, known: Mapping[str, str], sai
     last = _Said()
     end = _read_clock(words, after, last)
     if mark := _time_word(words, end or after, known):
-        if end and mark[1] in ("am", "pm", "oclock"):
+        if end and mark[1] in ("am", "pm", *_HOUR_WORDS):
             end, last.exact = mark[0], True
             last.words.add(mark[1])
         elif not end and mark[1] in _CLOCKS:
@@ -132,7 +134,7 @@ def _range(first: int, said: _Said, last: _Said) -> tuple[int, int]:
     """An hour with no "am" or "pm" is taken so that the range is short."""
     start, end = _on_day_clock(first, said), _on_day_clock(last.clock or 0, last)
     is_open_ended, is_bare = (
-        one.words.isdisjoint(_MARKS - {"oclock"}) and not one.whole_day_clock and (one.clock or 0) <= _NOON
+        one.words.isdisjoint(_MARKS - _HOUR_WORDS) and not one.whole_day_clock and (one.clock or 0) <= _NOON
         for one in (last, said)
     )
     if is_open_ended:

@@ -20,12 +20,15 @@ class Wording(NamedTuple):
     """In order, and not overlapping. Any of them may as well be part of a name."""
 
 
-def read_wording(words: Sequence[str], language: str = "") -> Wording:
-    """Finds the phrases among folded words. Every language is understood; `language` settles what is ambiguous."""
+def read_wording(words: Sequence[str], language: str = "", typed: str = "") -> Wording:
+    """Finds the phrases among folded words. Every language is understood; `language` settles what is ambiguous.
+
+    `typed` is the text before folding, which tells "1/4" from "1.4".
+    """
     known = lexicon()
     pieces = [piece for word in words for piece in ([word] if word.isascii() else cut_run(word, known))]
     base_language = language_chain(language)[0].partition("-")[0] if language else ""
-    return Wording(tuple(pieces), tuple(find_phrases(pieces, known, base_language)))
+    return Wording(tuple(pieces), tuple(find_phrases(pieces, known, base_language, typed)))
 
 
 def narrowed(first: frozenset[str], second: frozenset[str]) -> frozenset[str] | None:
