@@ -15,7 +15,8 @@ def test_what_the_caller_gives_beats_the_environment(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("NOW", "2024-01-01T10:00"), ("OPEN_METEO_URL", "localhost:8080"), ("WORKERS", "0")]
+    ("name", "value"),
+    [("NOW", "2024-01-01T10:00"), ("OPEN_METEO_URL", "localhost:8080"), ("WORKERS", "0"), ("CALL_TIMEOUT", "inf")],
 )
 def test_a_wrong_setting_is_named(monkeypatch, name, value):
     monkeypatch.setenv(f"THATAWAY_{name}", value)

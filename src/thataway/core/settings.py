@@ -49,6 +49,7 @@ class Settings(BaseSettings):
         env_prefix=ENV_PREFIX,
         env_ignore_empty=True,
         frozen=True,
+        allow_inf_nan=False,
         use_attribute_docstrings=True,
         str_strip_whitespace=True,
     )

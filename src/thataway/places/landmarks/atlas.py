@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from thataway.core.clock import country_at
 from thataway.core.geo import Box, Point
+from thataway.core.languages import base_language
 from thataway.core.place import Kind, Place
 from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
@@ -53,7 +54,7 @@ class Atlas:
         return Place(
             landmark.id,
             Kind.POINT_OF_INTEREST,
-            landmark.facts.get(f"name:{language.partition('-')[0].lower()}", landmark.names[0]),
+            landmark.facts.get(f"name:{base_language(language)}", landmark.names[0]),
             ", ".join(filter(None, parts)),
             landmark.country_code,
             landmark.tags,

@@ -187,6 +187,14 @@ def test_any_features_give_records_with_ids_that_can_be_written(answers):
         assert all(str(one.id).startswith("tw") for one in (record, *record.houses()))
 
 
+def test_hidden_characters_in_an_address_reach_no_answer(photon, resolve):
+    address = {"housenumber": "7\u202e", "street": "Rue Haute", "postcode": "75001\x1b", "city": "Pa\u200bris"}
+    properties = {"osm_type": "N", "osm_id": 1, "type": "house", "countrycode": "FR", **address}
+    feature = {"geometry": {"coordinates": [2.34, 48.8566]}, "properties": properties}
+    photon.respond = lambda _: Answer({"features": [feature]})
+    assert resolve("7 Rue Haute, Paris").place.label == "7 Rue Haute, 75001 Paris"
+
+
 PIECES = [
     "cafes",
     "near",

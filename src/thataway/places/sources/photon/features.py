@@ -2,14 +2,15 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import FIRST_UNPUBLISHED_NUMBER, Origin, PlaceId
+from thataway.core.text import clean
 
 _LONGEST_TEXT = 2_000
 
-type _Text = Annotated[str, Field(max_length=_LONGEST_TEXT)]
+type _Text = Annotated[str, Field(max_length=_LONGEST_TEXT), AfterValidator(clean)]
 type _Lat = Annotated[float, Field(ge=-90, le=90)]
 type _Lng = Annotated[float, Field(ge=-180, le=180)]
 

@@ -6,6 +6,7 @@ from rapidfuzz.distance import LCSseq
 
 from thataway.core.geo import Box
 from thataway.core.ids import PlaceId
+from thataway.core.languages import base_language
 from thataway.places.folding import fold
 from thataway.places.gazetteer.area import Area
 from thataway.places.gazetteer.gazetteer import Gazetteer
@@ -30,7 +31,7 @@ class PhotonRequests:
 
     def __init__(self, client: Client, gazetteer: Gazetteer, query: Query, area: Area | None, trace: Trace) -> None:
         self._client, self._gazetteer, self._query, self._area, self._trace = client, gazetteer, query, area, trace
-        self._language = query.language.partition("-")[0].lower() or LOCAL_NAMES
+        self._language = base_language(query.language) or LOCAL_NAMES
         self.source = InMemorySource()
         self.sightings: dict[tuple[PlaceId, str], Sighting] = {}
         self.kinds: dict[frozenset[str], KindFilter] = {}
