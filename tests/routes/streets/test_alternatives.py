@@ -7,7 +7,7 @@ from tests.routes.streets.graphs import marks_passed, plan, real_streets, toy_st
 from tests.support.toy_map import ToyMap
 from thataway.core.geo import Point
 from thataway.routes.streets.network.layout import MODES
-from thataway.routes.trip import Modifiers
+from thataway.routes.trip import Mode, Modifiers
 
 ROAD = {"highway": "secondary"}
 
@@ -50,6 +50,12 @@ def test_other_roads_are_offered_in_the_order_of_their_cost(tmp_path, prepared):
 )
 def test_an_alternative_obeys_what_the_route_obeys(tmp_path, tags, options):
     assert ways(tmp_path, with_side_streets(three_roads(**tags)), **options) == ["abmcd", "abwxyzcd"]
+
+
+def test_an_alternative_takes_no_mountain_path_that_the_route_does_not_warn_of(tmp_path):
+    toy = ToyMap("...p-----q------r-----s\n\na-b---w---x-----y-z-----c-d", cell_m=200).way("abpqrscd", highway="trunk")
+    toy.way("bwxyzc", highway="path", sac_scale="alpine_hiking")
+    assert ways(tmp_path, with_side_streets(toy), mode=Mode.WALK) == ["abpqrscd"]
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.routes.transit.toy import CELL_M, TOWN, WEEKDAYS, ToyFeed, at, rides, told, trip
 from thataway.core.errors import NotCovered, NotFound
-from thataway.core.geo import Point
+from thataway.core.geo import METRES_PER_DEGREE, Point
 from thataway.core.place import Credit
 from thataway.routes.transit.walks import pace
 from thataway.routes.trip import Mode, Modifiers
@@ -201,6 +201,16 @@ def station(feed):
 def test_platforms_of_a_station_are_two_minutes_apart_even_beyond_the_map(best):
     steps = best(station(ToyFeed()), "A", "D", "07:55").legs[0].steps
     assert steps[-1].instruction == "Bus 2 towards D: board at Far Central (platform 2), get off at D."
+
+
+def test_a_change_between_platforms_that_share_their_nearest_point_of_a_street_is_one_step(best):
+    lat, lng = TOWN["o"]
+    feed = ToyFeed().stop("o", location_type=1)
+    for platform, north_m in (("o1", 100), ("o2", 143.5)):
+        feed.stop(platform, Point(lat + north_m / METRES_PER_DEGREE, lng - 0.001), parent_station="o")
+    feed.trip("1", "B 8:00, o1 8:10").trip("2", "o2 8:15, D 8:30")
+    _, change, _ = best(feed, "B", "D", "07:55").legs[0].steps
+    assert (change.instruction, change.distance_m) == ("Walk to o2.", 60)
 
 
 def test_a_rule_for_a_station_holds_for_its_platforms(best):

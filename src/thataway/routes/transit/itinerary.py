@@ -122,7 +122,7 @@ class JourneyView:
             return [ride_step(part.ride(language), part.metres, language)]
         if not part.metres and self.rides:
             return []
-        if not part.path or part.metres < MIN_GUIDED_WALK_M:
+        if not part.path or min(part.metres, part.path.distance_m) < MIN_GUIDED_WALK_M:
             return [walk_step(part.goal_name, part.metres, part.seconds, language)]
         *turns, arrival = part.path.steps(language, part.goal.point)
         stretch, slowness = part.metres / part.path.distance_m, part.seconds / part.path.duration_s

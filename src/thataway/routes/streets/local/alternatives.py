@@ -12,7 +12,7 @@ from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
 from thataway.routes.streets.interface import MAX_ALTERNATIVES
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.path_finder import PathFinder, Request
-from thataway.routes.streets.network.layout import COST_PER_S, FERRY, PRIVATE, TRESPASS_COST
+from thataway.routes.streets.network.layout import COST_PER_S, FERRY, MOUNTAIN, PRIVATE, TRESPASS_COST
 
 _MOST_DEARER, _MOST_DEARER_S = 0.3, 1800
 _LEAST_PLATEAU = 0.1
@@ -63,7 +63,7 @@ def _differs(path: Path, kept: list[Path]) -> bool:
     if (
         len(np.unique(edges[1:-1])) < len(edges) - 2
         or (edges[1:] == edges[:-1]).any()
-        or path.flags & ~kept[0].flags & (FERRY | PRIVATE)
+        or path.flags & ~kept[0].flags & (FERRY | PRIVATE | MOUNTAIN)
     ):
         return False
     return all(path.metres[np.isin(edges, one.arcs >> 1)].sum() <= _MOST_SHARED * one.distance_m for one in kept)
