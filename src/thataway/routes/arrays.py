@@ -1,5 +1,6 @@
 """Arrays of records, and the few operations on them that numpy lacks."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,13 @@ def records(dtype: np.dtype[np.void], count: int, /, **columns: Any) -> Array:
     for name, column in columns.items():
         rows[name] = column
     return rows
+
+
+def mapped(path: Path) -> Array:
+    """A saved array. The file does not say that records are aligned, and to numba they would be of another type."""
+    array = np.asarray(np.load(path, mmap_mode="r"))
+    names = array.dtype.names
+    return array.view(np.dtype([(name, array.dtype[name]) for name in names], align=True)) if names else array
 
 
 def frozen(array: Array) -> Array:

@@ -1,4 +1,4 @@
-"""ServiceService days: when each begins, and what operates on it. Moments are seconds since 1970."""
+"""Service days: when each begins, and what operates on it. Moments are seconds since 1970."""
 
 import math
 import weakref

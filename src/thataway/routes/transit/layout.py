@@ -16,7 +16,7 @@ import orjson
 
 from thataway.core.errors import FailedPrecondition
 from thataway.core.geo import Point
-from thataway.routes.arrays import Array, record
+from thataway.routes.arrays import Array, mapped, record
 from thataway.routes.transit.notices import TimetablesDamaged, TimetablesTooNew
 
 FORMAT = 3
@@ -132,7 +132,7 @@ class TimetableArrays:
             index = orjson.loads((folder / _INDEX).read_bytes())
             if index["format"] > FORMAT:
                 raise FailedPrecondition(TimetablesTooNew())
-            arrays = (_mapped(folder / f"{field.name}.npy") for field in fields(cls)[1:])
+            arrays = (mapped(folder / f"{field.name}.npy") for field in fields(cls)[1:])
             return cls([CompiledFeed(**feed) for feed in index["feeds"]], *arrays)
         except (OSError, ValueError, EOFError, KeyError, TypeError):
             raise FailedPrecondition(TimetablesDamaged()) from None
@@ -146,13 +146,6 @@ class TimetableArrays:
     def stop_point(self, stop: int) -> Point:
         row = self.stops[stop]
         return Point(float(row["lat"]), float(row["lng"]))
-
-
-def _mapped(path: Path) -> Array:
-    array = np.asarray(np.load(path, mmap_mode="r"))
-    names = array.dtype.names
-    # The file does not say that records are aligned, and to numba they would be of another type.
-    return array.view(record(**{name: array.dtype[name].str for name in names})) if names else array
 
 
 def key_of(identifier: str) -> int:

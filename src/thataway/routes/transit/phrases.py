@@ -1,14 +1,13 @@
 """Words the steps of a journey, in the traveller's language or else in English."""
 
-import tomllib
 import unicodedata
-from functools import cache
-from importlib.resources import files
+from functools import partial
 
-from thataway.core.languages import closest_language
+from thataway.core.languages import closest_language, phrase_book
 from thataway.core.text import clean
 from thataway.routes.trip import Mode, Ride, Step, StopCall
 
+_phrase_book = partial(phrase_book, __package__, "data/phrases.toml")
 MAX_ALERT_LENGTH = 300
 MAX_ALERTS_PER_RIDE = 3
 MAX_NAME_LENGTH = 200
@@ -50,10 +49,3 @@ def _stop_text(call: StopCall, phrases: dict[str, str]) -> str:
 def _phrases_in(language: str) -> dict[str, str]:
     book = _phrase_book()
     return book[closest_language(language, book)]
-
-
-@cache
-def _phrase_book() -> dict[str, dict[str, str]]:
-    book = tomllib.loads((files("thataway.routes.transit") / "data" / "phrases.toml").read_text("utf-8"))
-    aliases = book.pop("aliases")
-    return book | {alias: book[tag] for alias, tag in aliases.items()}

@@ -4,7 +4,7 @@ import pytest
 
 from thataway.routes.streets.directions import has_language
 from thataway.routes.streets.directions.manoeuvres import Action, Manoeuvre
-from thataway.routes.streets.directions.phrases import Landmarks, Phrases
+from thataway.routes.streets.directions.phrases import Phrases, Signage
 
 LANGUAGES = [
     "ar",
@@ -50,7 +50,7 @@ LANGUAGES = [
 def test_every_language_words_every_manoeuvre_in_its_own_way(language):
     assert has_language(language)
     phrases, english = Phrases(language), Phrases("en")
-    sights = (Landmarks(), Landmarks("R1"), Landmarks("R1", True), Landmarks(is_path=True), Landmarks("", sign="S1"))
+    sights = (Signage(), Signage("R1"), Signage("R1", True), Signage(is_path=True), Signage("", sign="S1"))
     for action, angle, seen in product(Action, (-90, 0, 90), sights):
         manoeuvre = Manoeuvre(action, 1, 1, angle, 23)
         text = phrases.instruction(manoeuvre, seen)
@@ -59,10 +59,10 @@ def test_every_language_words_every_manoeuvre_in_its_own_way(language):
         assert action in (Action.STAIRS, Action.DISMOUNT) or (seen.road in text and seen.sign in text)
         assert ("23" in text) == (action is Action.ROUNDABOUT)
     turns = {
-        phrases.instruction(Manoeuvre(Action.TURN, 1, 1, angle), Landmarks())
+        phrases.instruction(Manoeuvre(Action.TURN, 1, 1, angle), Signage())
         for angle in (0, 45, 90, 145, 180, -145, -90, -45)
     }
-    headings = {phrases.instruction(Manoeuvre(Action.HEAD, 0, 0, angle), Landmarks()) for angle in range(0, 360, 45)}
+    headings = {phrases.instruction(Manoeuvre(Action.HEAD, 0, 0, angle), Signage()) for angle in range(0, 360, 45)}
     assert len(turns) == len(headings) == 8
     assert len({phrases.arrival(angle) for angle in (None, -90, 90)}) == 3
 

@@ -9,7 +9,7 @@ from thataway.core.geo import Point
 from thataway.routes.streets.directions.junctions import Stretch, stretches_of
 from thataway.routes.streets.directions.manoeuvres import Action, Guide, Manoeuvre
 from thataway.routes.streets.directions.names import Namer, RoadName
-from thataway.routes.streets.directions.phrases import Landmarks, Phrases
+from thataway.routes.streets.directions.phrases import Phrases, Signage
 from thataway.routes.streets.lines import MeasuredLine, bearing_between, swing
 from thataway.routes.streets.network.layout import Form, RoadClass
 from thataway.routes.trip import Mode, Step
@@ -33,7 +33,7 @@ def steps(path: Path, language: str, destination: Point | None = None) -> list[S
     manoeuvres, told, road = guide.manoeuvres(), [], RoadName()
     for one, until in zip(manoeuvres, guide.ends(manoeuvres), strict=True):
         before, road, onto = road, guide.name_after(one, until), stretches[one.last]
-        seen = Landmarks(
+        seen = Signage(
             _written(road, onto),
             road.continues(before) and road.continues(stretches[one.first - 1].name or before),
             onto.road_class in _PATHS

@@ -1,18 +1,17 @@
 """Words a manoeuvre in the traveller's language, or else in English."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-from thataway.core.languages import ENGLISH, base_language, closest_language
+from thataway.core.languages import ENGLISH, base_language, closest_language, phrase_book
 from thataway.routes.streets.directions.manoeuvres import STRAIGHT_DEGREES, Action, Manoeuvre
 
+_phrase_book = partial(phrase_book, __package__, "phrases.toml")
 _TURN_LIMITS = (STRAIGHT_DEGREES, 55, 135, 160)
 """In degrees: where a turn stops being straight, slight, plain and sharp."""
 
 
-class Landmarks(NamedTuple):
+class Signage(NamedTuple):
     """What a traveller sees at a manoeuvre."""
 
     road: str = ""
@@ -30,7 +29,7 @@ class Phrases:
     def __init__(self, language: str) -> None:
         self._words = _phrase_book()[closest_language(language, _phrase_book())]
 
-    def instruction(self, manoeuvre: Manoeuvre, seen: Landmarks) -> str:
+    def instruction(self, manoeuvre: Manoeuvre, seen: Signage) -> str:
         words, action = self._words, manoeuvre.action
         if action in (Action.STAIRS, Action.DISMOUNT):
             turn = self.instruction(manoeuvre._replace(action=Action.TURN), seen)
@@ -52,7 +51,7 @@ class Phrases:
         """`angle` is that of a destination beside the road."""
         return self._sentence(self._words["arrive"] if angle is None else self._words["arrive_beside"][angle > 0])
 
-    def _action(self, manoeuvre: Manoeuvre, seen: Landmarks) -> str:
+    def _action(self, manoeuvre: Manoeuvre, seen: Signage) -> str:
         words, angle = self._words, manoeuvre.angle
         match manoeuvre.action:
             case Action.HEAD:
@@ -73,10 +72,3 @@ class Phrases:
 
     def _sentence(self, text: str) -> str:
         return text.removesuffix(".") + str(self._words.get("stop", "."))
-
-
-@cache
-def _phrase_book() -> dict[str, dict[str, Any]]:
-    book = tomllib.loads((files(__package__) / "phrases.toml").read_text("utf-8"))
-    aliases = book.pop("aliases")
-    return book | {alias: book[tag] for alias, tag in aliases.items()}

@@ -13,7 +13,6 @@ from thataway.routes.kernel import kernel, part
 from thataway.routes.streets.network.layout import CONTENT, RANK, SHORTCUT, UNREACHABLE
 from thataway.routes.streets.rules.schedules import FIRST_SCHEDULE_BIT, SCHEDULE_BITS
 
-UP, DOWN = 0, 1
 _BEATEN = -2
 
 

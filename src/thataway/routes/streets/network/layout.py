@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from thataway.routes.arrays import Array, record
+from thataway.routes.arrays import Array, mapped, record
 from thataway.routes.streets.rules.access import MODES, Access
 from thataway.routes.streets.rules.roads import Form, RoadClass, Trait
 from thataway.routes.streets.ways.table import DEGREE
@@ -88,10 +88,4 @@ def save_arrays(folder: Path, arrays: Mapping[str, Array]) -> None:
 
 
 def map_arrays(folder: Path, names: Iterable[str]) -> dict[str, Array]:
-    return {name: _aligned(np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))) for name in names}
-
-
-def _aligned(array: Array) -> Array:
-    """The file does not say that records are aligned, and to numba they would be of another type."""
-    names = array.dtype.names
-    return array.view(np.dtype([(name, array.dtype[name]) for name in names], align=True)) if names else array
+    return {name: mapped(folder / f"{name}.npy") for name in names}

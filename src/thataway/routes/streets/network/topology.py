@@ -40,10 +40,6 @@ _FASTEST_FERRY_KMH = 130
 """A duration that needs more than this is a slip, such as hours written for minutes."""
 
 
-def make_graph(table: WayTable) -> Graph:
-    return cut_ways(table, ScheduleBook())[0]
-
-
 def cut_ways(table: WayTable, book: ScheduleBook) -> tuple[Graph, Array]:
     """The graph, and the node ID of each of its junctions."""
     table = with_crossings(table)
