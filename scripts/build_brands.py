@@ -19,7 +19,9 @@ from thataway.places.sources.osm.naming import BRANDS, brand_key
 from thataway.places.vocabulary.tables import read_entries
 
 NICKNAMES = Path(__file__).with_name("chain_nicknames.txt")
-NAME_TAG = re.compile(r"(?:brand|short_name)(?::(?:ar|de|en|es|fi|fr|it|ja|ko|nl|pl|pt|ru|tr|zh)(?:-\w+)?)?")
+NAME_TAG = re.compile(
+    r"(?:brand|short_name|official_name|alt_name)(?::(?:ar|de|en|es|fi|fr|it|ja|ko|nl|pl|pt|ru|tr|zh)(?:-\w+)?)?"
+)
 MOST_NAMES = 28
 
 
@@ -29,12 +31,15 @@ def chains(package):
     for path, category in json.loads((package / "dist/json/nsi.json").read_text(encoding="utf-8"))["nsi"].items():
         for item in category["items"] if path.startswith("brands/") else ():
             if "brand:wikidata" in item["tags"]:
-                found[brand_key(item["tags"]["brand:wikidata"], item["tags"])].append(item["tags"])
+                found[brand_key(item["tags"]["brand:wikidata"], item["tags"])].append(item)
     return found
 
 
 def names_of(entries, nicknames):
-    names = [fold(value) for tags in entries for key, value in tags.items() if NAME_TAG.fullmatch(key)]
+    names = [fold(value) for item in entries for key, value in item["tags"].items() if NAME_TAG.fullmatch(key)]
+    # Of the other names that mappers have used, those that only add words to one of these.
+    longer = [fold(name) for item in entries for name in item.get("matchNames", ())]
+    names += [name for name in longer if any(name.startswith(f"{short} ") for short in names)]
     known_as = [nickname for name in names for nickname in nicknames.get(name, ())]
     # One spelling stands for those that differ only in their spaces.
     return list({name.replace(" ", ""): name for name in [*known_as, *names] if len(name) > 1}.values())[:MOST_NAMES]
@@ -47,7 +52,7 @@ def main():
     by_item, owners = chains(parser.parse_args().package), defaultdict(Counter)
     for item, entries in by_item.items():
         owners[item][item] += 1
-        for tags in entries:
+        for tags in (entry["tags"] for entry in entries):
             for name in filter(None, map(tags.get, ("name", "name:en", "brand"))):
                 owners[brand_key(fold(name), tags)][item] += 1
     names = {item: names_of(entries, nicknames) for item, entries in by_item.items()}

@@ -56,7 +56,7 @@ def main():
     frequent = {fold(word) for language in others for word in wordfreq.top_n_list(language, FREQUENT_ABROAD)}
     listed = sorted({*+scores, *english, *frequent})
     rows = ((word, WORD_ROW.pack(scores[word], word in english, word in frequent)) for word in listed)
-    marisa_trie.BytesTrie(rows).save(str(WORD_LIST))
+    marisa_trie.BytesTrie(rows).save(WORD_LIST)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -23,22 +24,28 @@ from scipy.optimize import minimize
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
+from scripts.search.score import outcomes, summary
 from scripts.search.training import ONE_PLACE, Case, all_cases, open_finder
 from thataway.core.errors import ThatawayError
+from thataway.places.finder import Finder
 from thataway.places.search.candidate import Candidate
-from thataway.places.search.features import Featuriser
+from thataway.places.search.features import Featuriser, is_near
 from thataway.places.search.model import CONSTANT, WEIGHTS_FILE, Array, RankingModel
 from thataway.places.search.ranking import is_namesake, rank
 from thataway.places.search.reading import Reading
-from thataway.places.search.resolving import one_place
 from thataway.places.search.searcher import Searcher
 from thataway.places.search.trace import Trace
+from thataway.places.sources.osm.tagging import is_stop
 
 TARGET = Path(__file__).resolve().parents[2] / "src" / "thataway" / "places" / "data" / WEIGHTS_FILE
 FOLDS = 4
+REPORTED = ("asked", "written", "generated")
 UNITS, STEPS = 16, 120
-SUM_DECAY, UNIT_DECAY = 0.8, 4.5
+SUM_DECAY, UNIT_DECAY = 1.2, 6
 HIDDEN_WEIGHT = 0.1
+CLEAR_LEAD = 0.15
+# Routes and resolvers are sent kinds of place far less often than a search is.
+KIND_AS_WAYPOINT_WEIGHT = 0.1
 SIGNS = {
     +1: """
         accounts for all; name exact; name exact and all; opens with a whole name; opens with a brand;
@@ -49,7 +56,8 @@ SIGNS = {
         area quality; town evidence; kind with name words; kind with share of name; in the region asked for;
         kind lead; area is qualified; anchor prominence; fits, summed; fit of the head word; fit of the first kind;
         fit of its main kind; fact words; kind word in the name; name is a whole title; fit of the name's kind word;
-        rarest word matched; nearby words; area is covered;
+        rarest word matched; nearby words; area is covered; rarity of what fits; anchor exact; lead in prominence;
+        is alone with its words; a neighbour is named after it; kind with proper name words;
     """,
     -1: """
         left share; left proper, capitalised; left proper, lower case; left ordinary, capitalised; left digits;
@@ -62,6 +70,10 @@ SIGNS = {
         name crosses a comma; left early; is not the kind that ends the query; is not the kind that ends a title;
         left in the placing; left site; left of its title; left of a title that is all; proper word only alike;
         nearby distance; kind is in the placing; nearby words come first; name follows near; left known to the map;
+        left names another place; left opens another name; other names with its words;
+        kind with a minor name; kind with words only alike;
+        anchor name is a minor one; anchor lacks a word; anchor only alike; anchor reordered; anchor is like a far area;
+        name is not its own; has only the name of the kind; has only the name of a plural kind;
     """,
 }
 UNFITTED = RankingModel({CONSTANT: 0}, np.zeros((1, 1)), np.zeros(0), {})
@@ -81,21 +93,43 @@ def collect(cases: Sequence[Case], searcher: Searcher) -> list[Example]:
         reading, candidates = searcher.read(case.query), []
         with suppress(ThatawayError):
             candidates = searcher.candidates(reading, Trace())
-        featuriser = Featuriser(case.query, reading.marks, reading.mentions)
-        for candidate in candidates:
-            candidate.features = featuriser.features(candidate)
-        examples.append(Example(case, reading, candidates, [case.accepts(one.point) for one in candidates]))
+        examples.append(example_of(case, reading, candidates))
     return examples
+
+
+def example_of(case: Case, reading: Reading, candidates: Sequence[Candidate]) -> Example:
+    Featuriser(case.query, reading.marks, reading.mentions).describe(candidates)
+    inside = [one for one in candidates if case.accepts(one.point)]
+    itself = [one for one in inside if not any(is_named_after(one, other) for other in inside)] or inside
+    return Example(case, reading, candidates, [one in itself for one in candidates])
+
+
+def is_named_after(one: Candidate, other: Candidate) -> bool:
+    """A label's circle also holds the stop or the taxi rank outside the place, which is not the answer to learn."""
+    if one.kind_words & ~other.kind_words or one.area or other.area:
+        return False
+    if is_stop(one.record.tags):
+        return not is_stop(other.record.tags)
+    is_lesser = one.record.prominence + CLEAR_LEAD < other.record.prominence and not other.left & ~one.left
+    return (
+        is_lesser
+        and not one.kind
+        and bool(other.match.mask)
+        and is_near(one, other)
+        and one.match.share <= other.match.share
+    )
 
 
 def with_place_hidden(example: Example) -> Example | None:
     """The same query where the map lacks its place, so that no answer is right."""
-    right = [one for one, is_right in zip(example.candidates, example.right, strict=True) if is_right]
+    right = [one for one in example.candidates if example.case.accepts(one.point)]
     if not right or example.case.kind not in {"landmark", "imperfect", "transport", "chain", "name", "other-name"}:
         return None
-    others = [one for one in example.candidates if not any(one is other or is_namesake(one, other) for other in right)]
+    others = [
+        copy(one) for one in example.candidates if not any(one is other or is_namesake(one, other) for other in right)
+    ]
     case = replace(example.case, group="hidden", accept=(), weight=example.case.weight * HIDDEN_WEIGHT)
-    return Example(case, example.reading, others, [False] * len(others))
+    return example_of(case, example.reading, others)
 
 
 class Problem:
@@ -107,6 +141,8 @@ class Problem:
         self.names = [CONSTANT, *sorted({name for row in rows for name, value in row.items() if value})]
         blank = replace(UNFITTED, columns={name: at for at, name in enumerate(self.names)})
         self.vectors = blank.vectors(rows).astype(np.float32)
+        # Decay is to hold back every feature alike, whatever its usual size.
+        self.scales = np.sqrt((self.vectors**2).sum(axis=0) / (self.vectors != 0).sum(axis=0)).clip(0.1)
         self.sizes = np.array([len(one.candidates) for one in examples])
         self.right = np.array([is_right for one in examples for is_right in one.right])
         self.weights = np.array([one.case.weight for one in examples])
@@ -121,6 +157,7 @@ class Problem:
         mean = vectors.mean(axis=0)
         mean[0] = 0
         vectors -= mean
+        vectors /= self.scales
         outputs = np.resize([1.0, -1.0], UNITS)
         directions = np.outer(self.signs, [1, *outputs])
         decay = np.array([SUM_DECAY, *[UNIT_DECAY] * UNITS])
@@ -141,7 +178,7 @@ class Problem:
         start = np.where(directions, np.abs(start) * directions, start)
         bounds = [(0 if way > 0 else None, 0 if way < 0 else None) for way in directions.ravel()]
         found = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": STEPS})
-        matrix = found.x.reshape(directions.shape)
+        matrix = found.x.reshape(directions.shape) / self.scales[:, None]
         matrix[0] -= mean @ matrix
         features = dict(zip(self.names, matrix.round(3).tolist(), strict=True))
         return {"features": features, "outputs": outputs.tolist(), "calibration": {}}
@@ -167,60 +204,21 @@ def calibration(held_out: Sequence[tuple[Example, dict[str, Any]]]) -> dict[str,
             ranking, case = rank(example.candidates, models[id(stored)]), example.case
             is_right = case.accepts(ranking.candidates[0].point)
             right.append((ranking.evidence, is_right, case.weight))
-            one += [(ranking.evidence, is_right and case.kind in ONE_PLACE, case.weight)] * (case.kind != "pile")
+            weight = case.weight * (1 if case.kind in ONE_PLACE else KIND_AS_WAYPOINT_WEIGHT)
+            one += [(ranking.evidence, is_right and case.kind in ONE_PLACE, weight)] * (case.kind != "pile")
     return {"right": logistic(right), "one": logistic(one)}
 
 
-def verdicts(example: Example, searcher: Searcher, model: RankingModel) -> tuple[list[str], str]:
-    """What became of a case in a search and as a waypoint, and a line that describes it."""
-    case, reading = example.case, example.reading
-    ranking = rank(example.candidates, model)
-    result = searcher.answerer.answer(reading, ranking)
-    place = result.entries[0].place if result.entries else None
-    verdict = ("right" if case.accepts(place.point) else "wrong") if place else "empty" if case.accept else "right"
-    found = [verdict, *[f"{verdict} with {'a' if result.notices else 'no'} notice"] * bool(place)]
-    found += [f"#{type(one).__name__}" for one in result.notices if verdict == "right"]
-    found += ["unreachable"] * (bool(case.accept) and not any(example.right))
-    if case.kind in ONE_PLACE - {"chain"}:
-        outcome = one_place(reading, result, searcher.answerer, town_will_do=False, branch_will_do=True).outcome
-        is_given = not isinstance(outcome, ThatawayError)
-        found += ["one place"] * bool(case.accept) + [f"one place {verdict}"] * is_given
-    best = ranking.candidates[0] if ranking.candidates else None
-    missed = next((one for one in ranking.candidates if case.accepts(one.point)), None)
-    cells = (
-        case.group,
-        case.kind,
-        "; ".join(found),
-        case.query.text,
-        f"{ranking.probability:.2f} {ranking.probability_of_one:.2f} {int(bool(best and case.accepts(best.point)))}",
-        best,
-        missed,
-    )
-    return found, "\t".join(map(str, cells))
-
-
-def report(held_out: Sequence[tuple[Example, dict[str, Any]]], searcher: Searcher, misses: Path | None) -> None:
+def report(cases: Sequence[Case], finders: Sequence[Finder], misses: Path | None) -> None:
+    """Each case is put to its own finder."""
     tallies, lines = defaultdict[tuple[str, str], Counter[str]](Counter), []
-    models = {id(stored): RankingModel.of(stored) for _, stored in held_out}
-    for example, stored in held_out:
-        case = example.case
-        found, line = verdicts(example, searcher, models[id(stored)])
-        lines.append(line)
-        for key in {(case.group, ""), (case.group, case.kind if case.group in ("asked", "written") else "")}:
-            tallies[key].update(["all", *found])
-    del tallies["hidden", ""]
+    for case, finder in zip(cases, finders, strict=True):
+        found, place = outcomes(case, finder)
+        lines.append(f"{case.group}\t{case.kind}\t{'; '.join(found[1:])}\t{case.query.text}\t{place and place.label}")
+        for key in {(case.group, ""), (case.group, case.kind if case.group == "asked" else "")}:
+            tallies[key].update(found)
     for (group, kind), tally in sorted(tallies.items()):
-        shares = (
-            f"{name} {tally[name] / tally['all']:.1%}"
-            for name in ("right", "wrong", "wrong with no notice", "unreachable")
-        )
-        line = f"{group:10}{kind:10}{tally['all']:5} {', '.join(shares)}"
-        if not kind:
-            line += f"; hedged {tally['right with a notice'] / max(1, tally['right']):.0%}; as one place: "
-            line += ", ".join(
-                f"{word} {tally[f'one place {word}'] / max(1, tally['one place']):.1%}" for word in ("right", "wrong")
-            )
-        print(line)
+        print(f"{group:10}{kind:10}{summary(tally)}")
     if misses:
         misses.write_text("\n".join(lines), "utf-8")
 
@@ -248,7 +246,9 @@ def main() -> None:
         one["calibration"] = calibrated
     rows = ",\n".join(f"  {orjson.dumps({name: row}).decode()[1:-1]}" for name, row in stored.pop("features").items())
     TARGET.write_text(f'{orjson.dumps(stored).decode()[:-1]},\n"features": {{\n{rows}\n}}}}\n', "utf-8")
-    report(held_out, searcher, args.misses)
+    finders = [open_finder(args.indexes, RankingModel.of(one)) for one in folds]
+    scored = [example.case for example in examples if example.case.group in REPORTED]
+    report(scored, [finders[fold_of[case.extract]] for case in scored], args.misses)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,20 @@ def outcomes(case: Case, finder: Finder) -> tuple[list[str], Place | None]:
     return found, place
 
 
+def summary(tally: Counter[str]) -> str:
+    def share(name: str, whole: int) -> str:
+        return f"{tally[name] / max(1, whole):.1%}"
+
+    judged, named = tally["all"] - tally["unjudged"], tally["one place"]
+    return (
+        f"{judged:5} right {share('right', judged)}, wrong {share('wrong', judged)},"
+        f" with no notice {share('wrong with no notice', judged)};"
+        f" right with a notice {share('right with a notice', tally['right'])};"
+        f" absent {share('absent right', tally['absent'] - tally['absent unjudged'])};"
+        f" as one place: right {share('one place right', named)}, wrong {share('one place wrong', named)}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("indexes", type=Path)
@@ -58,7 +72,7 @@ def main() -> None:
         tally.update(found)
         if args.misses and found[1] != "right":
             print(found[1], case.kind, case.query.text, place and place.label, sep="\t")
-    print(", ".join(f"{name} {count}" for name, count in sorted(tally.items())))
+    print(summary(tally))
 
 
 if __name__ == "__main__":

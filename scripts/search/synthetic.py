@@ -19,12 +19,13 @@ type Circle = tuple[float, float, float]
 PLACES_PER_EXTRACT = 10
 MOST_RECORDS, PROMINENT = 4_000, 150
 MARGIN_M = 60
+BUS_STOP = "public_transport/platform/bus_point"
 COMMON_KINDS = (
     *("amenity/pharmacy", "amenity/cafe", "amenity/restaurant", "tourism/hotel", "amenity/bank", "shop/bakery"),
     *("amenity/cinema", "leisure/park", "amenity/library", "amenity/bar", "shop/supermarket", "amenity/hospital"),
 )
 TOPICS = ("history", "events tonight", "reviews", "photos", "dress code", "opening hours", "tickets")
-WORDING = ("Tuesday", "Friday", "Today", "Open", "Best", "Top", "Delivery", "Menu", "Good", "Central")
+WORDING = ("Tuesday", "Friday", "Sunday")
 
 
 class Made(NamedTuple):
@@ -42,6 +43,7 @@ def synthetic_cases(searcher: Searcher, chance: random.Random) -> Iterator[Made]
         foreign = [
             record for name, records in named.items() if name != index.region_name for record in records[:PROMINENT]
         ]
+        yield from _stops(index, searcher, chance)
         for _ in range(PLACES_PER_EXTRACT):
             place, other = chance.choice(own[:PROMINENT] if chance.random() < 1 / 3 else own), chance.choice(own)
             town = searcher.gazetteer.by_id(place.locality.geonames_id)
@@ -54,6 +56,17 @@ def synthetic_cases(searcher: Searcher, chance: random.Random) -> Iterator[Made]
                 *_addresses(place, _name(chance.choice(foreign)), streets, chance),
             ]
             yield from (Made(index.region_name, kind, text + where, accept) for kind, text, accept in made)
+
+
+def _stops(index: PlaceIndex, searcher: Searcher, chance: random.Random) -> Iterator[Made]:
+    """Names that only stops have."""
+    hits = [hit for hit in index.find(Wanted(categories=[BUS_STOP]), None, MOST_RECORDS) if hit.name_length]
+    for stop in (hit.load() for hit in chance.sample(hits, min(len(hits), PLACES_PER_EXTRACT))):
+        town = searcher.gazetteer.by_id(stop.locality.geonames_id)
+        keys = keys_of(stop.names[0][0])
+        namesakes = [hit.load() for hit in index.find(Wanted(keys=keys), None, MOST_RECORDS)]
+        if town and "name" in stop.tags and all(is_stop(one.tags) for one in namesakes):
+            yield Made(index.region_name, "transport", f"{_name(stop)}, {town.name}", [*map(_circle, namesakes)])
 
 
 def _named(index: PlaceIndex, kind: Kind) -> list[Record]:

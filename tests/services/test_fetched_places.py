@@ -2,7 +2,7 @@ import shutil
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -254,3 +254,17 @@ def test_the_first_calls_about_elsewhere_do_not_wait_for_the_sample(lyon, mirror
     for text in ("Kiasma", "cafes in Helsinki", "Ateneum, Finland"):
         with opened(tmp_path, mirror) as thataway:
             assert titles(thataway, text)[0].endswith("OpenStreetMap")
+
+
+def test_a_street_that_is_named_like_a_far_town_fetches_nothing_there(empty):
+    shop = place(Point(40.018, -105.281), "Quokka Books", "shopping", addresses=[{"freeform": "1107 Pearl St"}])
+    with closing(OvertureMirror(place=[shop])) as mirror, opened(empty, mirror) as thataway:
+        found = titles(thataway, "Quokka Books, Boulder")
+        assert titles(thataway, "Boulder Quokka Books on Pearl") == found == ["Quokka Books - Overture Maps Foundation"]
+        assert not thataway.services.finder.searcher.sources.installed_near(Point(32.27, -90.13), 0)
+
+
+def test_the_surer_of_two_listed_places_comes_first(empty):
+    rows = [place(TOWN["a"], "Douteux", CAFE, confidence=0.62), place(TOWN["b"], "Certain", CAFE, confidence=0.99)]
+    with closing(OvertureMirror(place=rows)) as mirror, opened(empty, mirror) as thataway:
+        assert [title.split()[0] for title in titles(thataway, "cafes in Lyon")] == ["Certain", "Douteux"]

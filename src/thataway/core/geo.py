@@ -1,10 +1,12 @@
 """Positions on the Earth and the distances between them."""
 
-import math
+from math import asin, cos, radians, sin, sqrt
 from typing import NamedTuple
 
 EARTH_RADIUS_M = 6_371_009
-METRES_PER_DEGREE = math.radians(EARTH_RADIUS_M)
+METRES_PER_DEGREE = radians(EARTH_RADIUS_M)
+_EARTH_DIAMETER_M = 2 * EARTH_RADIUS_M
+_A_DEGREE, _HALF_A_DEGREE = radians(1), radians(0.5)
 
 
 class Point(NamedTuple):
@@ -18,10 +20,10 @@ class Point(NamedTuple):
 
     def distance_to(self, other: "Point") -> float:
         """Metres along the great circle."""
-        north = math.sin(math.radians(other.lat - self.lat) / 2)
-        east = math.sin(math.radians(other.lng - self.lng) / 2)
-        chord = north * north + math.cos(math.radians(self.lat)) * math.cos(math.radians(other.lat)) * east * east
-        return 2 * EARTH_RADIUS_M * math.asin(min(1.0, math.sqrt(chord)))
+        (lat, lng), (other_lat, other_lng) = self, other
+        north, east = sin((other_lat - lat) * _HALF_A_DEGREE), sin((other_lng - lng) * _HALF_A_DEGREE)
+        chord = north * north + cos(lat * _A_DEGREE) * cos(other_lat * _A_DEGREE) * east * east
+        return _EARTH_DIAMETER_M * asin(sqrt(chord) if chord < 1 else 1)
 
 
 class Box(NamedTuple):
@@ -37,7 +39,7 @@ class Box(NamedTuple):
         """The box that holds a circle."""
         half_height = radius_m / METRES_PER_DEGREE
         south, north = max(-90.0, centre.lat - half_height), min(90.0, centre.lat + half_height)
-        half_width = half_height / math.cos(math.radians(max(abs(south), abs(north))))
+        half_width = half_height / cos(radians(max(abs(south), abs(north))))
         if half_width >= 180:
             return cls(south, -180.0, north, 180.0)
         return cls(south, wrap_longitude(centre.lng - half_width), north, wrap_longitude(centre.lng + half_width))

@@ -1,6 +1,7 @@
 """Matches the words of names across languages, compounds and transliterations.
 
-Besides its own terms, a name is indexed under concepts ("~museum"), sound keys ("%kirov") and stems ("^helsi").
+Besides its own terms, a name is indexed under concepts ("~museum"), glosses ("&chess"), sound keys ("%kirov") and
+stems ("^helsi").
 """
 
 import re
@@ -13,10 +14,10 @@ from rapidfuzz.distance import Prefix
 from thataway.places.folding import UNSPACED_RUN, fold
 from thataway.places.language import LANGUAGE_DATA, load_table, read_lines
 from thataway.places.terms import Terms, word_terms, words_of
-from thataway.places.word_list import word_facts
+from thataway.places.word_list import glosses_of, word_facts
 
-CONCEPT, SOUND, STEM = "~", "%", "^"
-TRANSLATED, SOUNDS_ALIKE, COGNATE, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.6
+CONCEPT, GLOSS, SOUND, STEM = "~", "&", "%", "^"
+TRANSLATED, SOUNDS_ALIKE, COGNATE, GLOSSED, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.65, 0.6
 
 _WORDS_CACHED, _NAMES_CACHED, _PAIRS_CACHED = 100_000, 20_000, 100_000
 _LONGEST_ENDING = 4
@@ -85,9 +86,18 @@ def concepts_of(term: str) -> frozenset[str]:
 
 
 @lru_cache(_WORDS_CACHED)
+def _glosses(term: str) -> frozenset[str]:
+    """For a word that the dictionary lacks: what a language model takes it to mean."""
+    glosses = () if concepts_of(term) else glosses_of(term) or glosses_of(f"{term}s")
+    return frozenset(GLOSS + gloss for gloss in glosses)
+
+
+@lru_cache(_WORDS_CACHED)
 def kinds_named(term: str) -> frozenset[str]:
     """The index keys of the kinds of place that a word stands for."""
-    return frozenset().union(*(_dictionary().kinds[concept] for concept in concepts_of(term)))
+    kinds = frozenset().union(*(_dictionary().kinds[concept] for concept in concepts_of(term)))
+    # "Dom" is a cathedral, or any house. The exact meaning would be lost among all buildings.
+    return frozenset(kind for kind in kinds if "/" in kind) or kinds
 
 
 def _listed_ordinariness(term: str) -> float:
@@ -153,7 +163,7 @@ def _word_parts(word: str) -> Sequence[str]:
 @lru_cache(_WORDS_CACHED)
 def variants(term: str) -> tuple[tuple[str, float], ...]:
     """The other index terms under which a query's term may be found, each with its weight."""
-    found = dict.fromkeys(sorted(concepts_of(term)), TRANSLATED)
+    found = dict.fromkeys(sorted(concepts_of(term)), TRANSLATED) | dict.fromkeys(sorted(_glosses(term)), GLOSSED)
     if sound := sound_key(term):
         found[sound] = SOUNDS_ALIKE
         if len(sound) > _SHORTEST_COGNATE:
@@ -188,4 +198,6 @@ def likeness(term: str, other: str) -> float:
     shared = Prefix.similarity(sound, other_sound) - len(SOUND)
     if shared >= _SHORTEST_COGNATE and shared >= _COGNATE_SHARE * (max(len(sound), len(other_sound)) - len(SOUND)):
         return COGNATE
+    if not _glosses(term).isdisjoint(_glosses(other)):
+        return GLOSSED
     return PART_OF_COMPOUND if term in compound_parts(other) or other in compound_parts(term) else 0.0

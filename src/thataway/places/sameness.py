@@ -25,10 +25,15 @@ def same_place(one: Record, other: Record) -> bool:
         return True
     if is_stop(one.tags) or one.tags.get("railway") == other.tags.get("railway") == "station":
         return gap <= _SAME_STOP_M
-    mine, theirs = main_tag(one.tags), main_tag(other.tags)
+    mine, theirs = _use(one), _use(other)
     if not _name(one):
         return mine == theirs and gap <= 0
     return gap <= _SAME_SPOT_M and (mine == theirs or not mine or not theirs)
+
+
+def _use(record: Record) -> tuple[str, str] | None:
+    """A station is not the university or the mall that it is named after."""
+    return ("railway", "station") if record.tags.get("railway") == "station" else main_tag(record.tags)
 
 
 def _name(record: Record) -> str:

@@ -99,6 +99,8 @@ def test_a_corrected_name_is_pointed_out_and_is_not_certain(aachen):
 
 def test_a_part_of_a_name_is_pointed_out(aachen):
     assert aachen.ask("Laterne, Aachen").notices == (MatchesInPart("Grüne Laterne"),)
+    resolution = aachen.resolve(Query("Laterne, Aachen"))
+    assert (resolution.certain, resolution.notices) == (False, (MatchesInPart("Grüne Laterne"),))
 
 
 @pytest.mark.parametrize(

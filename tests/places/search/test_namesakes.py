@@ -59,9 +59,9 @@ def test_a_stop_is_not_what_it_is_named_after(finder_of):
 
 def test_a_town_and_a_rare_kind_of_place_lead_to_the_place_so_named(finder_of):
     finder = finder_of(one_place(leisure="nature_reserve", name="NABU Aachen Wetlands"))
-    answer = finder.ask("Aachen Wetlands")
-    assert "NABU Aachen Wetlands" in str(answer.places or answer.notices[0])
-    assert finder.names("Aachen Glaciers") == []
+    assert finder.resolve(Query("Aachen Wetlands")).place.name == "NABU Aachen Wetlands"
+    with pytest.raises(NotFound):
+        finder.resolve(Query("Aachen Glaciers"))
 
 
 def test_a_branch_is_found_by_its_own_address_tags(finder_of):

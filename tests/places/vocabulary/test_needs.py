@@ -1,12 +1,14 @@
+import marisa_trie
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scripts import build_needs
 from thataway.core.geo import Point
 from thataway.places.folding import fold
 from thataway.places.vocabulary.centres import find_centres
 from thataway.places.vocabulary.hints import hints
-from thataway.places.vocabulary.need_tables import CLASS, need_tables
+from thataway.places.vocabulary.need_tables import CLASS, COMPILED
 from thataway.places.vocabulary.needs import Topic, find_needs, fit, with_fallbacks
 from thataway.places.vocabulary.wording import read_wording
 
@@ -99,10 +101,12 @@ def test_words_far_apart_are_not_one_need():
 
 
 def test_every_class_in_the_tables_is_defined():
-    tables = need_tables()
-    used = {stem for entries in tables.entries.values() for entry in entries for stem in entry.stems}
-    defined = set().union(*tables._meanings.values())
-    assert {stem for stem in used if stem.startswith(CLASS)} <= defined
+    used = {stem for entry in build_needs.entries() for stem in entry.stems if stem.startswith(CLASS)}
+    assert used <= {name for name, _ in build_needs.class_members()}
+
+
+def test_the_compiled_tables_are_current():
+    assert dict(marisa_trie.BytesTrie().mmap(COMPILED).items()) == build_needs.compiled(), "run scripts/build_needs.py"
 
 
 @pytest.mark.parametrize(

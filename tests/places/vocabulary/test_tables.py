@@ -2,18 +2,18 @@
 
 import pytest
 
+from scripts import build_needs
 from thataway.places.language import LANGUAGE_DATA, read_lines
 from thataway.places.vocabulary.categories import PRIMARY_KEYS
 from thataway.places.vocabulary.guidebook import _lists
 from thataway.places.vocabulary.kinds import kinds
-from thataway.places.vocabulary.need_tables import need_tables
 from thataway.places.vocabulary.weights import _fallbacks, parse_weights
 
 FAMILIES = {*PRIMARY_KEYS, *kinds().facets, "has", "is", "grocer", "guide", "hint"}
 
 
 def need_keys():
-    headings = {entry.kinds for entries in need_tables().entries.values() for entry in entries}
+    headings = {entry.kinds for entry in build_needs.entries()}
     return {key for heading in headings for key in parse_weights(heading)}
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+from thataway.core.ids import Origin
 from thataway.core.place import Kind, Place
 from thataway.places.describe.facts import LINKS, cuisine_labels, opening_of, recorded
 from thataway.places.describe.markdown import escaped
@@ -79,7 +80,11 @@ class _Writer:
             cuisines = cuisine_labels(place.tags, phrases["language"])
             if len(cuisines) > 1 or (cuisines and not main_kind(place.tags).startswith(_NAMED_BY_CUISINE)):
                 sentences.append(self._field("cuisine", escaped(phrases["comma"].join(cuisines))))
-        if self._asks_for_the_best() and (recorded_reasons := reasons(place.tags)):
+        if (
+            self._asks_for_the_best()
+            and place.id.origin is not Origin.LANDMARK
+            and (recorded_reasons := reasons(place.tags))
+        ):
             sentences.append(
                 self._field("reasons", phrases["comma"].join(phrases[f"reason {one}"] for one in recorded_reasons))
             )

@@ -19,6 +19,7 @@ from thataway.places.sources.osm.tagging import record_of
 _OUTLINED_FROM_M = 30
 _TOLERANCE_DEGREES = 0.00003
 _CORNERS_OF_A_RING = 4
+_WORTH_OF_CONFIDENCE = 0.25
 # Namesakes are compared only with those just south of them, so that a chain's branches take linear time.
 _NEIGHBOURS_COMPARED = 40
 
@@ -26,7 +27,9 @@ _NEIGHBOURS_COMPARED = 40
 def site_record(site: Site, kind: Kind) -> Record:
     origin, point = Origin(site.origin), site.box.centre
     if not site.wkb:
-        return record_of(PlaceId(origin, site.number, point), kind, site.tags)
+        record = record_of(PlaceId(origin, site.number, point), kind, site.tags)
+        record.prominence = max(0, record.prominence - _WORTH_OF_CONFIDENCE * (1 - site.confidence))
+        return record
     if radius_of(site.box) < _OUTLINED_FROM_M:
         return record_of(PlaceId(origin, site.number, point), kind, site.tags, site.box)
     shape = shapely.from_wkb(site.wkb)

@@ -15,7 +15,7 @@ from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.terms import STREET_TYPES
 
 _LANDMARK = 0.4
-_CLOSE_BY_M = 500
+_CLOSE_BY_M, _NAMED_AFTER_M = 500, 150
 _ADDRESS_KEYS = frozenset(
     {f"addr:{part}" for part in ("street", "housenumber", "postcode", "city", "suburb", "place", "quarter")}
     | {"addr:neighbourhood", "addr:housename", "branch"}
@@ -93,9 +93,12 @@ class Accountant:
     def _by_surroundings(self, candidate: Candidate) -> None:
         record, named = candidate.record, candidate.match.mask & ~candidate.scope.mask
         for mask, point, radius_m in self._sites:
-            if mask & candidate.left and not mask & named and point != record.point:
+            if mask & candidate.left and not mask & named & ~self._marks.kind_words and point != record.point:
                 distance_m = point.distance_to(record.point)
                 if distance_m <= radius_m + record.radius_m + _CLOSE_BY_M:
                     candidate.nearby_words |= mask & candidate.left
                     candidate.nearby_m = distance_m
+                    candidate.is_eponym |= (
+                        bool(mask & candidate.kind_words) and distance_m <= record.radius_m + _NAMED_AFTER_M
+                    )
         candidate.left &= ~candidate.nearby_words

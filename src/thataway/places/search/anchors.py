@@ -23,36 +23,42 @@ from thataway.places.search.zone import Zone
 from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.vocabulary.meanings import Asked
 
-_MOST_ANCHORS = 3
-_LEAST_SHARE, _OWN_NAME = 0.6, 0.8
+_MOST_ANCHORS = 4
+_LEAST_SHARE, _OWN_NAME, _LANDMARK = 0.6, 0.8, 0.45
 _MARKED_BONUS, _AREA_BONUS, _KEPT_SHARE = 0.6, 0.3, 0.6
-_SAME_ANCHOR_M, _CLEAR_LEAD = 500, 0.05
+_SAME_SPOT_M, _SAME_ANCHOR_M, _CLEAR_LEAD = 150, 500, 0.05
 
 
 class AnchorFinder:
-    def __init__(self, marks: Annotation, scope: Scope, language: str, now: datetime) -> None:
+    def __init__(
+        self, marks: Annotation, scope: Scope, quarters: Sequence[Mention], language: str, now: datetime
+    ) -> None:
+        """`quarters` are the gazetteer's parts of the town."""
+        self._quarters = quarters
         self._marks, self._scope, self._language, self._now = marks, scope, language, now
         self._subject = marks.core & ~scope.mask
         self._stretches = [mask for mask, _ in marks.placings if mask & self._subject]
 
-    def anchors(self, matches: Sequence[NameMatch], quarters: Sequence[Mention]) -> list[QueryAnchor]:
-        """The few that are worth trying. `quarters` are the gazetteer's parts of the town."""
+    def anchors(self, matches: Sequence[NameMatch]) -> list[QueryAnchor]:
+        """The few that are worth trying."""
         if halfway := self._halfway(matches):
             return [halfway]
         ranked = sorted([*self._named(matches), *self._of_a_kind()], key=lambda entry: -entry[0])
-        kept: dict[Mask, QueryAnchor] = {}
+        kept: list[QueryAnchor] = []
         for worth, match in ranked:
-            is_part = any(not match.mask & ~mask for mask in kept)
-            if len(kept) < _MOST_ANCHORS and not is_part and worth >= _KEPT_SHARE * ranked[0][0]:
-                rivals = (one for other, one in ranked if one.mask == match.mask and worth - other < _CLEAR_LEAD)
-                kept[match.mask] = self._at(match, has_rival=any(_is_elsewhere(one, match) for one in rivals))
-        outlined = {mask for mask, anchor in kept.items() if anchor.match and is_area(anchor.match.record)}
+            wider = [one.match for one in kept if one.match and not match.mask & ~one.mask]
+            # The model chooses between the two best meanings of the same words.
+            is_second = len(wider) == 1 and wider[0].mask == match.mask and _is_unlike(wider[0], match)
+            if len(kept) < _MOST_ANCHORS and (is_second or not wider) and worth >= _KEPT_SHARE * ranked[0][0]:
+                rivals = (one for other, one in ranked if one.mask == match.mask and abs(worth - other) < _CLEAR_LEAD)
+                kept.append(self._at(match, has_rival=any(_is_elsewhere(one, match) for one in rivals)))
+        outlined = {one.mask for one in kept if one.match and is_area(one.match.record)}
         from_gazetteer = [
             QueryAnchor(one.covered.zone, one.own, None, one.is_set_off, self._is_near(one.own))
-            for one in quarters
+            for one in self._quarters
             if one.covered and one.own not in outlined
         ]
-        return [*kept.values(), *from_gazetteer[:1], *self._centre()]
+        return [*kept, *from_gazetteer[:1], *self._centre()]
 
     def _named(self, matches: Sequence[NameMatch]) -> Iterator[tuple[float, NameMatch]]:
         marks, matcher = self._marks, self._scope.matcher
@@ -73,19 +79,19 @@ class AnchorFinder:
             own_kind = kind_mask(marks, match.record) & (stretch or marks.text.beside(match.mask) & ~marks.plurals)
             rest = self._subject & ~match.mask
             mask = match.mask | (own_kind if rest & ~own_kind else 0)
-            is_only_a_kind = not match.mask & self._subject & ~marks.kind_words
+            is_only_a_kind = not match.mask & self._subject & (~marks.kind_words | marks.weak_kinds * match.is_exact)
             lacking = stretch & rest & (~own_kind | marks.implied)
             if not self._subject & ~mask or (
                 is_only_a_kind and not (stretch and match.mask & marks.text.capitalised and not lacking)
             ):
                 continue
-            is_weak = match.name_weight < _OWN_NAME or not mask & (
+            is_weak = match.name_weight < _OWN_NAME or not (mask & ~match.loose | match.slips) & (
                 marks.proper | marks.text.capitalised | marks.text.characters | match.is_exact * mask
             )
             if not stretch and (is_weak or hull(mask) & ~mask & self._subject):
                 continue
             worth = (
-                match.worth * match.similarity
+                match.worth * match.similarity * match.name_weight * (1 - _AREA_BONUS * match.is_reordered)
                 + matcher.weigh(mask & ~match.mask)
                 + match.record.prominence
                 - is_stop(match.record.tags) * _CLEAR_LEAD
@@ -95,14 +101,16 @@ class AnchorFinder:
             yield worth, replace(match, mask=mask)
 
     def _of_a_kind(self) -> Iterator[tuple[float, NameMatch]]:
-        """ "Near the station" means the main one, or the nearest."""
-        for stretch in self._stretches:
+        """ "Near the station" means the main one, or the nearest. So does the first word of "airport hotel"."""
+        for stretch in self._stretches or self._modifiers():
             words = stretch & self._subject
             kind = next((kind for kind in self._marks.kinds if not words & ~kind.mask), None)
             # A need is met by many kinds of place, and none of those stands in for a name.
             is_a_name = kind and kind.topic and words & self._marks.text.capitalised
             if kind and not is_a_name and self._subject & ~stretch:
                 for record, *_ in Lister(self._scope, Asked(), None, 1, self._now).places_of(kind).places:
+                    if not self._stretches and record.prominence < _LANDMARK:
+                        continue
                     notice = AnchorTaken(self._marks.text.quote(words), name_of(record, self._language))
                     weight = self._scope.matcher.weigh(words)
                     yield (
@@ -110,8 +118,18 @@ class AnchorFinder:
                         NameMatch(record, words, "", 1, weight, 1, 1, approximate=notice),
                     )
 
+    def _modifiers(self) -> list[Mask]:
+        """The first of two kinds of place that are all that the query asks for."""
+        kinds = [kind.mask for kind in self._marks.kinds if not kind.topic and not kind.mask & ~self._subject]
+        pairs = ((one, other) for one in kinds for other in kinds if one.bit_length() == first(other))
+        return [one for one, other in pairs if one | other == self._subject and not one & self._marks.plurals][:1]
+
     def _at(self, match: NameMatch, *, has_rival: bool = False) -> QueryAnchor:
         zone = Zone.of(match.record, name_of(match.record, self._language))
+        if not zone.outline:
+            # How far a point reaches is a guess, and the gazetteer's is often the better.
+            sizes = (one.area.radius_m for one in self._quarters if one.own & match.mask and zone.radius_m)
+            zone = replace(zone, radius_m=min([zone.radius_m, *sizes]))
         notices: list[Notice | None] = [match.approximate, SeveralAnchors(zone.name) if has_rival else None]
         if match.slips:
             notices.append(AnchorTaken(self._marks.text.quote(match.mask, " "), zone.name))
@@ -154,6 +172,11 @@ class AnchorFinder:
     def _gap_km(self, match: NameMatch) -> float:
         zone = self._scope.town_zone or self._scope.origin
         return min(zone.gaps([match.record.point])[0] / 1000, 10) if zone else 0
+
+
+def _is_unlike(one: NameMatch, other: NameMatch) -> bool:
+    is_outdone = one.is_exact and one.name_weight >= _OWN_NAME and not other.is_exact
+    return not is_outdone and one.name != other.name and one.record.point.distance_to(other.record.point) > _SAME_SPOT_M
 
 
 def _is_elsewhere(rival: NameMatch, match: NameMatch) -> bool:

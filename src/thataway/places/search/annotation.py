@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from thataway.places.addresses import AddressRole, address_parts
@@ -11,16 +11,19 @@ from thataway.places.folding import fold
 from thataway.places.language import load_table
 from thataway.places.name_words import kinds_named, ordinariness
 from thataway.places.search.text import Mask, Text, first, hull, positions, runs, span, union
-from thataway.places.terms import MINOR, is_plural, terms_of
+from thataway.places.terms import MINOR, STREET_TYPES, is_plural, terms_of
 from thataway.places.vocabulary.centres import find_centres
 from thataway.places.vocabulary.meanings import Asked, DistanceLimit, Phrase, Role
 from thataway.places.vocabulary.needs import Topic, find_needs, with_fallbacks
 from thataway.places.vocabulary.wording import gathered, narrowed, read_wording
+from thataway.places.word_list import word_facts
 
 _WORDS = {name: frozenset(map(fold, words)) for name, words in load_table("queries")["words"].items()}
 _FIRST_WORDS = frozenset(phrase.partition(" ")[0] for phrases in _WORDS.values() for phrase in phrases)
 _SIGHTS = ("guide/sights", "tourism/attraction")
 _ORDINARY_FROM, _NAME_WORD_STRENGTH = 0.75, 0.5
+_ZEROS = repeat(0.0)
+_MAY_BE_NAMES = (Role.WISH, Role.FILLER, Role.UNCHECKED)
 _LONGEST_TOPIC, _LONGEST_NAME = 4, 12
 
 
@@ -38,7 +41,7 @@ class KindSpan(NamedTuple):
     """Terms that show, in a place's name, that it fits."""
 
     def fit(self, categories: Sequence[str]) -> float:
-        return max([self.weights.get(key, 0) for key in categories], default=0)
+        return max(map(self.weights.get, categories, _ZEROS), default=0)
 
 
 class NumberSpan(NamedTuple):
@@ -58,15 +61,18 @@ class Placing(NamedTuple):
 class Annotation:
     def __init__(self, typed: str, language: str = "") -> None:
         parts = address_parts(typed)
-        self.text = text = Text(typed, sorted({edge for part in parts for edge in (part.start, part.end)}))
+        self.text = text = Text(typed, [edge for part in parts for edge in (part.start, part.end)])
         self._wording = wording = read_wording(text.folded().split(), language)
         self._starts = text.word_starts(wording.words)
-        self.phrases = [(self._mask(phrase.start, phrase.end), phrase) for phrase in wording.phrases]
+        self.phrases = [(mask, phrase) for phrase in wording.phrases if (mask := self._mask(phrase.start, phrase.end))]
         self._roles: dict[Role, Mask] = {}
         for mask, phrase in self.phrases:
             self._roles[phrase.role] = self._roles.get(phrase.role, 0) | mask
         marks = [(text.between(part.start, part.end), part) for part in parts]
-        self.numbers = [NumberSpan(mask, part.keys) for mask, part in marks if mask and part.role is AddressRole.NUMBER]
+        numbers = [NumberSpan(mask, part.keys) for mask, part in marks if mask and part.role is AddressRole.NUMBER]
+        flats = union(mask for mask, part in marks if part.role is AddressRole.UNIT and typed[part.start].isalpha())
+        self.numbers = numbers if numbers and numbers[0].mask & flats else [one for one in numbers if one.mask & ~flats]
+        """After a house number, that of "Suite 323" is not another."""
         self.units = union(mask for mask, part in marks if part.role is not AddressRole.NUMBER)
         """Flats, floors, postcodes and marks such as "г.", which an address can do without."""
         self.case_endings = union(
@@ -87,9 +93,13 @@ class Annotation:
         ]
         self.kinds = self._kinds()
         self.kind_words = union(kind.mask for kind in self.kinds)
+        self.weak_kinds = self.kind_words & ~union(one.mask for one in self.kinds if one.strength > _NAME_WORD_STRENGTH)
+        """The words that say a kind of place only as names do."""
         self.implied = union(kind.mask for kind in self.kinds if kind.topic)
         self.guides = union(kind.mask for kind in self.kinds if kind.topic is Topic.GUIDE)
-        self.minor = sum(1 << at for at, token in enumerate(text.tokens) if token.term in MINOR)
+        self.minor = (
+            text.elided | sum(1 << at for at, token in enumerate(text.tokens) if token.term in MINOR) & ~text.initials
+        )
         self.topics = self._listed("topics") & ~self.kind_words
         self.wording = self.units | self.minor | self.topics | self._listed("joining")
         """What an answer need not account for."""
@@ -99,6 +109,11 @@ class Annotation:
         named = text.capitalised & ~self.wording
         following = (named << 1 | (named << 1 & self.minor) << 1) & text.capitalised & ~text.commas
         self.wording &= ~(following & (self.topics | (0 if self.role(Role.FACT) else self.role(Role.TIME))))
+        # So is a foreign word, in a query that is known to be in another language: "Avis car hire".
+        if any(phrase.strength == 1 and phrase.role is Role.CATEGORY for _, phrase in self.phrases):
+            foreign = union(mask for mask, one in self.phrases if one.strength < 1 and one.role in _MAY_BE_NAMES)
+            self.wording &= ~(foreign & text.capitalised & ~self.minor)
+        self.wording &= ~text.initials
         self.core = text.all & ~self.wording
         self.plurals = union(span(at, at + 1) for at in positions(self.kind_words) if is_plural(text.tokens[at].word))
 
@@ -122,11 +137,20 @@ class Annotation:
         text = self.text
         in_compounds = text.all & ~text.whole_words
         in_compounds |= in_compounds >> 1
-        proper = 0
+        # In an English query, the words of other languages are names too.
+        english = sum(word_facts(token.word).is_english << at for at, token in enumerate(text.tokens))
+        lower = text.whole_words & ~text.capitalised & ~text.digits
+        is_english = (lower & english & ~self.minor).bit_count() > 1 and not lower & ~english
+        proper = text.capitalised & self.core & ~self.kind_words & ~english & ~in_compounds if is_english else 0
         for at in positions(self.core & ~self.kind_words & ~text.digits & ~text.characters):
             term, word, *_ = text.tokens[at]
             proper |= (max(ordinariness(word), ordinariness(term) * (in_compounds >> at & 1)) < _ORDINARY_FROM) << at
         return proper
+
+    @cached_property
+    def street_words(self) -> Mask:
+        """Such as "Avenue"."""
+        return sum(1 << at for at, token in enumerate(self.text.tokens) if token.term in STREET_TYPES)
 
     @cached_property
     def stretches(self) -> Mapping[str, Mask]:
@@ -231,6 +255,14 @@ class Annotation:
         guides = union(need.mask for need in needs if need.topic is Topic.GUIDE)
         # Parts of compounds, and words that only names use: "Stadt|theater", "Müzesi".
         known = union(mask for mask, _ in self.phrases) & self.text.whole_words
+        # But the end of "passport" is no port.
+        for start, end in pairwise([*positions(self.text.whole_words), len(self.text)]):
+            if (
+                end - start > 1
+                and (facts := word_facts(self.text.tokens[start].word)).is_english
+                and facts.percent_ordinary
+            ):
+                known |= span(start, end)
         for at in positions(self.text.all & ~known & ~union(kind.mask for kind in (*kinds, *needs))):
             if keys := kinds_named(self.text.tokens[at].term):
                 kinds.append(KindSpan(1 << at, dict.fromkeys(keys, 1), _NAME_WORD_STRENGTH))
@@ -247,8 +279,9 @@ class Annotation:
         facts = [mask for mask, phrase in self.phrases if phrase.role is Role.FACT]
         wishes = self.role(Role.ATTRIBUTE) if has_kind else 0
         needs = []
-        for need in find_needs(self._wording.words):
-            mask = union(self._mask(at, at + 1) for at in need.words)
+        starts = [*positions(self.text.whole_words), len(self.text)]
+        for need in find_needs([self.text.tokens[at].word for at in starts[:-1]]):
+            mask = union(span(starts[at], starts[at + 1]) for at in need.words)
             # "Vegan" is a wish if there is a kind to wish it of, and "phone number" does not ask for a phone shop.
             is_a_wish = (
                 mask & wishes and not mask & ~wishes & ~self.role(Role.CATEGORY) and need.topic is not Topic.GUIDE

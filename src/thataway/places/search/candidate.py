@@ -40,6 +40,8 @@ class Candidate:
     nearby_words: Mask = 0
     """The words that name an area, a street or a landmark close to it."""
     nearby_m: float = 0
+    is_eponym: bool = False
+    """Something next to it, such as a stop, is named after such a place with the query's words."""
     fact_words: Mask = 0
     """The words that its other tags have."""
     left_sites: Mask = 0
@@ -72,7 +74,7 @@ class Candidate:
 
     def is_whole(self, marks: Annotation) -> bool:
         """Whether its name is letter for letter all that the query asks for."""
-        return self.match.is_exact and not self.kind and not self.left & marks.core
+        return self.match.is_exact and not self.kind and not (self.left | self.nearby_words) & marks.core
 
     def lacks_the_towns_name(self, marks: Annotation) -> bool:
         """Whether the query reads like "Newport Golf Club", and this is only some golf club there."""

@@ -16,6 +16,9 @@ from thataway.places.search.reading import Reading
 from thataway.places.search.results import LANDMARK_PROMINENCE
 from thataway.places.search.text import hull
 from thataway.places.sources.osm.tagging import is_stop
+from thataway.places.vocabulary.categories import label
+from thataway.places.vocabulary.needs import Topic
+from thataway.places.vocabulary.weights import HINT
 
 FAR_FROM_BIAS_M = 50_000
 _NEXT_DOOR_M, _SAME_BLOCK_M = 60, 150
@@ -27,8 +30,10 @@ def doubts(
     best = ranking.candidates[0]
     name = place.name or "this"
     notices = [*_about_the_place(reading, best, name), *_about_where(reading, best, places, place, gazetteer)]
-    if _is_only_where(best, reading.marks) or (
-        ranking.probability < SURE_FROM and not _is_plain(best, reading.marks, notices)
+    if (
+        _is_only_where(best, reading.marks)
+        or best.features.get("left of its title")
+        or (ranking.probability < SURE_FROM and not _is_plain(best, reading.marks, notices))
     ):
         notices.append(unmatched(reading, best, name))
     return notices
@@ -56,7 +61,12 @@ def unmatched(reading: Reading, best: Candidate, name: str) -> Notice:
     text = reading.marks.text
     if left := best.words_left(reading.marks):
         return say.Unmatched(text.quote(left), name)
-    return say.ReadAsKind(text.quote(best.kind.mask)) if best.kind else say.MatchesInPart(name)
+    if not best.kind:
+        return say.MatchesInPart(name)
+    if best.kind.topic is Topic.GUIDE:
+        return say.ChosenFromTheMap()
+    key = max(best.record.categories, key=lambda key: best.kind.weights.get(key, 0) if best.kind else 0)
+    return say.ReadAsKind(text.quote(best.kind.mask), label(key.removeprefix(HINT)))
 
 
 def _about_the_place(reading: Reading, best: Candidate, name: str) -> Iterator[Notice]:
@@ -104,7 +114,7 @@ def _about_where(
             yield say.FarFromBias(place.label, gap_m / 1000)
     elif named and ((len({one.record.locality for one in places}) > 1 and not best.kind) or best.is_brand):
         yield say.FromEverywhere()
-    elif named and not _is_known(named):
+    elif named and not (_is_known(named) or _says_where(reading, best, named)):
         yield say.MaybeNamesake(place.label)
 
 
@@ -120,6 +130,12 @@ def _is_elsewhere(best: Candidate, address: Record) -> bool:
         and not is_on_it
         and distance_m > _NEXT_DOOR_M + best.record.radius_m
     )
+
+
+def _says_where(reading: Reading, best: Candidate, named: Record) -> bool:
+    """Whether other words than its name, or a town within that, agree with where it is."""
+    zones = (one.covered.zone for one in reading.mentions if one.covered and one.area.is_settlement)
+    return bool(best.nearby_words or best.address_words) or any(zone.gaps([named.point]) == [0] for zone in zones)
 
 
 def _is_known(record: Record) -> bool:

@@ -7,17 +7,22 @@ from thataway.core.place import Kind
 from thataway.places.areas import is_area
 from thataway.places.query import Query
 from thataway.places.search.annotation import Annotation
-from thataway.places.search.candidate import Candidate
+from thataway.places.search.candidate import FITS_FROM, Candidate
+from thataway.places.search.matching import NEARLY_WHOLE
 from thataway.places.search.mentions import Mention
 from thataway.places.search.scope import QueryAnchor
 from thataway.places.search.text import Mask, first, hull, positions, runs, span, union
-from thataway.places.sources.osm.tagging import is_stop
+from thataway.places.sources.osm.tagging import is_stop, main_tag
 from thataway.places.vocabulary.categories import main_kind
 from thataway.places.vocabulary.kinds import lineage
 from thataway.places.vocabulary.meanings import Role
 from thataway.places.vocabulary.needs import Topic
 
 type Features = dict[str, float]
+
+_NEXT_DOOR_M = 250
+_OWN_NAME = 0.85
+"""Below this lie former names, operators and descriptions."""
 
 
 class Featuriser:
@@ -33,13 +38,46 @@ class Featuriser:
         self._wishes = marks.role(Role.WISH, Role.ATTRIBUTE, Role.TIME)
         self._fillers = marks.role(Role.FILLER) & ~marks.minor & ~text.capitalised
         self._placed = union(mask for mask, _ in marks.placings)
+        self._word_parts = (later_parts := text.all & ~text.whole_words) | later_parts >> 1
         self._shared = {
             "query length": _damped(text.count(marks.core)),
             "query has no capitals": not text.capitalised >> 1,
+            "query has a plural kind": bool(marks.plurals),
+            "query has a need": bool(marks.implied),
             "query is unspaced": bool(text.characters),
         }
 
-    def features(self, candidate: Candidate) -> Features:
+    def describe(self, candidates: Sequence[Candidate]) -> None:
+        """Gives each its features."""
+        for candidate in candidates:
+            candidate.features = self._features(candidate)
+        self._rivals(candidates)
+
+    def _rivals(self, candidates: Sequence[Candidate]) -> None:
+        """How each name stands among the others that were found."""
+        named = [one for one in candidates if one.match.mask & ~one.scope.mask & self._plain]
+        whole = union(one.match.mask & ~one.match.loose for one in named if one.match.share >= NEARLY_WHOLE)
+        opening = union(one.match.mask & ~one.match.slips for one in named) & self._marks.proper & 1
+        for candidate in candidates:
+            left, weigh = candidate.left & self._plain, candidate.scope.matcher.weigh
+            candidate.features["left names another place"] = _damped(weigh(left & whole))
+            candidate.features["left opens another name"] = _damped(weigh(left & opening))
+        for candidate in named:
+            match, found = candidate.match, candidate.features
+            own = match.mask & ~candidate.scope.mask & self._plain
+            sharing = [one for one in named if not own & ~one.match.mask and one.record.id != match.record.id]
+            others = [one for one in sharing if not is_near(one, candidate)]
+            found["other names with its words"] = _damped(len({one.match.name for one in others} - {match.name}))
+            found["namesakes"] = _damped(len({one.point for one in others if one.match.name == match.name}))
+            found["neighbours with its words"] = _damped(
+                len({one.point for one in sharing} - {one.point for one in others})
+            )
+            found["lead in prominence"] = match.record.prominence - max(
+                (one.record.prominence for one in sharing), default=match.record.prominence
+            )
+            found["is alone with its words"] = (not others) * min(1, candidate.scope.matcher.weigh(own & ~match.loose))
+
+    def _features(self, candidate: Candidate) -> Features:
         found: Features = {f"is {candidate.interpretation}": 1, **self._shared}
         self._left_over(candidate, found)
         if candidate.area:
@@ -91,6 +129,9 @@ class Featuriser:
                 found["left of a title that is all"] = (
                     not subject & ~title & ~(scope.anchor.mask if scope.anchor else 0)
                 )
+        found["rarest word left"] = max([scope.matcher.weights[at] for at in positions(plain)], default=0)
+        found["left only parts of words"] = not left & ~self._word_parts
+        found["left only after the name"] = left & -left > match.mask & ~scope.mask > 0
         found["left digits"] = bool(left & text.digits)
         found["left first word"] = bool(left & subject & -subject)
         found["left first kind"] = bool(left & (kinds := marks.kind_words & subject) & -kinds)
@@ -139,9 +180,18 @@ class Featuriser:
             found["fit of the name's kind word"] = max(
                 (fit for kind, fit in fits if kind.mask & candidate.match.mask), default=0
             )
+            fitting = {
+                key
+                for kind, fit in fits
+                if fit >= FITS_FROM
+                for key in record.categories
+                if kind.weights.get(key) == fit
+            }
+            found["rarity of what fits"] = max(map(candidate.scope.matcher.rarity, fitting), default=0)
             main = list(lineage(main_kind(record.tags)))
             found["fit of its main kind"] = max((kind.fit(main) for kind, _ in fits), default=0)
         found["fact words"] = _damped(count(candidate.fact_words))
+        found["a neighbour is named after it"] = candidate.is_eponym
         found["nearby distance"] = _distance(candidate.nearby_m)
         found["address words"] = _damped(
             count(candidate.address_words & ~(town.mask if (town := candidate.scope.town) else 0))
@@ -169,7 +219,8 @@ class Featuriser:
             beyond_m = max(0, scope.bias.centre.distance_to(candidate.point) - (scope.bias.radius_m or 0))
             found["far from the bias"] = _distance(beyond_m / 3)
         else:
-            found["says nowhere"] = 1
+            found["says nowhere"] = not (scope.anchor or candidate.nearby_words or candidate.address_words)
+            found["says no town"] = 1
         found["in the region asked for"] = (
             bool(query.region_code) and query.region_code == candidate.record.locality.country_code
         )
@@ -187,6 +238,11 @@ class Featuriser:
             found["kind with name words"] = _damped(weigh(telling) * match.similarity)
             found["kind word in the name"] = _damped(weigh(own & marks.implied))
             found["kind with share of name"] = match.share * bool(telling)
+            found["kind with a minor name"] = (1 - match.name_weight) * bool(telling)
+            found["kind with a name that lacks a word"] = match.missing * bool(telling)
+            found["kind with words only alike"] = _damped(text.count(match.loose & telling))
+            found["kind with proper name words"] = _damped(text.count(telling & marks.proper))
+            found["kind with the town's name"] = bool(scope.town and match.mask & scope.town.own) * match.share
             return
         found["name exact"] = match.is_exact
         found["name exact and all"] = match.is_exact and not candidate.left & marks.core and bool(telling)
@@ -219,9 +275,16 @@ class Featuriser:
         opens = match.is_exact and bool(telling & (opening := marks.core & ~scope.mask) & -opening)
         found["opens with a whole name"] = opens * weigh(telling) / max(1, weigh(telling))
         found["opens with a brand"] = opens and candidate.is_brand
+        found["name is of a business"] = bool(main_tag(candidate.record.tags))
         found["name words"] = _damped(text.count(own & marks.core))
         found["name capitalised"] = text.count(own & self._capitals) / max(1, text.count(own & ~marks.minor))
         found["name is a minor one"] = 1 - match.name_weight
+        found["name is not its own"] = match.name_weight < _OWN_NAME
+        is_another_kind = own & marks.kind_words & ~candidate.kind_words & ~marks.implied
+        found["has only the name of the kind"] = bool(is_another_kind and candidate.record.categories) * (
+            1 - match.share
+        )
+        found["has only the name of a plural kind"] = bool(is_another_kind & marks.plurals)
         found["name is only kinds"] = not telling
         found["name is only the town"] = not own & ~marks.minor
         found["name is a plural kind"] = not telling and bool(own & marks.plurals)
@@ -275,6 +338,7 @@ class Featuriser:
 
     def _anchor(self, candidate: Candidate, anchor: QueryAnchor, found: Features) -> None:
         found["has an anchor"] = 1
+        found["anchor is a kind before the kind"] = not anchor.is_marked and not anchor.mask & ~self._marks.kind_words
         found["anchor marked"] = anchor.is_marked
         found["anchor near"] = anchor.is_near
         found["anchor distance"] = _distance(candidate.distance_m or 0)
@@ -288,6 +352,13 @@ class Featuriser:
         found["anchor weight"] = _damped(candidate.scope.matcher.weigh(anchor.mask))
         found["anchor is an area"] = match is None or is_area(match.record)
         if match:
+            found["anchor exact"] = match.is_exact
+            found["anchor name is a minor one"] = 1 - match.name_weight
+            found["anchor lacks a word"] = match.missing
+            found["anchor only alike"] = _damped(self._text.count(match.loose))
+            found["anchor reordered"] = match.is_reordered
+            far = (one for one in self._mentions if one.own & match.loose and not one.covered)
+            found["anchor is like a far area"] = max((max(0, one.evidence) for one in far), default=0)
             found["anchor prominence"] = match.record.prominence
             found["anchor is a street"] = match.record.kind is Kind.STREET or bool(match.number)
             found["anchor is a stop"] = is_stop(match.record.tags)
@@ -307,6 +378,10 @@ class Featuriser:
             found["area far from the bias"] = _distance(
                 max(0, query.bias.centre.distance_to(area.point) - area.radius_m) / 300
             )
+
+
+def is_near(one: Candidate, other: Candidate) -> bool:
+    return one.point.distance_to(other.point) <= _NEXT_DOOR_M
 
 
 def _earliness(mask: Mask, subject: Mask) -> float:

@@ -13,6 +13,7 @@ from thataway.core.notices import Notice, Several
 from thataway.core.place import Kind, Place
 from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY
 from thataway.places.search.answers import Result
+from thataway.places.search.candidate import Candidate
 from thataway.places.search.mentions import Mention
 from thataway.places.search.reading import Reading
 from thataway.places.search.searcher import Searcher
@@ -70,6 +71,8 @@ def _place_named(searcher: Searcher, reading: Reading, result: Result) -> AreaNe
     if is_area or isinstance(result.miss, InvalidArgument):
         return None
     where, bias = narrowest_area(reading), reading.query.bias
+    if where and result.best and _is_a_street_there(where, result.best, reading):
+        return None
     if anchor := searcher.given_anchor(reading):
         return _need(reading, Place.at(anchor.zone.centre, anchor.zone.name), 0)
     if where and where.area.is_settlement:
@@ -77,6 +80,13 @@ def _place_named(searcher: Searcher, reading: Reading, result: Result) -> AreaNe
         is_whole = town.covered and town.covered.wholly
         return _need(reading, searcher.gazetteer.place(where.area), 0 if is_whole else town.area.radius_m)
     return _need(reading, Place.at(bias.centre), bias.radius_m or _AROUND_A_BIAS_M) if bias else None
+
+
+def _is_a_street_there(where: Mention, best: Candidate, reading: Reading) -> bool:
+    """ "Boulder Book Store on Pearl" is not about the town of Pearl."""
+    words = best.address_words | best.nearby_words | (best.scope.anchor.mask if best.scope.anchor else 0)
+    zones = (one.covered.zone for one in reading.mentions if one.covered and not one.own & where.own)
+    return not where.covered and bool(words & where.own) and any(zone.gaps([best.point]) == [0] for zone in zones)
 
 
 def narrowest_area(reading: Reading) -> Mention | None:

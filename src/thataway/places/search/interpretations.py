@@ -4,21 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import chain
+from operator import itemgetter
 
 from thataway.places.record import Record
 from thataway.places.search.accounting import Accountant, says_where
 from thataway.places.search.anchors import AnchorFinder
 from thataway.places.search.annotation import KindSpan
 from thataway.places.search.candidate import Candidate, Interpretation
-from thataway.places.search.kinds import Lister, Listing, is_in_country
+from thataway.places.search.kinds import Lister, Listing, is_in_country, tiers
 from thataway.places.search.matching import NameMatch
 from thataway.places.search.mentions import Mention
 from thataway.places.search.presenting import naming
 from thataway.places.search.reading import Reading
 from thataway.places.search.retrieval import Retriever
-from thataway.places.search.rules import is_incidental, without_next_towns
+from thataway.places.search.rules import is_incidental, without_next_towns, without_other_streets
 from thataway.places.search.scope import Scope
-from thataway.places.search.text import Mask, first
+from thataway.places.search.text import Mask, first, union
 from thataway.places.search.trace import Trace
 from thataway.places.vocabulary.needs import Topic
 
@@ -54,7 +55,7 @@ class Interpreter:
         self._accountant = Accountant(self._reading, [one for one in found.matches if one.mask & found.subject])
         yield from self.named(scope, found.matches)
         yield from self.of_kinds(scope, found.matches)
-        for anchor in AnchorFinder(marks, scope, naming(self._query), self._now).anchors(found.matches, quarters):
+        for anchor in AnchorFinder(marks, scope, quarters, naming(self._query), self._now).anchors(found.matches):
             yield from self.beside(replace(scope, anchor=anchor), found.matches)
 
     def beside(self, scope: Scope, matches: Sequence[NameMatch]) -> Iterator[Candidate]:
@@ -68,6 +69,7 @@ class Interpreter:
             near.whole_names()
             if anchor.is_marked and not near.exact:
                 near.any_words(near.subject, anchor.zone.box(_CLOSE_BY_M))
+                near.branches(matches)
         known = {(match.record.id, match.number) for match in near.matches}
         near.matches += [
             scope.matcher.match(match.record, marks.text.all & ~taken)
@@ -95,10 +97,17 @@ class Interpreter:
         marks, town = self._marks, scope.town
         subject = marks.core & ~scope.mask
         telling = marks.text.all & ~scope.mask | (town.own if town and not scope.anchor else 0)
-        matches = [match for match in matches if match.mask & telling and not is_incidental(match, marks, subject)]
+        mapped = union(kind.mask for kind in marks.kinds if any(map(scope.matcher.frequency, next(tiers(kind), ()))))
+        matches = [
+            match for match in matches if match.mask & telling and not is_incidental(match, marks, subject, mapped)
+        ]
         least = _WORTH_SCORING * max((match.worth for match in matches), default=0)
-        matches.sort(key=lambda match: -match.worth - match.record.prominence / 2)
-        for match in without_next_towns(matches, scope.town_zone)[: _MOST_NAMED + self._query.limit]:
+        most = _MOST_NAMED + self._query.limit
+        if scope.origin and len(matches) > most:
+            gaps = scope.origin.gaps([match.record.point for match in matches])
+            matches = [match for _, match in sorted(zip(gaps, matches, strict=True), key=itemgetter(0))]
+        matches.sort(key=lambda match: -round(match.worth + match.record.prominence / 2, 1 if scope.origin else 3))
+        for match in without_other_streets(without_next_towns(matches, scope.town_zone))[:most]:
             if town and not is_in_country(match.record, town.area.country_code, scope.town_zone):
                 continue
             one = self._accountant.candidate(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from thataway.core.geo import Box
 from thataway.places.folding import fold
+from thataway.places.gazetteer.area import Level
 from thataway.places.language import load_table
 from thataway.places.record import Record
 from thataway.places.sameness import same_place
@@ -208,5 +209,6 @@ def _remoteness(gap_m: float, hit: Hit, origin: Zone) -> float:
 def _standing(hit: Hit, zone: Zone) -> float:
     remoteness = zone.centre.distance_to(hit.point) / (1 + zone.radius_m)
     # Round a quarter that is mapped as a point, the edge is a guess, and the middle is safer.
-    weight = _CENTRAL_WEIGHT if zone.outline or zone.area else _GUESSED_EDGE_WEIGHT
+    is_town = zone.area is not None and zone.area.level is not Level.DISTRICT
+    weight = _CENTRAL_WEIGHT if zone.outline or is_town else _GUESSED_EDGE_WEIGHT
     return hit.prominence - weight * float(min(1.0, remoteness) ** 0.5)

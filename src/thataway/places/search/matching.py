@@ -5,7 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -15,7 +16,7 @@ from thataway.places.folding import fold
 from thataway.places.name_words import kinds_named, likeness, name_terms, variants
 from thataway.places.record import Record
 from thataway.places.search.annotation import Annotation
-from thataway.places.search.text import Mask, hull, positions, union
+from thataway.places.search.text import SPACE, Mask, hull, positions, union
 from thataway.places.source import PlaceSource
 from thataway.places.terms import MINOR, STREET_TYPES, keys_of
 
@@ -75,7 +76,7 @@ class Matcher:
     def __init__(self, marks: Annotation, sources: Sequence[PlaceSource], subject: Mask) -> None:
         """`subject` are the words that may all be one name."""
         self._marks, self._text = marks, marks.text
-        self.frequency = sources[0].frequency if len(sources) == 1 else partial(_total_frequency, sources)
+        self.frequency = sources[0].frequency if len(sources) == 1 else cache(partial(_total_frequency, sources))
         self._size = _RARE + sum(source.size for source in sources)
         self._weights: dict[str, float] = {}
         self._sums: dict[Mask, float] = {}
@@ -94,7 +95,14 @@ class Matcher:
                 self._tokens_with[key] += [at] * (not placed_centres >> at & 1)
             self.unknown |= is_unknown << at
             self.weights.append(min(self.weight(term), _GENERIC_WEIGHT if is_wording else 1))
-        self._handles = frozenset(self._tokens_with)
+        self.glued = {
+            one.term + other.term: at
+            for at, (one, other) in enumerate(pairwise(marks.text.tokens))
+            if other.gap == SPACE and (one.term + other.term).isalpha() and not marks.text.characters >> at & 3
+        }
+        """Each two words as one, as "Green Mount" is written in "Greenmount", with the position of the first."""
+        self._handles = frozenset([*self._tokens_with, *self.glued])
+        self._terms = frozenset(token.term for token in marks.text.tokens)
         self._subject = subject = hull(subject)
         self.subject_key = key = "".join([marks.text.tokens[at].word for at in positions(subject)])
         self._key_lengths = range(len(key) - 1, len(key) + 2) if len(key) >= _ONE_SLIP_FROM and key.isascii() else ()
@@ -135,6 +143,7 @@ class Matcher:
             elif handles.isdisjoint(self._handles):
                 continue
             else:
+                terms = self._recut(terms)
                 links = [self._linked(term) for term in terms]
                 linked = union([1 << at for some in links for _, at, _ in some]) & allowed
                 if not linked or (
@@ -148,6 +157,18 @@ class Matcher:
                 best = found
         best.other_names = other_names
         return best
+
+    def _recut(self, terms: Sequence[str]) -> Sequence[str]:
+        """A name's terms, written together or apart as the query has them."""
+        recut: list[str] = []
+        for term in terms:
+            if (at := self.glued.get(term)) is not None:
+                recut += [token.term for token in self._text.tokens[at : at + 2]]
+            elif recut and recut[-1] + term in self._terms and term.isascii() and term.isalpha():
+                recut[-1] += term
+            else:
+                recut.append(term)
+        return recut
 
     def _misspelt(self, key: str, allowed: Mask) -> Mask:
         """The subject, if it is one slip from a whole name, however the words of either are cut."""

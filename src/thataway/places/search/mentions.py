@@ -26,7 +26,10 @@ _REGIONS = {
     for name, (lat, lng, km) in _TABLE["regions"].items()
 }
 _CODES = frozenset({Naming.CODE, Naming.QUALIFIER, Naming.AIRPORT})
+_WRITTEN_IN_CHARACTERS = frozenset({"CN", "TW", "HK", "MO", "JP", "KR", "KP"})
 _APOSTROPHE = re.compile("['’]")
+# Two small letters or hiragana, or any one character of another script.
+_FRAGMENT = re.compile("(?![A-Z]+$)[ -~ぁ-ゖ]{1,2}|[^ -~]")
 _LONGEST_NAME, _NAMESAKES_TRIED, _NAMESAKES_ALONE = 7, 40, 12
 _SIZEABLE = 15_000
 # On the gazetteer's scale, where 0.1 is worth ten times the people.
@@ -85,6 +88,8 @@ class MentionReader:
         self._preference = Preference(query.bias, query.region_code)
         self._compass = marks.word("compass")
         self._leads, self._trailers = marks.role(Role.IN, Role.NEAR), marks.role(Role.AFTER_NEAR) | marks.case_endings
+        ends = (marks.text.commas | 1 << len(marks.text)) >> 1
+        self._street_ends = marks.street_words & ends & marks.text.whole_words & ~marks.text.commas & ~marks.kind_words
         self._inflected = 0
         self._names = dict(self._named())
         self._qualifiers = {
@@ -109,7 +114,9 @@ class MentionReader:
         found = [one for mask, matches in names if (one := self._mention(mask, matches))]
         if not any(one.covered or one.is_credible for one in found):
             found += self._misspelt()
-        kept = [one for one in found if not any(_swallows(other, one) for other in found)]
+        # The "City" of "Boulder city hall" need not belong to the town.
+        whole = [one for one in found if not any(_cuts_into(one.own, mask) for mask, _ in self._marks.phrases)]
+        kept = [one for one in found if not any(_swallows(other, one) for other in whole)]
         return sorted(kept, key=lambda one: -one.evidence - _INSTALLED_BONUS * bool(one.covered))
 
     def _named(self) -> Iterator[tuple[Mask, Sequence[Match]]]:
@@ -122,7 +129,10 @@ class MentionReader:
                 phrase += f" {token.word}" if phrase and token.gap else token.word
                 is_word_end = end == len(text) or text.tokens[end].word
                 if is_word_end and (matches := (*_REGIONS.get(phrase, ()), *named(phrase))):
-                    yield span(start, end), matches[:_NAMESAKES_TRIED]
+                    yield (
+                        span(start, end),
+                        (matches if phrase.isascii() else self._with_namesakes(matches))[:_NAMESAKES_TRIED],
+                    )
             if (
                 text.tokens[start].word.isascii()
                 and not named(text.tokens[start].word)
@@ -130,6 +140,18 @@ class MentionReader:
             ):
                 self._inflected |= 1 << start
                 yield 1 << start, inflected
+
+    def _with_namesakes(self, matches: Sequence[Match]) -> Sequence[Match]:
+        """A name in characters that only spells out a sound fits every town of that name, though one alone lists it."""
+        area, quality, naming = matches[0]
+        if not area.is_settlement or area.country_code in _WRITTEN_IN_CHARACTERS:
+            return matches
+        known = {match.area for match in matches}
+        namesakes = (one.area for one in self._gazetteer.named(fold(area.name)) if one.naming is Naming.OWN)
+        larger = [
+            one for one in namesakes if one.is_settlement and one.population > area.population and one not in known
+        ]
+        return [*(Match(one, quality, naming) for one in larger), *matches]
 
     def _uninflected(self, at: int) -> list[Match]:
         """The town of "в Минске", "Helsingissä" or "Ankara'da"."""
@@ -163,6 +185,8 @@ class MentionReader:
         is_wording = not own & marks.core & ~marks.kind_words
         if is_wording and not (own & text.capitalised or follows_comma or own == text.all):
             return None
+        if own << 1 & ~own & self._street_ends:
+            return None  # "Cardiff Road"
         if not (namesakes := self._namesakes(own, matches, is_vouched=follows_comma or is_led)):
             return None
         chosen, covered = self._choose(namesakes)
@@ -239,7 +263,7 @@ class MentionReader:
         if match.naming in _CODES:
             is_code = (typed.isupper() and (match.area.is_settlement or not own & 1)) or bool(own & self._text.commas)
             return match.quality * (is_code and (match.naming is Naming.CODE or bool(own & self._text.commas)))
-        is_fragment = len(typed) <= (2 if typed.isascii() else 1) and not typed.isupper()
+        is_fragment = bool(_FRAGMENT.fullmatch(typed))
         return match.quality * (not is_fragment and (is_vouched or match.quality >= BELIEVABLE_QUALITY))
 
     def _choose(self, namesakes: Sequence[_Namesake]) -> tuple[_Namesake, Covered | None]:
@@ -270,6 +294,10 @@ def _large_enough(named: Sequence[Match]) -> list[Match]:
     ]
 
 
+def _cuts_into(own: Mask, phrase: Mask) -> bool:
+    return bool(own & phrase and own & ~phrase and phrase & ~own)
+
+
 def _swallows(longer: Mention, shorter: Mention) -> bool:
     if shorter.own & ~longer.own == 0 and shorter.own != longer.own:
         return longer.quality >= BELIEVABLE_QUALITY and (
@@ -280,5 +308,5 @@ def _swallows(longer: Mention, shorter: Mention) -> bool:
         is_qualifier
         and not longer.is_in_a_name
         and not shorter.area.is_settlement
-        and longer.area.prominence >= _CREDIBLE - _CUE / 2
+        and (longer.area.prominence >= _CREDIBLE - _CUE / 2 or bool(longer.covered and not longer.area.is_settlement))
     )

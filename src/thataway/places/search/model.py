@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
 from operator import mul
 from typing import Any, Self
 
@@ -45,15 +46,12 @@ class RankingModel:
         return scores
 
     def vectors(self, features: Sequence[Mapping[str, float]]) -> Array:
-        columns, width = self.columns, len(self.columns)
-        cells = {
-            row * width + columns[name]: value
-            for row, found in enumerate(features)
-            for name, value in found.items()
-            if value and name in columns
-        }
-        vectors = np.zeros((len(features), width))
-        vectors.put(list(cells), list(cells.values()))
+        columns = self.columns
+        # A feature that the model lacks goes to a spare column.
+        padded, spare = np.zeros((len(features), len(columns) + 1)), repeat(len(columns))
+        for row, found in zip(padded, features, strict=True):
+            row.put(list(map(columns.get, found, spare)), np.fromiter(found.values(), float, len(found)))
+        vectors = padded[:, :-1]
         vectors[:, columns[CONSTANT]] = 1
         return vectors
 

@@ -88,7 +88,12 @@ class MatchesInPart(Notice):
 
 class ReadAsKind(Notice):
     text: str
-    for_model = '"{text}" was read as a kind of place, so these may not be what is meant.'
+    kind: str
+    for_model = '"{text}" was read as a kind of place ({kind}). Whether each one meets the need is not recorded.'
+
+
+class ChosenFromTheMap(Notice):
+    for_model = "These are chosen by kind and by what the map records of their fame, not by reviews."
 
 
 class NothingCalled(Notice):

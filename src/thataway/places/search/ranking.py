@@ -6,14 +6,13 @@ from typing import NamedTuple
 from thataway.places.search.candidate import Candidate, Interpretation
 from thataway.places.search.model import RankingModel, log_odds, shares
 
-ANSWERS_FROM = 0.35
+ANSWERS_FROM = 0.38
 """Below this probability, a search gives nothing."""
 SURE_FROM = 0.94
 """Below this, it says what is doubtful."""
-ACTS_FROM = 0.7
+ACTS_FROM = 0.75
 """Below this probability of being the one place meant, a tool that acts on one place fails."""
 
-_RENAMES_FROM = 0.6
 _SAME_SITE_M = 60
 _NEGLIGIBLE = 1e-4
 _CONTENDERS = 4
@@ -21,6 +20,16 @@ _CONTENDERS = 4
 _ALSO_TELLING = (
     *("accounts for all", "name exact and all", "left share", "kind lead", "kind is plural", "kind is implied"),
     *("kind has one place", "kind fit", "query length", "says nowhere", "stop"),
+    *("kind with name words", "kind with proper name words", "is alone with its words", "word replaced", "is area"),
+    *(
+        "name share",
+        "left of its title",
+        "left of a title that is all",
+        "has an anchor",
+        "prominence",
+        "name is not its own",
+        "street",
+    ),
 )
 
 
@@ -36,9 +45,7 @@ class Ranking(NamedTuple):
 
     @property
     def is_a_miss(self) -> bool:
-        """Where the query is a title, a place that lacks some of its words must be likelier than others need be."""
-        is_renamed = self.candidates and self.candidates[0].features.get("left of a title that is all")
-        return self.probability < (_RENAMES_FROM if is_renamed else ANSWERS_FROM)
+        return self.probability < ANSWERS_FROM
 
 
 def rank(candidates: Sequence[Candidate], model: RankingModel) -> Ranking:
@@ -74,6 +81,9 @@ def is_namesake(one: Candidate, other: Candidate) -> bool:
 
 
 def _agree(one: Candidate, other: Candidate) -> bool:
+    """Whether `one` is a right answer if the query means what `other` takes it to."""
     if one.listing and other.listing:
-        return not one.listing.keys.isdisjoint(other.record.categories) and one.scope is other.scope
+        is_as_full = not one.left & ~other.left and not other.features.get("kind is in a title")
+        if is_as_full and one.scope is other.scope and not other.listing.keys.isdisjoint(one.record.categories):
+            return True
     return is_same_site(one, other) or (is_namesake(one, other) and one.scope is other.scope and not one.area)

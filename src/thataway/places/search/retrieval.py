@@ -22,10 +22,10 @@ from thataway.places.terms import keys_of
 _MOST_KEYS, _MOST_HITS = 6, 40
 _NAMESAKES, _STREET_PIECES, _PARTIAL, _BESIDE_EXACT = 3, 10, 10, 4
 _RINGS_M = (400, 2_000, 8_000)
-_NAMED_AFTER_M = 500
-_MOST_MISSPELT, _MOST_SOURCES = 2, 4
+_NAMED_AFTER_M, _SHORTEST_HALF = 500, 3
+_MOST_MISSPELT, _MOST_RARE, _MOST_SOURCES = 2, 2, 4
 _NEARNESS_HALVES_AT_M = 1_500
-_EXTRA_TERM_COST = 0.03
+_EXTRA_TERM_COST, _TOWN_WORD = 0.03, 0.3
 
 
 class Retriever:
@@ -83,10 +83,16 @@ class Retriever:
         for part in (*placings[:2], *marks.alternatives, words & ~hull(union(placings)) if placings else 0):
             if part & self.subject & ~marks.kind_words and self.subject & ~part:
                 self.any_words(part)
-        if marks.numbers and not any(match.number and match.is_exact for match in self.matches):
+        streets = (match for match in self.matches if match.record.kind in (Kind.STREET, Kind.ADDRESS))
+        if marks.numbers and not any(match.number and match.is_exact for match in streets):
             self.any_words(self.subject, kinds=[Kind.STREET])
+        elif street_words := marks.street_words & self.subject & ~union(match.mask for match in streets):
+            self.any_words((street_words | marks.text.beside(street_words)) & self.subject, kinds=[Kind.STREET])
+        self.rare_words()
         self.misspelt()
         self.derived()
+        if scope.origin:
+            self.branches(self.matches)
 
     def _is_unrivalled(self, exact: NameMatch) -> bool:
         """One word may be a shop's whole name, and yet mean a landmark that has it too."""
@@ -105,6 +111,29 @@ class Retriever:
         for turn, source in enumerate(sources if groups else ()):
             self._add(source.best(groups, box or self._box, _BESIDE_EXACT if turn else most, kinds), groups)
 
+    def rare_words(self) -> None:
+        """Places with a telling word that the others have crowded out."""
+        marks, matcher = self._marks, self._matcher
+        telling = self.subject & (marks.proper | marks.text.capitalised) & ~marks.kind_words
+        left = telling & ~union(match.mask & ~match.loose for match in self.matches)
+        for at in sorted(positions(left), key=lambda at: -matcher.weights[at])[:_MOST_RARE]:
+            if self.subject != 1 << at and not matcher.unknown >> at & 1:
+                term = marks.text.tokens[at].term
+                groups = [{term: float(len(marks.text))}, *self._groups(self.subject & ~(1 << at))]
+                for source in self.scope.sources:
+                    if source.frequency(term):
+                        self._add(source.best(groups, self._box, _NAMESAKES), groups)
+
+    def branches(self, matches: Sequence[NameMatch]) -> None:
+        """The nearest bearers of a name that the query has only in part, or misspelt."""
+        named = (
+            one for one in matches if one.share >= NEARLY_WHOLE and one.mask & self.subject & ~self._marks.kind_words
+        )
+        if best := max(named, key=lambda one: self._matcher.weigh(one.mask & self.subject), default=None):
+            keys = keys_of(best.name)
+            if not best.is_exact and max(self._matcher.frequency(WHOLE_NAME + key) for key in keys) > 1:
+                self._add(self._nearest(Wanted(keys=keys))[: self._limit], best.name)
+
     def of_kind(self, keys: Collection[str], mask: Mask) -> Iterator[Record]:
         """The places of a kind that have most of these words, in their names or as further kinds."""
         groups = [*self._groups(mask), dict.fromkeys(keys, float(mask.bit_count()))]
@@ -118,8 +147,12 @@ class Retriever:
         groups = {}
         for at in positions(mask):
             term, weight = marks.text.tokens[at].term, matcher.weights[at]
+            weight *= _TOWN_WORD if self.scope.mask >> at & 1 else 1
             groups[at] = {other: like * min(weight, matcher.rarity(other)) for other, like in variants(term)}
             groups[at][term] = weight
+        for term, at in matcher.glued.items():
+            if (mask & self.subject) >> at & 3 == 3 and matcher.frequency(term):
+                groups[at][term] = matcher.weigh(3 << at)
         for kind in marks.kinds:
             if overlap := kind.mask & mask:
                 group, weight = groups[first(overlap)], matcher.weights[first(overlap)] * NEARLY_WHOLE
@@ -138,6 +171,8 @@ class Retriever:
         suspects = [at for at in positions(unknown & self._marks.proper) if slips_allowed(tokens[at].term)]
         known = {tokens[at].term for at in positions(self.subject & ~matcher.unknown & ~self._marks.kind_words)}
         for at in suspects[:_MOST_MISSPELT]:
+            for halves in self._halves(tokens[at].term):
+                self._add(self._find(Wanted(terms=halves))[:_NAMESAKES], halves)
             wanted = Wanted(terms=[tokens[at].term], slips=1)
             hits = self._find(wanted)
             if len(hits) > _BESIDE_EXACT:
@@ -146,6 +181,11 @@ class Retriever:
             self._add(hits[: self._limit], wanted)
         if (unknown or self.subject & self._marks.proper) and self._marks.text.count(self.subject) <= _BESIDE_EXACT:
             self._add(self._find(Wanted(keys=[matcher.subject_key], slips=1))[: self._limit], matcher.subject_key)
+
+    def _halves(self, term: str) -> list[tuple[str, str]]:
+        """The two known words that an unknown one may be made of."""
+        cuts = ((term[:at], term[at:]) for at in range(_SHORTEST_HALF, len(term) - _SHORTEST_HALF + 1))
+        return [halves for halves in cuts if all(map(self._matcher.frequency, halves))][:1]
 
     def derived(self) -> None:
         """Street corners, and what a stop or a sign is named after."""

@@ -21,6 +21,7 @@ _PLAINLY_NAMED, _EVERYDAY = 0.9, 0.7
 # What a mapped place is worth against a far town of the same name, on that scale.
 _LOCAL_BASE, _LOCAL_WEIGHT, _LOCAL_NEAR_BIAS, _NEAR_BIAS_M = 0.25, 0.65, 0.25, 30_000
 _CITY_M = 8_000
+_TRANSLATED = 0.97
 _NAMED_AFTER_TOWNS = ("public_transport/station", "aeroway/aerodrome")
 
 
@@ -48,7 +49,12 @@ def _gives_way(candidate: Candidate, named: Candidate, marks: Annotation) -> boo
         is_near = named.scope.bias is not None and named.scope.bias.centre.distance_to(record.point) <= _NEAR_BIAS_M
         worth = _LOCAL_BASE + _LOCAL_WEIGHT * record.prominence + _LOCAL_NEAR_BIAS * is_near
         is_slighter = not area.covered and area.score < worth
-        return is_slighter or bool(is_its_quarter and (candidate.left & match.mask or area.quality < _PLAINLY_NAMED))
+        comes_first = match.mask < area.own & -area.own and match.mask & (match.mask - 1)  # "River View California"
+        return (
+            is_slighter
+            or bool(comes_first)
+            or bool(is_its_quarter and (candidate.left & match.mask or area.quality < _PLAINLY_NAMED))
+        )
     if candidate.interpretation is Interpretation.ADDRESS:
         return not (match.mask | named.kind_words) & ~candidate.left
     if named.kind or match.name_weight < _PLAINLY_NAMED or is_stop(record.tags):
@@ -145,7 +151,7 @@ def _is_the_anchor(candidate: Candidate, reading: Reading) -> bool:
     named = match.mask & ~(town.mask if town else 0) if not candidate.kind or match.share >= NEARLY_WHOLE else 0
     for stretch, is_near in marks.placings:
         outside = marks.core & ~stretch & ~candidate.scope.mask
-        is_inside = any(mask and not mask & ~stretch for mask in (named, candidate.kind.mask if candidate.kind else 0))
+        is_inside = any(mask & -mask & stretch for mask in (named, candidate.kind.mask if candidate.kind else 0))
         if (
             is_near
             and is_inside
@@ -156,12 +162,12 @@ def _is_the_anchor(candidate: Candidate, reading: Reading) -> bool:
     return False
 
 
-def is_incidental(match: NameMatch, marks: Annotation, subject: Mask) -> bool:
-    """Whether a part of a name only happens to be in the query."""
+def is_incidental(match: NameMatch, marks: Annotation, subject: Mask, mapped_kinds: Mask) -> bool:
+    """Whether a part of a name only happens to be in the query. The map has places of the `mapped_kinds`."""
     record, text = match.record, marks.text
     if match.is_exact:
         return False
-    if not match.mask & marks.core & ~marks.kind_words & ~marks.word("compass"):
+    if not match.mask & marks.core & ~mapped_kinds & ~marks.word("compass"):
         # "Cafes" does not ask for the Café Royal, nor "Central Park" for the Central Park Deli.
         is_bare = (
             not subject & ~marks.kind_words and not subject & marks.implied & ~marks.role(Role.CATEGORY) & ~marks.guides
@@ -174,6 +180,14 @@ def is_incidental(match: NameMatch, marks: Annotation, subject: Mask) -> bool:
     if is_stop(record.tags):
         return match.share < _TELLING_WORD or (match.share < NEARLY_WHOLE and not kind_mask(marks, record))
     return bool(match.slips) and record.kind is Kind.STREET and not match.number and match.missing > 0
+
+
+def without_other_streets(matches: list[NameMatch]) -> list[NameMatch]:
+    """A house on the street of that name goes before one on a street that is also called so."""
+    found = [match for match in matches if match.number and not match.approximate and not match.missing]
+    own = {match.mask for match in found if match.name_weight >= _TRANSLATED}
+    others = {id(match) for match in found if match.mask in own and match.name_weight < _TRANSLATED}
+    return [match for match in matches if id(match) not in others]
 
 
 def without_next_towns(matches: list[NameMatch], town: Zone | None) -> list[NameMatch]:

@@ -69,9 +69,7 @@ class Searcher:
         return self.answerer.answer(reading, self.ranking(reading, self.candidates(reading, trace), trace))
 
     def ranking(self, reading: Reading, candidates: Sequence[Candidate], trace: Trace) -> Ranking:
-        featuriser = Featuriser(reading.query, reading.marks, reading.mentions)
-        for candidate in candidates:
-            candidate.features = featuriser.features(candidate)
+        Featuriser(reading.query, reading.marks, reading.mentions).describe(candidates)
         ranking = rank(candidates, self.model)
         for candidate in ranking.candidates[:_MOST_EXPLAINED]:
             trace.note("rank", _Explained(candidate, self.model))

@@ -1,9 +1,11 @@
 """A query as a row of tokens. A set of tokens is a `Mask`: an integer with one bit for each."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import accumulate, pairwise
+from operator import or_
 from typing import NamedTuple
 
 from thataway.places.folding import fold
@@ -16,6 +18,8 @@ COMMA, AMPERSAND, SPACE, NO_GAP = ",", "&", " ", ""
 MOST_TOKENS = 80
 
 _PIECES_REMEMBERED = 20_000
+# "Gare d'Ebisu", "Museo dell'Opera".
+_ELIDED = re.compile(r"\b(?:[dl]|(?:d[ae]|a|ne|su)ll)['’](?=\w{3})")
 _PIECES = re.compile(r"([,;\n，、；،()（）?!？]| [-–—|] )|([&@]|(?<!\b[Cc])/)|([^\s,;，、；،()（）?!？&/@]+)")
 
 
@@ -37,10 +41,7 @@ def span(start: int, end: int) -> Mask:
 
 
 def union(masks: Iterable[Mask]) -> Mask:
-    joined = 0
-    for mask in masks:
-        joined |= mask
-    return joined
+    return reduce(or_, masks, 0)
 
 
 def first(mask: Mask) -> int:
@@ -52,10 +53,9 @@ def hull(mask: Mask) -> Mask:
     return (1 << mask.bit_length()) - (mask & -mask) if mask else 0
 
 
-def positions(mask: Mask) -> Iterator[int]:
-    while mask:
-        yield (mask & -mask).bit_length() - 1
-        mask &= mask - 1
+@lru_cache(_PIECES_REMEMBERED)
+def positions(mask: Mask) -> Sequence[int]:
+    return tuple([at for at in range(mask.bit_length()) if mask >> at & 1])
 
 
 def runs(mask: Mask) -> Iterator[Mask]:
@@ -70,7 +70,9 @@ class Text:
     def __init__(self, typed: str, cuts: Sequence[int] = ()) -> None:
         """A token also ends at each character position in `cuts`."""
         self.typed = typed
-        self.tokens = tokens = list(_tokens(typed, cuts))[:MOST_TOKENS]
+        elisions = [found.span() for found in _ELIDED.finditer(typed)]
+        self.tokens = tokens = list(_tokens(typed, sorted({*cuts, *(end for _, end in elisions)})))[:MOST_TOKENS]
+        self.elided = union(self.between(*elision) for elision in elisions)
         self.all = span(0, len(tokens))
         self.commas = self.characters = self.capitalised = self.acronyms = self.digits = 0
         """`commas` are the tokens that follow one."""
@@ -80,6 +82,11 @@ class Text:
             self.capitalised |= typed[start].isupper() << at
             self.acronyms |= (len(term) > 1 and typed[start:end].isupper()) << at
             self.digits |= (term.isdigit() and not word.isalpha()) << at
+        joined = sum((token.gap == AMPERSAND) << at for at, token in enumerate(tokens))
+        letters = sum((token.end - token.start == 1) << at for at, token in enumerate(tokens)) & self.capitalised
+        self.initials = (second := joined & letters & letters << 1) | second >> 1
+        """As in "V&A"."""
+        self.acronyms |= self.initials
         self.whole_words = sum(bool(token.word) << at for at, token in enumerate(tokens))
 
     def __len__(self) -> int:
@@ -109,13 +116,9 @@ class Text:
         return sum(1 << at for at, token in enumerate(self.tokens) if token.word in words)
 
     def word_starts(self, words: Sequence[str]) -> list[int]:
-        """The token at which each word of another cutting of the same letters starts, and then the end."""
-        offsets = accumulate((len(token.word) for token in self.tokens), initial=0)
-        token_at = {offset: at for at, offset in enumerate(offsets)}
-        starts = [0]
-        for offset in accumulate(map(len, words)):
-            starts.append(token_at.get(offset, starts[-1]))
-        return starts
+        """The token in which each word of another cutting of the same letters starts, and then the end."""
+        offsets = list(accumulate((len(token.word) for token in self.tokens), initial=0))
+        return [bisect_right(offsets, offset) - 1 for offset in accumulate(map(len, words), initial=0)]
 
 
 def _tokens(typed: str, cuts: Sequence[int]) -> Iterator[Token]:

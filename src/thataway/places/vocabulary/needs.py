@@ -12,7 +12,7 @@ from thataway.places.vocabulary.meanings import Role
 from thataway.places.vocabulary.need_tables import CLASS, NeedEntry, Topic, need_tables
 from thataway.places.vocabulary.tables import ENGLISH
 from thataway.places.vocabulary.weights import Weights, fit, parse_weights, widened, with_fallbacks
-from thataway.places.word_list import word_facts
+from thataway.places.word_list import glosses_of, word_facts
 
 __all__ = ["Need", "Topic", "find_needs", "fit", "with_fallbacks"]
 
@@ -48,21 +48,18 @@ class _Occurrence(NamedTuple):
     end: int
     offset: int = 0
     """Tells apart the parts of one word."""
+    is_glossed: bool = False
+    """It is only the word's English gloss that is listed."""
 
 
 def find_needs(words: Sequence[str]) -> list[Need]:
     """From the left. Needs may overlap, but parts of longer ones are left out, and weak ones beside strong ones."""
-    if all(word.isascii() and not need_tables().meanings_of(word) for word in words):
-        return []
     occurrences: defaultdict[str, list[_Occurrence]] = defaultdict(list)
     for stem, occurrence in _occurrences(words):
         occurrences[stem].append(occurrence)
-    entries = need_tables().entries
-    if entries.keys().isdisjoint(occurrences):
-        return []
     found: defaultdict[frozenset[_Occurrence], list[NeedEntry]] = defaultdict(list)
     for stem in sorted(occurrences):
-        for entry in entries.get(stem, ()):
+        for entry in need_tables().entries_under(stem):
             if all(other in occurrences for other in entry.stems):
                 for placement in _placements(entry, occurrences, words):
                     if not _is_false_friend(entry, min(placement).start, words, occurrences):
@@ -70,9 +67,13 @@ def find_needs(words: Sequence[str]) -> list[Need]:
     if not found:
         return []
     longest = [placement for placement in found if not any(placement < other for other in found)]
-    longest = [placement for placement in longest if not all(one.is_weak for one in found[placement])] or longest
+    longest = [placement for placement in longest if not _is_weak(placement, found[placement])] or longest
     needs = {need[:2]: need for need in (_need(placement, found[placement], words) for placement in longest)}
     return [need for _, need in sorted(needs.items()) if not any(_narrows(other, need) for other in needs.values())]
+
+
+def _is_weak(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry]) -> bool:
+    return all(entry.is_weak for entry in entries) or any(one.is_glossed for one in placement)
 
 
 def _is_false_friend(
@@ -103,11 +104,27 @@ def _occurrences(words: Sequence[str]) -> Iterator[tuple[str, _Occurrence]]:
             for at, word in run:
                 for part, stems in enumerate(tables.meanings_of(word)):
                     yield from ((stem, _Occurrence(at, at + 1, part)) for stem in stems)
+                yield from ((stem, _Occurrence(at, at + 1, is_glossed=True)) for stem in _glossed_stems(word))
         else:
             characters = [(at, character) for at, word in run for character in word]
             for start, end, meanings in tables.meanings_in("".join(character for _, character in characters)):
                 occurrence = _Occurrence(characters[start][0], characters[end - 1][0] + 1, start)
                 yield from ((stem, occurrence) for stem in meanings)
+
+
+@lru_cache(_ENTRIES_CACHED)
+def _glossed_stems(word: str) -> list[str]:
+    """English has by far the most phrases, so a foreign word may stand for an English one."""
+    glosses = () if word_facts(word).is_english else glosses_of(word)
+    return sorted(
+        {
+            stem
+            for gloss in glosses
+            for stems in need_tables().meanings_of(gloss)[:1]
+            for stem in stems
+            if stem.startswith(f"{ENGLISH}:")
+        }
+    )
 
 
 def _placements(
@@ -116,7 +133,9 @@ def _placements(
     for choice in islice(product(*(occurrences[stem] for stem in entry.stems)), _MOST_PLACEMENTS):
         start, end = min(one.start for one in choice), max(one.end for one in choice)
         most = _MOST_WORDS_BETWEEN if words[start].isascii() else _MOST_CHARACTERS_BETWEEN
-        if end - start - sum(one.end - one.start for one in choice) > most or len(set(choice)) < len(choice):
+        if end - start - sum(one.end - one.start for one in choice) > most or len({one[:3] for one in choice}) < len(
+            choice
+        ):
             continue
         between = [words[at] for at in range(start, end) if not any(one.start <= at < one.end for one in choice)]
         # In a pile of keywords, any two may stand near each other by chance.
@@ -136,7 +155,7 @@ def _need(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry], words
     first = entries[0]
     positions = frozenset(at for one in placement for at in range(one.start, one.end))
     typed = "".join(words[at] for at in sorted(positions))
-    is_doubtful = first.is_weak or (
+    is_doubtful = _is_weak(placement, [first]) or (
         _is_short(typed) if first.language != ENGLISH else word_facts(typed).is_frequent_abroad
     )
     names = tuple(first.text.split()) if first.topic in (Topic.DISH, Topic.CUISINE) else ()

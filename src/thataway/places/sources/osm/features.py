@@ -37,6 +37,8 @@ class Site(NamedTuple):
     box: Box
     wkb: bytes
     """Empty for a node."""
+    confidence: float = 1
+    """How sure its source is that it exists."""
 
 
 class Address(NamedTuple):

@@ -50,8 +50,9 @@ def place_sites(rows: pa.Table) -> _Located:
         *(rows["id"], _field(rows, "names", "primary"), _field(rows, "names", "common")),
         *(_field(rows, "taxonomy", "hierarchy"), rows["websites"], rows["phones"], rows["addresses"]),
         *(_field(rows, "brand", "names", "primary"), _field(rows, "brand", "wikidata")),
+        pc.fill_null(rows["confidence"], 1.0),
     )
-    for point, gers, name, names, hierarchy, websites, phones, addresses, brand, brand_id in _rows(rows, columns):
+    for point, gers, name, names, hierarchy, websites, phones, addresses, brand, brand_id, sure in _rows(rows, columns):
         facts = {
             "name": name,
             **{f"name:{language}": other for language, other in names or ()},
@@ -62,7 +63,7 @@ def place_sites(rows: pa.Table) -> _Located:
             **_address_tags(addresses),
         }
         tags = tags_of(tuple(hierarchy or ())) | {key: clean(value) for key, value in facts.items() if value}
-        yield point, Site(Origin.OVERTURE.value, _number(gers), tags, Box(*point, *point), b"")
+        yield point, Site(Origin.OVERTURE.value, _number(gers), tags, Box(*point, *point), b"", sure)
 
 
 def place_addresses(rows: pa.Table) -> _Located:

@@ -155,8 +155,8 @@ class PhotonPlan:
         if not (is_kind and self._ask_for_kind(mask)):
             self._ask_for_name(hull(mask))
         scope = self._scope()
-        finder = AnchorFinder(self._marks, scope, naming(self._reading.query), self._searcher.now())
-        anchors = finder.anchors(self._interpreter.retrieve(scope).matches, ())
+        finder = AnchorFinder(self._marks, scope, (), naming(self._reading.query), self._searcher.now())
+        anchors = finder.anchors(self._interpreter.retrieve(scope).matches)
         return next((anchor for anchor in anchors if anchor.mask & mask), None)
 
     def _round(self, anchor: QueryAnchor) -> Ranking:
