@@ -45,11 +45,17 @@ def one_place(
 
 
 def _is_spelt_out(best: Candidate, result: Result, reading: Reading) -> bool:
-    """Whether a likely answer's name has the query's words and no others, in any order."""
+    """Whether an answer's name has all the query's words, and either no others or no rival that has them too."""
     names = (one for one in result.ranking.candidates if one.record.id == best.record.id and not one.kind)
-    return result.ranking.probability >= ACTS_FROM and any(
-        one.match.mask and not (one.match.missing or one.match.slips & ~one.scope.mask or one.left & reading.marks.core)
+    whole = [
+        one
         for one in names
+        if one.match.mask and not (one.match.slips & ~one.scope.mask or one.left & reading.marks.core)
+    ]
+    if result.ranking.probability >= ACTS_FROM and any(not one.match.missing for one in whole):
+        return True
+    return all(is_same_site(one, best) for one in result.ranking.candidates) and any(
+        one.scope.town and not one.match.loose for one in whole
     )
 
 

@@ -12,6 +12,7 @@ from thataway.places.search.reading import Reading
 from thataway.places.search.text import Mask
 from thataway.places.search.zone import Zone
 from thataway.places.sources.osm.tagging import is_stop
+from thataway.places.terms import is_plural
 from thataway.places.vocabulary.meanings import Role
 
 # On the gazetteer's scale, where a town of 100,000 has about 0.5.
@@ -166,7 +167,9 @@ def is_incidental(match: NameMatch, marks: Annotation, subject: Mask, mapped_kin
     """Whether a part of a name only happens to be in the query. The map has places of the `mapped_kinds`."""
     record, text = match.record, marks.text
     if match.is_exact:
-        return False
+        # "Aachen museums" does not ask for the Aachen Museum.
+        is_a_list = match.mask & marks.plurals & mapped_kinds and not subject & ~marks.kind_words
+        return bool(is_a_list) and not any(map(is_plural, match.name.split()))
     if not match.mask & marks.core & ~mapped_kinds & ~marks.word("compass"):
         # "Cafes" does not ask for the Café Royal, nor "Central Park" for the Central Park Deli.
         is_bare = (
