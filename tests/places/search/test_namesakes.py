@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.toy_map import ToyMap
-from thataway.core.errors import NotCovered, NotFound
+from thataway.core.errors import InvalidArgument, NotCovered, NotFound
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
 
@@ -60,7 +60,7 @@ def test_a_stop_is_not_what_it_is_named_after(finder_of):
 def test_a_town_and_a_rare_kind_of_place_lead_to_the_place_so_named(finder_of):
     finder = finder_of(one_place(leisure="nature_reserve", name="NABU Aachen Wetlands"))
     assert finder.resolve(Query("Aachen Wetlands")).place.name == "NABU Aachen Wetlands"
-    with pytest.raises(NotFound):
+    with pytest.raises(InvalidArgument, match="a kind of place"):
         finder.resolve(Query("Aachen Glaciers"))
 
 

@@ -110,3 +110,12 @@ def test_a_square_goes_before_the_taxi_rank_that_bears_its_name(finder_of):
 
 def test_the_end_of_an_english_word_is_no_kind_of_place():
     assert not any("leisure/marina" in kind.weights for kind in Annotation("passport in Aachen").kinds)
+
+
+def test_a_postcode_far_from_the_bias_is_not_that_of_an_installed_town(finder_of):
+    town = ToyMap("a b c")
+    for mark in "abc":
+        town.tag(mark, addr__street="Zorbelweg", addr__housenumber=str(ord(mark)), addr__postcode="80302")
+    finder = finder_of(town)
+    assert finder.first("80302", bias=Bias(town["a"])).country_code == "DE"
+    assert finder.first("80302", bias=Bias(BOULDER)).country_code == "US"

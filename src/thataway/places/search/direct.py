@@ -26,7 +26,7 @@ _MOVED_AT_MOST_M = 2_000
 _LONGEST_POSTCODE_QUERY, _MOST_POSTCODE_WORDS = 8, 2
 _SHORTEST_POSTCODE = 4
 _PIECES_OF_A_POSTCODE = 8
-_ROUND_A_TOWN_M, _NEAR_A_TOWN_M = 15_000, 30_000
+_ROUND_A_TOWN_M, _NEAR_A_TOWN_M, _SAME_COUNTRY_M = 15_000, 30_000, 100_000
 
 
 class DirectReader:
@@ -128,6 +128,8 @@ class DirectReader:
                 for area in areas
                 if area.country_code == country_code
             )
-            if any(fitting) if areas else query.region_code in ("", country_code):
+            # Many countries share codes of five digits.
+            is_near = not query.bias or query.bias.centre.distance_to(record.point) <= _SAME_COUNTRY_M
+            if any(fitting) if areas else query.region_code == country_code or (is_near and not query.region_code):
                 return place_of(record, self._gazetteer, query.language)
         return None
