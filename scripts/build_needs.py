@@ -10,10 +10,11 @@ from collections import defaultdict
 import marisa_trie
 import orjson
 
+from thataway.core.languages import ENGLISH
 from thataway.places.folding import UNSPACED_RUN, spellings
 from thataway.places.language import read_lines
 from thataway.places.vocabulary.need_tables import CLASS, COMPILED, SHORTEST_STEM, NeedEntry, Section, Topic, endings
-from thataway.places.vocabulary.tables import DATA, ENGLISH, expanded
+from thataway.places.vocabulary.tables import DATA, expanded
 
 WEAK = "?"
 

@@ -1,16 +1,16 @@
 """Shell commands that messages suggest."""
 
 import os
-import re
 import shlex
 import shutil
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _PROGRAM_VARIABLE = "THATAWAY_PROGRAM"
-_UNSAFE_IN_A_COMMAND = re.compile(r"[^\w ,.'’-]+")
+_SAFE_PUNCTUATION = "_,.'’-"
 
 folder_options = ContextVar("folder_options", default="")
 """Those of the current call's settings, for the commands that its notices suggest."""
@@ -34,5 +34,10 @@ def program() -> str:
 
 def quoted(name: str) -> str:
     """A name as one safe argument in any shell. Names come from map data, and an agent may run the command."""
-    words = " ".join(_UNSAFE_IN_A_COMMAND.sub(" ", name).split()).lstrip("-")
+    words = " ".join("".join(sign if _is_safe(sign) else " " for sign in name).split()).lstrip("-")
     return words if words.isalnum() else f'"{words}"'
+
+
+def _is_safe(sign: str) -> bool:
+    is_vowel_sign_or_accent = unicodedata.category(sign).startswith("M")
+    return sign.isalnum() or is_vowel_sign_or_accent or sign in _SAFE_PUNCTUATION

@@ -38,6 +38,8 @@ def shop_in(corner):
         ("within 1,500 m of", DistanceLimit(1_500)),
         ("within 0.125 km", DistanceLimit(125)),
         ("within half a mile of", DistanceLimit(804.672)),
+        ("within 1/4 mile of", DistanceLimit(402.336)),
+        ("within .5 km of", DistanceLimit(500)),
         ("within a mile of me", DistanceLimit(1_609.344)),
         ("im Umkreis von 2km um", DistanceLimit(2_000)),
         ("within a ten minute walk of", DistanceLimit()),
@@ -221,3 +223,18 @@ def test_what_a_kind_of_place_is_wanted_for_is_admitted_to_be_unchecked(finder_o
 def test_an_everyday_question_word_beats_a_rare_kind_of_place_in_another_language(finder_of, town):
     town.tag("m", amenity="library", name="Новая библиотека Орла")
     assert finder_of(town).names("Новая библиотека Орла телефон") == ["Новая библиотека Орла"]
+
+
+@pytest.mark.parametrize(
+    ("text", "houses"),
+    [
+        ("cafes within 50 m of Elm Street", []),
+        ("cafes 5 minutes from Elm Street", []),
+        ("hotels more than 1 km from Elm Street", []),
+        ("cafes within 50 m of 7 Elm Street", ["7"]),
+        ("10 People Street", ["10"]),
+    ],
+)
+def test_the_number_of_an_amount_is_no_house_number(text, houses):
+    annotation = Annotation(text)
+    assert [annotation.text.quote(number.mask) for number in annotation.numbers] == houses

@@ -62,13 +62,14 @@ class Annotation:
     def __init__(self, typed: str, language: str = "") -> None:
         parts = address_parts(typed)
         self.text = text = Text(typed, [edge for part in parts for edge in (part.start, part.end)])
-        self._wording = wording = read_wording(text.folded().split(), language)
+        self._wording = wording = read_wording(text.folded().split(), language, typed)
         self._starts = text.word_starts(wording.words)
         self.phrases = [(mask, phrase) for phrase in wording.phrases if (mask := self._mask(phrase.start, phrase.end))]
         self._roles: dict[Role, Mask] = {}
         for mask, phrase in self.phrases:
             self._roles[phrase.role] = self._roles.get(phrase.role, 0) | mask
-        marks = [(text.between(part.start, part.end), part) for part in parts]
+        amounts = union(_amount_in(mask, phrase) for mask, phrase in self.phrases)
+        marks = [(mask, part) for part in parts if not (mask := text.between(part.start, part.end)) & amounts]
         numbers = [NumberSpan(mask, part.keys) for mask, part in marks if mask and part.role is AddressRole.NUMBER]
         flats = union(mask for mask, part in marks if part.role is AddressRole.UNIT and typed[part.start].isalpha())
         self.numbers = numbers if numbers and numbers[0].mask & flats else [one for one in numbers if one.mask & ~flats]
@@ -313,6 +314,13 @@ class Annotation:
             mask, keys = (hull(mask | next_mask), both) if both else (next_mask, _keys(phrase))
             if both:
                 yield KindSpan(mask, with_fallbacks(both), phrase.strength)
+
+
+def _amount_in(mask: Mask, phrase: Phrase) -> Mask:
+    """Where a number is no part of an address: "50 m from" and "more than 2 km", but not "10 People Street"."""
+    if isinstance(phrase.meaning, DistanceLimit):
+        return mask
+    return mask & mask - 1 if phrase.role is Role.UNCHECKED else 0
 
 
 def _parted(run: Mask, commas: Mask) -> Iterator[Mask]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import marisa_trie
 
+from thataway.core.languages import ENGLISH
 from thataway.places.folding import spellings
 from thataway.places.vocabulary.meanings import Attribute, Fact, Role, Wish
-from thataway.places.vocabulary.tables import DATA, ENGLISH, expanded, read_entries
+from thataway.places.vocabulary.tables import DATA, expanded, read_entries
 from thataway.places.vocabulary.weights import groups
 
 _TIME, _AMOUNT = "time ", "amount "

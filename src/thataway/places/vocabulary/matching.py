@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from thataway.core.languages import ENGLISH
 from thataway.places.folding import UNSPACED_RUN
 from thataway.places.terms import is_plural
 from thataway.places.vocabulary.amounts import find_amounts
 from thataway.places.vocabulary.lexicon import Lexicon, Sense
 from thataway.places.vocabulary.meanings import Phrase, Role
 from thataway.places.vocabulary.negation import with_negations
-from thataway.places.vocabulary.tables import ENGLISH
 from thataway.places.vocabulary.times import read_time
 
 _MOST_WORDS = 8

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import marisa_trie
 import orjson
 
+from thataway.core.languages import ENGLISH
 from thataway.places.folding import fold
-from thataway.places.vocabulary.tables import DATA, ENGLISH, read_entries
+from thataway.places.vocabulary.tables import DATA, read_entries
 
 COMPILED = str(DATA / "needs.marisa")
 CLASS = "@"

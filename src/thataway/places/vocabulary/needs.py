@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import groupby, islice, product
 from typing import NamedTuple
 
+from thataway.core.languages import ENGLISH
 from thataway.places.vocabulary.categories import CUISINE
 from thataway.places.vocabulary.lexicon import lexicon
 from thataway.places.vocabulary.meanings import Role
 from thataway.places.vocabulary.need_tables import CLASS, NeedEntry, Topic, need_tables
-from thataway.places.vocabulary.tables import ENGLISH
 from thataway.places.vocabulary.weights import Weights, fit, parse_weights, widened, with_fallbacks
 from thataway.places.word_list import glosses_of, word_facts
 

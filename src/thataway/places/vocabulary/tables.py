@@ -5,10 +5,10 @@ import re
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
+from thataway.core.languages import ENGLISH
 from thataway.places.language import read_lines
 
 DATA = files(__package__) / "data"
-ENGLISH = "en"
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SAME_WRITING = {"zh-hant": "zh-tw", "zh-hk": "zh-tw", "zh-mo": "zh-tw", "nb": "no", "iw": "he", "in": "id"}
 
