@@ -1,6 +1,6 @@
 // The weather now, by the hour, and for the days ahead.
 
-import { button, element, icon, spoken } from "../dom.js";
+import { button, element, spoken } from "../dom.js";
 import { clock, dayOf, dotted, shortDate, wallTime, weekday, zoneName } from "../format.js";
 import { quiet } from "./common.js";
 import { hourlyChart } from "./weather_chart.js";

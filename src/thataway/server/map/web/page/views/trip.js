@@ -17,7 +17,7 @@ const OPTIONS = {
 };
 const WALL_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d$/;
 
-export const readTime = (text) => (WALL_TIME.test(text) && Date.parse(text) ? text : "");
+const readTime = (text) => (WALL_TIME.test(text) && Date.parse(text) ? text : "");
 
 /** The options that apply to a trip, as [name, label]. The form shows these, and no other is ever sent. */
 export const optionsFor = ({ mode, stops }) =>
