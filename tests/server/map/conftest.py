@@ -30,7 +30,9 @@ def served(town):
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        flags = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
+        # WebGL is emulated, so all else is quicker drawn without it.
+        flags = ["--enable-unsafe-swiftshader", "--disable-accelerated-2d-canvas", "--disable-gpu-compositing"]
+        flags.append("--disable-background-networking")
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 

@@ -136,7 +136,7 @@ def test_the_chat_app_shows_each_tools_answer_in_a_strict_sandbox(served, visit,
         call(page, "compute_reachable_area", origin=BEANS, minutes=20, travelMode="WALK", textQuery="supermarkets")
         expect_answer(app, "km²", "Tesco")
         call(page, "compute_route_matrix", origins=[BEANS, MUSEUM])
-        expect_answer(app, "A. Plain Beans", " min")
+        expect_answer(app, "APlain Beans", " min")
         call(
             page,
             "search_along_route",

@@ -199,6 +199,12 @@ def test_an_edited_form_has_no_stale_answer_and_no_hidden_field_is_used(served, 
     expect(page.get_by_role("combobox", name="To")).to_have_value("Town Museum")
     expect(page.get_by_label("Local date and time")).to_have_value("2027-03-02T12:00")
 
+    go(page, f"#directions?map=17/{TOWN['h'].lat}/{TOWN['h'].lng}")
+    expect_answer(page, "click it on the map")
+    page.get_by_role("combobox", name="From").fill("Town Museum")
+    page.mouse.click(*position_of(page.locator("#map")))
+    expect(page.locator(".waypoint")).to_contain_text(["Town Museum", "South Road 12"])
+
 
 def test_failures_are_in_a_persons_words_and_in_view_on_a_phone(served, visit):
     page = visit(served.url, PHONE)

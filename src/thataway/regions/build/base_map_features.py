@@ -58,7 +58,8 @@ _AREAS = {
         15,
         {
             "building": "yes house detached semidetached_house terrace residential apartments commercial retail office"
-            " industrial warehouse public civic school university hospital hotel church cathedral train_station"
+            " industrial warehouse public civic school university hospital hotel church cathedral train_station",
+            "man_made": "pier breakwater",
         },
     ),
 }

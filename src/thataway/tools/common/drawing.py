@@ -36,7 +36,9 @@ def rides_of(route: Route) -> list[tuple[int, int]]:
     shape, spans, at = route.shape, [], 0
 
     def next_nearest(stop: Point) -> int:
-        return min(range(at, len(shape)), key=lambda number: stop.distance_to(shape[number]))
+        stop_lat, stop_lng = stop
+        gaps = [abs(lat - stop_lat) + abs(lng - stop_lng) for lat, lng in shape[at:]]
+        return at + gaps.index(min(gaps))
 
     for ride in (step.ride for leg in route.legs for step in leg.steps if step.ride and shape):
         at = start = next_nearest(ride.board.point)

@@ -2,6 +2,7 @@
 
 import { element, icon, outsideLink, present } from "../dom.js";
 import { RIDE_COLOURS } from "../map/overlay.js";
+import { toneOf } from "../map/pins.js";
 import { seconds, timeSpan } from "../format.js";
 
 const VEHICLE_ICONS = [
@@ -27,6 +28,8 @@ export function credit(...attributions) {
 
 export const placeHeading = (place) =>
   element("header", {}, element("h2", {}, place.name), place.address && quiet(place.address));
+
+export const mark = (pin) => element(`span.mark.${toneOf(pin)}`, {}, pin.mark);
 
 export const rideTone = (number) => `ride-${number % RIDE_COLOURS}`;
 

@@ -1,13 +1,14 @@
 // Travel times from each of several places to each of several others.
 
-import { element } from "../dom.js";
+import { element, spoken } from "../dom.js";
 import { distance, timeSpan } from "../format.js";
-import { credit } from "./common.js";
+import { credit, mark } from "./common.js";
 
 export function matrixTable({ origins, destinations, rows, attribution }, { pins, shortUnit }) {
   const from = pins.slice(0, origins.length);
   const to = pins.length > origins.length ? pins.slice(-destinations.length) : from;
-  const heading = (pin, scope) => element("th", { scope, "data-place": pin.id }, `${pin.mark}. ${pin.name}`);
+  const heading = (pin, scope) =>
+    element("th", { scope, "data-place": pin.id, title: pin.name }, mark(pin), spoken(pin.name));
   const cell = (seconds, metres) =>
     element(
       "td",
@@ -38,6 +39,11 @@ export function matrixTable({ origins, destinations, rows, attribution }, { pins
   );
   return [
     element(".scrolls", { tabindex: 0, role: "region", "aria-label": "Travel times" }, table),
+    element(
+      "ul.legend",
+      {},
+      pins.map((pin) => element("li", { "data-place": pin.id }, mark(pin), pin.name)),
+    ),
     credit(attribution),
   ];
 }

@@ -2,9 +2,8 @@
 
 import { button, element } from "../dom.js";
 import { capitalised, distance, dotted, seconds, timeSpan } from "../format.js";
-import { toneOf } from "../map/pins.js";
 import { cardBody, openState } from "./card.js";
-import { quiet } from "./common.js";
+import { mark, quiet } from "./common.js";
 
 const CITATION = /^\*\*.*?\*\* \[(\d+)\]/;
 
@@ -39,7 +38,7 @@ export function placeList({ entries, caveats }, { selectedId, onSelect, actionsF
     const heading = button(
       ".entry",
       { id: `entry-${index}`, "aria-expanded": isChoice ? null : isOpen, onclick: () => onSelect(isOpen ? null : pin) },
-      element(`span.mark.${toneOf(pin)}`, {}, pin.mark),
+      mark(pin),
       element(
         "span.lines",
         {},

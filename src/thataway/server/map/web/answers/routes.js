@@ -15,22 +15,23 @@ import {
   zoneName,
 } from "../format.js";
 import { pointAlong } from "../map/geometry.js";
-import { credit, lineBadge, quiet } from "./common.js";
+import { credit, lineBadge, mark, quiet } from "./common.js";
 import { elevationProfile } from "./elevation.js";
 import { timeline } from "./timeline.js";
 
-/** An arrival is rounded, as the duration is. */
 const HALF_A_MINUTE_MS = 29_999;
 
 const stepsOf = (route) => (route.legs ?? []).flatMap((leg) => leg.steps ?? []);
 const ridesOf = (route) => stepsOf(route).flatMap((step) => step.transitDetails ?? []);
 
 /** When it leaves and arrives, each on the clocks of its own end. An answer without directions does not say. */
-const endTimes = (route, { pins }) =>
-  route.departureTime && [
-    wallTime(route.departureTime, pins[0].timeZone),
-    wallTime(Date.parse(route.arrivalTime) + HALF_A_MINUTE_MS, pins.at(-1).timeZone),
-  ];
+function endTimes(route, { pins }) {
+  if (!route.departureTime) return null;
+  const rounded = (time) => Date.parse(time) + HALF_A_MINUTE_MS;
+  // Whoever has a bus to catch must not be told to leave later than they can.
+  const departure = ridesOf(route).length ? route.departureTime : rounded(route.departureTime);
+  return [wallTime(departure, pins[0].timeZone), wallTime(rounded(route.arrivalTime), pins.at(-1).timeZone)];
+}
 
 export const routeSummary = (route, { shortUnit }) =>
   dotted(timeSpan(seconds(route.duration)), distance(route.distanceMeters ?? 0, shortUnit));
@@ -104,7 +105,7 @@ const stopHeading = (pin) =>
   element(
     "h2.waypoint",
     { "data-place": pin.id },
-    element("span.mark.stop", {}, pin.mark),
+    mark(pin),
     element("span.lines", {}, pin.name, pin.address && element("span.quiet", {}, pin.address)),
   );
 

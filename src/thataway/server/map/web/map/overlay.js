@@ -1,12 +1,15 @@
 // Draws an answer's areas and routes.
 
+import { pointOf } from "./geometry.js";
+import { toneOf } from "./pins.js";
+
 export const RIDE_COLOURS = 4;
 
 const AREA_OPACITY = 0.14;
 const PICK_WIDTH_PX = 16;
 
 /** `project` turns a point into a screen position. */
-export function paintDrawing(pen, { areas, lines, rides, chosen }, spot, project, colour) {
+export function paintDrawing(pen, { pins, areas, lines, rides, chosen }, spot, project, colour) {
   const stroke = (path, name, lineWidth, dashes = []) => {
     pen.setLineDash(dashes);
     Object.assign(pen, { strokeStyle: colour(name), lineWidth }).stroke(path);
@@ -32,6 +35,10 @@ export function paintDrawing(pen, { areas, lines, rides, chosen }, spot, project
   }
   for (const line of lines.filter((_, number) => number !== chosen)) cased(line, "other-route", 5);
   const [line, spans = []] = [lines[chosen], rides[chosen]];
+  // A place may lie some way from the street at which its route ends.
+  const stops = line?.length ? pins.filter((pin) => toneOf(pin) === "stop").map(pointOf) : [];
+  const gaps = stops.length ? [0, -1].map((end) => [stops.at(end), line.at(end)]) : [];
+  stroke(pathOf(gaps, project), "walk", 3, [0.1, 6]);
   if (line && !spans.length) cased(line, "accent", 6);
   if (spans.length) {
     const ends = [0, ...spans.flat(), line.length - 1];

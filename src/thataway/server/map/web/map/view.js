@@ -161,7 +161,7 @@ export class MapView {
     const style = getComputedStyle(pen.canvas);
     const colour = (name) => style.getPropertyValue(`--${name}`);
     const labels = this.#tiles === "absent" && this.#theme ? this.#base.paint(pen, frame, colour) : [];
-    this.#labels = paintLabels(pen, labels, this.#drawing.pins.map(pointOf).map(this.#project), frame, colour);
     paintDrawing(pen, this.#drawing, this.#spot, this.#project, colour);
+    this.#labels = paintLabels(pen, labels, this.#drawing.pins.map(pointOf).map(this.#project), frame, colour);
   }
 }

@@ -1,7 +1,7 @@
 // The page at /: starts the map, and ties the address, the clicks and the server's coverage to the screen.
 
 import { element, part } from "../dom.js";
-import { boundsOf, cornersOf, pointOf } from "../map/geometry.js";
+import { cornersOf } from "../map/geometry.js";
 import { MapView } from "../map/view.js";
 import { failure } from "./failure.js";
 import { storedKey } from "./key.js";
@@ -9,7 +9,7 @@ import { Screen } from "./screen.js";
 import { Refusal, lookUp, requireKey } from "./server.js";
 import { listenToHandle } from "./sheet.js";
 import { amended, current, go, note, watch, writePosition } from "./state.js";
-import { outlineOf } from "./views/coverage.js";
+import { regionAt } from "./views/coverage.js";
 import { searchFor } from "./views/search.js";
 
 const COVERAGE_POLL_MS = 2500;
@@ -51,7 +51,7 @@ function listenToMap(map, screen) {
   map.onClick = async (position, siteId) => {
     const id = siteId ?? writePosition(position);
     const taking = (name) => screen.view.taking?.({ id, name }, current().params);
-    if (!taking(id)) return go(amended({ place: id, map: map.camera }));
+    if (!taking(id)) return go(amended({ place: id, name: null, map: map.camera }));
     const [card] = await lookUp("cards", { places: id }).catch(() => []);
     const address = taking(card?.name ?? id);
     if (address) go(address);
@@ -62,7 +62,7 @@ function listenToMap(map, screen) {
 function listenToKeys(screen) {
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.defaultPrevented && current().params.has("place")) {
-      go(amended({ place: null, map: screen.map.camera }));
+      go(amended({ place: null, name: null, map: screen.map.camera }));
     } else if (event.key === "Enter" && event.target.matches("canvas")) {
       const { latitude: lat, longitude: lng } = screen.map.centre;
       screen.map.onClick({ lat, lng });
@@ -97,9 +97,7 @@ async function followCoverage(screen) {
 }
 
 function leaveRemovedRegion(map, before, latest) {
-  const showsOneOf = ({ regions }) =>
-    regions.some((region) => boundsOf(outlineOf(region)).contains(pointOf(map.centre)));
-  if (!latest.regions.length || !showsOneOf(before) || showsOneOf(latest)) return;
+  if (!latest.regions.length || !regionAt(map.centre, before.regions) || regionAt(map.centre, latest.regions)) return;
   map.fit(cornersOf(latest.regions[0]));
   note({ map: map.camera });
 }

@@ -3,6 +3,7 @@
 import { quiet } from "../answers/common.js";
 import { element, icon, keepingPlace, part, present } from "../dom.js";
 import { NO_DRAWING, cornersOf, pointsOf } from "../map/geometry.js";
+import { withOwnName } from "./choosing.js";
 import { copyable } from "./controls.js";
 import { attempt, failure } from "./failure.js";
 import { cardActions, loneCard } from "./place_card.js";
@@ -43,7 +44,7 @@ export class Screen {
 
   /** Picking from a list moves the map to the place, and closing the card moves it back to the whole answer. */
   cardHandlers = {
-    onSelect: (pin) => go(amended({ place: pin?.id, map: !pin && !this.#hasDrawing && this.map.camera })),
+    onSelect: (pin) => go(amended({ place: pin?.id, name: null, map: !pin && !this.#hasDrawing && this.map.camera })),
     actionsFor: (card) => cardActions(card, this),
   };
 
@@ -59,7 +60,7 @@ export class Screen {
     part("answer").ariaBusy = true;
     const [answer, error] = await attempt(() => view.answer(params, this, inquiry));
     const isListed = answer?.places?.entries.some(({ pin }) => pin.id === id);
-    const [card, cardError] = id && !isListed ? await attempt(() => inquiry.card(id)) : [];
+    const [card, cardError] = id && !isListed ? await attempt(() => namedCard(id, params.get("name"), inquiry)) : [];
     if (render !== this.#renders) return;
     if (answer?.redirect) return go(answer.redirect, { replace: true, afresh: true });
     const content = [
@@ -67,9 +68,11 @@ export class Screen {
       cardError && failure(cardError),
       error && failure(error),
     ];
+    const hadDrawing = this.#hasDrawing;
     const selected = this.#showAnswer({ ...answer, content: [content, answer?.content] }, card, params);
-    if (!quietly)
-      this.#moveMap(selected ? cornersOf(selected) : (answer?.focus ?? pointsOf(answer?.drawing ?? NO_DRAWING)));
+    const points = selected ? cornersOf(selected) : (answer?.focus ?? pointsOf(answer?.drawing ?? NO_DRAWING));
+    // A question that failed may be answered later, when its region has been added.
+    if (!quietly || (this.#hasDrawing && !hadDrawing)) this.#moveMap(points, Boolean(error));
   }
 
   /** For a form that has been edited, whose answer is therefore another question's. */
@@ -130,11 +133,16 @@ export class Screen {
     return selected;
   }
 
-  #moveMap(points) {
+  #moveMap(points, hasFailed) {
     if (this.map.moveTo(current().params.get("map") ?? "")) return;
     if (points.length) this.map.fit(points);
-    else note({ map: this.map.camera });
+    else if (!hasFailed) note({ map: this.map.camera });
   }
+}
+
+async function namedCard(id, name, inquiry) {
+  const card = await inquiry.card(id);
+  return name ? withOwnName(card, { name }) : card;
 }
 
 function toolCalls(calls) {

@@ -3,7 +3,7 @@
 import { notice, quiet } from "../../answers/common.js";
 import { element } from "../../dom.js";
 import { dotted, fullDate } from "../../format.js";
-import { NO_DRAWING, decodeAreas } from "../../map/geometry.js";
+import { NO_DRAWING, boundsOf, decodeAreas, pointOf } from "../../map/geometry.js";
 import { copyable } from "../controls.js";
 import { href } from "../state.js";
 
@@ -15,7 +15,10 @@ const TIMETABLE_STATES = {
   unusable: ({ error }) => ["bad", `Not usable: ${error}`],
 };
 
-export const outlineOf = (entry) => decodeAreas(entry.areas).flatMap((rings) => rings[0]);
+const outlineOf = (entry) => decodeAreas(entry.areas).flatMap((rings) => rings[0]);
+
+export const regionAt = (position, regions) =>
+  regions.find((region) => boundsOf(outlineOf(region)).contains(pointOf(position)));
 
 export const coverage = {
   label: "Coverage",
@@ -37,7 +40,10 @@ export const coverage = {
       items.length > 0 && [element("h2", {}, heading), element("ul.areas", {}, items)];
     const areas = (entries, style) =>
       entries.flatMap((entry) => decodeAreas(entry.areas).map((rings) => ({ rings, ...style })));
-    const shown = [...regions, ...fetched, ...builds].find((entry) => entry.name === picked) ?? regions[0];
+    const shown =
+      [...regions, ...fetched, ...builds].find((entry) => entry.name === picked) ??
+      regionAt(page.map.centre, regions) ??
+      regions[0];
     return {
       content: [
         problems.map(notice),

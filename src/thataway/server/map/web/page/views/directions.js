@@ -13,7 +13,7 @@ import { failure } from "../failure.js";
 import { Refusal } from "../server.js";
 import { amended, current, go, readPosition, writePlace, writePosition } from "../state.js";
 import { readTrip, routeRequest, tripAddress } from "./trip.js";
-import { markOf, tripForm } from "./trip_form.js";
+import { markOf, tripForm, tripInForm } from "./trip_form.js";
 
 const STOPS_ALONG = 8;
 const KINDS_ALONG = {
@@ -47,8 +47,8 @@ export const directions = {
   form: tripForm,
 
   /** A click on the map fills the first empty stop. */
-  taking(place, params) {
-    const trip = readTrip(params);
+  taking(place) {
+    const trip = tripInForm();
     const empty = trip.stops.findIndex((stop) => !stop.name);
     return empty >= 0 && withStop(trip, empty, place);
   },

@@ -10,12 +10,20 @@ export const markOf = (number) => String.fromCharCode("A".charCodeAt(0) + number
 
 let areOptionsOpen = false;
 
+/** The trip as the latest form has it, with what has been typed and not yet sent. */
+export let tripInForm;
+
 export function tripForm(params, page) {
   const trip = readTrip(params);
   const count = trip.stops.length;
-  /** Asks for the trip as the form has it now, with its stops rearranged. */
+  tripInForm = () =>
+    readTrip(
+      new FormData(made),
+      fields.map((field) => field.place),
+    );
+  /** Asks for the trip in the form, with its stops rearranged. */
   const ask = (rearranged = (stops) => stops) =>
-    go(tripAddress(readTrip(new FormData(made), rearranged(fields.map((field) => field.place)))));
+    go(tripAddress({ ...tripInForm(), stops: rearranged(tripInForm().stops) }));
   const askAndMoveOn = () => {
     ask();
     [...document.querySelectorAll(".stops input")].find((input) => !input.value)?.focus();
@@ -37,11 +45,8 @@ export function tripForm(params, page) {
     id: "swap",
     onclick: () => ask((stops) => stops.toReversed()),
   });
-  const add = iconButton("plus", "Add a stop", {
-    id: "add-stop",
-    onclick: addStop,
-    disabled: trip.mode === "transit" || count >= MAX_STOPS,
-  });
+  const adding = { id: "add-stop", onclick: addStop, disabled: trip.mode === "transit" || count >= MAX_STOPS };
+  const add = count > 2 ? button("", adding, icon("plus"), "Add a stop") : iconButton("plus", "Add a stop", adding);
   const rows = fields.map((field, at) =>
     element(
       "li.row",
