@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.server.map.browsing import WIDE
-from tests.server.map.town import NOW, add_town
+from tests.server.map.browsing import WIDE, expect_answer, go
+from tests.server.map.town import NOW, TOWN, add_town
 from tests.support.serving import Served
 from tests.support.weather_service import WeatherService
 
@@ -36,21 +36,48 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
+def open_page(browser, url, faults, **options):
+    """Adds to `faults` each script that fails, and each request that leaves loopback."""
+    page = browser.new_page(**{"viewport": WIDE, "locale": "en-GB"} | options)
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("request", lambda r: urlsplit(r.url).hostname in ("127.0.0.1", None) or faults.append(r.url))
+    page.goto(url)
+    return page
+
+
 @pytest.fixture
 def visit(browser):
-    """Opens a page, and afterwards checks that no script failed and no request left loopback."""
+    """`visit(url, **options)` is a new page."""
     faults, pages = [], []
-
-    def open_page(url, viewport=WIDE, **options):
-        pages.append(page := browser.new_page(viewport=viewport, **{"locale": "en-GB"} | options))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", lambda r: urlsplit(r.url).hostname in ("127.0.0.1", None) or faults.append(r.url))
-        page.goto(url)
-        return page
-
-    yield open_page
+    yield lambda url, **options: pages.append(open_page(browser, url, faults, **options)) or pages[-1]
     for page in pages:
         page.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="package")
+def _kept_page(browser, served):
+    faults = []
+    abroad = {"timezone_id": "America/New_York", "geolocation": {"latitude": TOWN["d"].lat, "longitude": TOWN["d"].lng}}
+    return open_page(browser, served.url, faults, permissions=["geolocation"], **abroad), faults
+
+
+@pytest.fixture
+def show(_kept_page):
+    """`show(fragment)` is a page that tests share, since loading one takes seconds. Its clock is New York's."""
+    page, faults = _kept_page
+    faults.clear()
+
+    def show_view(fragment, viewport=WIDE, color_scheme="light"):
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme)
+        page.evaluate("localStorage.clear()")
+        go(page, f"#search?map=13/{TOWN['t'].lat}/{TOWN['t'].lng}")
+        expect_answer(page, "Places and routes cover")
+        go(page, fragment)
+        return page
+
+    yield show_view
     assert faults == []
 
 

@@ -108,7 +108,7 @@ def test_the_chat_app_shows_each_tools_answer_in_a_strict_sandbox(served, visit,
             "text/html;profile=mcp-app",
             [],
         )
-        page = visit(host.url, {"width": 700, "height": 500})
+        page = visit(host.url, viewport={"width": 700, "height": 500})
         app = page.frames[1]
 
         summary = call(page, "search_places", textQuery="cafes in Aachen")["structuredContent"]["summary"]

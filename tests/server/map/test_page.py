@@ -62,8 +62,8 @@ def test_every_view_survives_reload_and_back(served, visit):
     expect(page).to_have_title("Plain Beans – Thataway")
 
 
-def test_list_and_map_are_in_step_with_one_popup_and_markup_stays_text(served, visit):
-    page = visit(served.url + CAFES)
+def test_list_and_map_are_in_step_with_one_popup_and_markup_stays_text(show):
+    page = show(CAFES)
     for name in ("Plain Beans", MARKUP):
         page.locator("#map").get_by_title(name).press("Enter")
         expect(page.locator(".popup")).to_have_text([name])
@@ -86,9 +86,9 @@ def test_list_and_map_are_in_step_with_one_popup_and_markup_stays_text(served, v
     assert features[0]["geometry"]["coordinates"] == pytest.approx([6.08, 50.77], abs=0.01)
 
 
-def test_a_click_says_what_is_there_and_the_weather_is_for_that_place_in_the_units_chosen(served, visit):
-    page = visit(f"{served.url}#search?map=17/{TOWN['h'].lat}/{TOWN['h'].lng}")
-    expect_answer(page, "Places and routes cover")
+def test_a_click_says_what_is_there_and_the_weather_is_for_that_place_in_the_units_chosen(show):
+    page = show(f"#search?map=17/{TOWN['h'].lat}/{TOWN['h'].lng}")
+    expect(page).to_have_url(re.compile("map=17"))
     page.mouse.click(*position_of(page.locator("#map")))
     expect(answer(page).get_by_role("heading")).to_have_text("South Road 12")
     page.get_by_role("navigation").get_by_role("link", name="Weather").click()
@@ -111,8 +111,8 @@ def test_a_click_says_what_is_there_and_the_weather_is_for_that_place_in_the_uni
     expect(page.locator(".pin")).to_be_in_viewport()
 
 
-def test_a_bus_trip_is_a_timeline_on_the_places_clock_whatever_the_browsers(served, visit):
-    page = visit(f"{served.url}{TRIP}&mode=transit", timezone_id="America/New_York", locale="en-US")
+def test_a_bus_trip_is_a_timeline_on_the_places_clock_whatever_the_browsers(show):
+    page = show(f"{TRIP}&mode=transit")
     expect_answer(page, "Tue 2 Mar · Berlin time", "1 change", "Change, and wait 4 min")
     calls = [r"07:5\dPlain Beans", "08:02West Gate 2 min late", "08:06Market Platform 4 2 min late"]
     calls += ["08:10Market Platform 4", "08:14Museum Gate", r"08:1\dTown Museum"]
@@ -132,8 +132,8 @@ def test_a_bus_trip_is_a_timeline_on_the_places_clock_whatever_the_browsers(serv
     expect(page.locator(".departures li").first).to_contain_text(re.compile("08:02.*Market 2 min late"))
 
 
-def test_a_chains_branches_are_offered_and_the_choice_is_kept_in_the_address(served, visit):
-    page = visit(f"{served.url}#directions?stop=Plain+Beans&stop=Tesco&mode=walk")
+def test_a_chains_branches_are_offered_and_the_choice_is_kept_in_the_address(show):
+    page = show("#directions?stop=Plain+Beans&stop=Tesco&mode=walk")
     expect_answer(page, "Which “Tesco” do you mean?")
     expect(page.locator(".places li")).to_have_count(3)
     page.locator(".pin", has_text="2").click()
@@ -150,9 +150,8 @@ def test_a_chains_branches_are_offered_and_the_choice_is_kept_in_the_address(ser
     expect(page.locator(".choice").first).to_be_visible()
 
 
-def test_stops_are_added_moved_swapped_and_found_along_the_way_by_keyboard(served, visit):
-    here = {"latitude": TOWN["d"].lat, "longitude": TOWN["d"].lng}
-    page = visit(f"{served.url}#directions", geolocation=here, permissions=["geolocation"])
+def test_stops_are_added_moved_swapped_and_found_along_the_way_by_keyboard(show):
+    page = show("#directions")
     waypoints, keys = page.locator(".waypoint .lines"), page.keyboard
 
     def pick(text, suggestion):
@@ -183,8 +182,8 @@ def test_stops_are_added_moved_swapped_and_found_along_the_way_by_keyboard(serve
     expect(waypoints).to_contain_text(["Town Museum", "Tesco", "My position"])
 
 
-def test_an_edited_form_has_no_stale_answer_and_no_hidden_field_is_used(served, visit):
-    page = visit(f"{served.url}{TRIP}&mode=drive&with=avoidTolls&when=arrive&time=2027-03-02T12:00")
+def test_an_edited_form_has_no_stale_answer_and_no_hidden_field_is_used(show):
+    page = show(f"{TRIP}&mode=drive&with=avoidTolls&when=arrive&time=2027-03-02T12:00")
     expect_answer(page, "12:00")
     assert last_call(page)["routeModifiers"] == {"avoidTolls": True}
     page.get_by_role("radio", name="Walk").check()
@@ -206,8 +205,8 @@ def test_an_edited_form_has_no_stale_answer_and_no_hidden_field_is_used(served, 
     expect(page.locator(".waypoint")).to_contain_text(["Town Museum", "South Road 12"])
 
 
-def test_failures_are_in_a_persons_words_and_in_view_on_a_phone(served, visit):
-    page = visit(served.url, PHONE)
+def test_failures_are_in_a_persons_words_and_in_view_on_a_phone(show):
+    page = show("#search", PHONE)
     failures = {
         "#directions?stop=Plain+Beans&stop=Xyzzy+Plugh": "“Xyzzy Plugh” was not found",
         f"{TRIP}&stop=Plain+Beans&mode=transit": "cannot have stops",
@@ -235,8 +234,8 @@ def test_failures_are_in_a_persons_words_and_in_view_on_a_phone(served, visit):
     expect_answer(page, "Places and routes cover")
 
 
-def test_on_a_phone_the_answer_and_the_map_take_turns_and_a_new_search_is_shown_after_a_pan(served, visit):
-    page = visit(served.url + CAFES, PHONE)
+def test_on_a_phone_the_answer_and_the_map_take_turns_and_a_new_search_is_shown_after_a_pan(show):
+    page = show(CAFES, PHONE)
     expect_answer(page, "Plain Beans")
     for name, part in (("Enlarge the answer", "#sheet"), ("Enlarge the map", "#map"), ("Show the form", "#question")):
         before = (page.locator(part).bounding_box() or {"height": 0})["height"]
@@ -250,8 +249,8 @@ def test_on_a_phone_the_answer_and_the_map_take_turns_and_a_new_search_is_shown_
     expect(page.locator("#map").get_by_title("Town Museum")).to_be_in_viewport()
 
 
-def test_coverage_follows_the_server_and_a_search_follows_the_region_picked(served, visit, town, tmp_path):
-    page = visit(f"{served.url}#coverage")
+def test_coverage_follows_the_server_and_a_search_follows_the_region_picked(show, town, tmp_path):
+    page = show("#coverage")
     expect_answer(page, "toytown", "Valid until 31 Dec 2027")
     (town["home"] / "adding").mkdir(exist_ok=True)
     with status_lock(town["home"], "bonn"):
@@ -274,8 +273,8 @@ def test_coverage_follows_the_server_and_a_search_follows_the_region_picked(serv
 
 
 @pytest.mark.parametrize("options", [{}, {"viewport": PHONE, "color_scheme": "dark"}], ids=["wide", "dark phone"])
-def test_every_view_is_accessible_fits_its_width_and_has_its_answer_in_view(served, visit, barriers, options):
-    page = visit(served.url, **options)
+def test_every_view_is_accessible_fits_its_width_and_has_its_answer_in_view(show, barriers, options):
+    page = show("#search", **options)
     views = {
         f"{CAFES}&place={TOWN['p']}": ".card",
         f"{TRIP}&mode=transit&when=leave": ".choice",

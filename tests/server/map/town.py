@@ -32,6 +32,7 @@ TOWN.way("be", highway="residential", name="Cross Street").way("ad", highway="re
 TOWN.way("cf", highway="residential", name="East Lane").way("rw", railway="rail")
 TOWN.way("12341", natural="water").way("56785", leisure="park", name="Green Park")
 TOWN.tag("m", tourism="museum", name="Town Museum").tag("q", amenity="cafe", name=MARKUP, website="javascript:alert(1)")
+TOWN.tag("e", amenity="restaurant", name="Tokyo")
 TOWN.tag("h", addr__housenumber="12", addr__street="South Road")
 TOWN.tag(
     "p",

@@ -10,7 +10,7 @@ import { Pins, lightUpPlaces } from "./pins.js";
 const BLANK_STYLE = { version: 8, sources: {}, layers: [] };
 const FIT_MAX_ZOOM = 16;
 const FIT_MARGIN_SHARE = 0.12;
-const CREDIT_PX = 14;
+const [CREDIT_PX, ZOOM_BUTTONS_PX] = [14, 60];
 const TILES_PATIENCE_MS = 2500;
 const DOUBLE_CLICK_MS = 250;
 const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright" target="_blank">OpenStreetMap</a> contributors';
@@ -111,7 +111,12 @@ export class MapView {
     [this.#fitted, this.#isMovedByUser] = [points, false];
     const { width, height } = frameOf(this.#map);
     const margin = Math.min(width, height) * FIT_MARGIN_SHARE;
-    const padding = { top: margin, left: margin, right: margin, bottom: Math.min(height / 3, margin + CREDIT_PX) };
+    const padding = {
+      top: margin,
+      left: margin,
+      right: Math.max(margin, Math.min(width / 4, ZOOM_BUTTONS_PX)),
+      bottom: Math.min(height / 3, margin + CREDIT_PX),
+    };
     if (margin) this.#map.fitBounds(boundsOf(points), { padding, maxZoom: FIT_MAX_ZOOM, animate: false });
   }
 

@@ -12,7 +12,7 @@ import { exportButtons } from "../exports.js";
 import { failure } from "../failure.js";
 import { Refusal } from "../server.js";
 import { amended, current, go, readPosition, writePlace, writePosition } from "../state.js";
-import { readTrip, routeRequest, tripAddress } from "./trip.js";
+import { MAX_STOPS, readTrip, routeRequest, tripAddress } from "./trip.js";
 import { markOf, tripForm, tripInForm } from "./trip_form.js";
 
 const STOPS_ALONG = 8;
@@ -35,7 +35,10 @@ export const directionsFrom = (place) => withStop(presentTrip(), 0, place);
 /** Nothing where no stop can be added. */
 export function directionsVia(place) {
   const trip = presentTrip();
-  const isPossible = trip.mode !== "transit" && trip.stops.every((stop) => stop.id && stop.id !== place.id);
+  const isPossible =
+    trip.mode !== "transit" &&
+    trip.stops.length < MAX_STOPS &&
+    trip.stops.every((stop) => stop.id && stop.id !== place.id);
   return isPossible && tripAddress({ ...trip, stops: trip.stops.toSpliced(-1, 0, place) });
 }
 

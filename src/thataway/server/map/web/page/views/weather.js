@@ -12,6 +12,8 @@ import { placeField } from "../field.js";
 import { amended, go, href, locationOf, readPlace, writePlace } from "../state.js";
 
 const UNITS = { c: { label: "°C" }, f: { label: "°F" } };
+/** A restaurant called Memphis is not what "Memphis" means here. */
+const AREAS = ["district", "town", "state", "country"];
 const UNITS_ITEM = "thataway-units";
 
 const usualUnits = () => localStorage.getItem(UNITS_ITEM) ?? (navigator.language === "en-US" ? "f" : "c");
@@ -45,8 +47,9 @@ export const weather = {
     if (!place.name) return { content: quiet("Type any town in the world, or click the map.") };
     if (!place.id && isLink(place.name)) return { redirect: about(await linkedPlace(place.name, inquiry), units) };
     // The tool knows nothing of the map's position, and would take a namesake abroad.
-    const [nearby] = place.id ? [] : await inquiry.lookUp("suggestions", { text: place.name, ...page.map.centre });
-    if (isCalled(nearby, place.name)) return { redirect: about(nearby, units) };
+    const suggested = place.id ? [] : await inquiry.lookUp("suggestions", { text: place.name, ...page.map.centre });
+    const nearby = suggested.find((one) => AREAS.includes(one.kind) && isCalled(one, place.name));
+    if (nearby) return { redirect: about(nearby, units) };
     const result = await inquiry.callTool("lookup_weather", {
       location: locationOf(place),
       unitsSystem: units === "f" ? "IMPERIAL" : "METRIC",
