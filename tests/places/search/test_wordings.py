@@ -40,6 +40,7 @@ def shop_in(corner):
         ("within half a mile of", DistanceLimit(804.672)),
         ("within 1/4 mile of", DistanceLimit(402.336)),
         ("within .5 km of", DistanceLimit(500)),
+        ("within a mile and a half of", DistanceLimit(2_414.016)),
         ("within a mile of me", DistanceLimit(1_609.344)),
         ("im Umkreis von 2km um", DistanceLimit(2_000)),
         ("within a ten minute walk of", DistanceLimit()),
