@@ -1,4 +1,4 @@
-"""Many clients at once on loopback, with the region swapped and the weather service failing midway.
+"""Many clients at once on loopback, with areas fetched, the region swapped and the weather service failing midway.
 
 Each answer is compared with what the library gave for the same request beforehand. `python -m tests.server.soak` runs
 100,000 calls; the tests run a few thousand. Linux only.
@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -22,15 +22,19 @@ from typing import NamedTuple
 from bench.workload import Workload
 from tests.support.homes import install
 from tests.support.loopback import Answer
-from tests.support.serving import THATAWAY, Client, Served, environment, rpc, wait_until
+from tests.support.overture_mirror import OvertureMirror, place
+from tests.support.serving import THATAWAY, Client, Served, ToolError, environment, rpc, wait_until
 from tests.support.shared import SHARED_DATA
 from tests.support.weather_service import FORECAST_PATH, WeatherService
 from thataway import Thataway, ThatawayError
+from thataway.core.geo import Point
 
 CLIENTS = 64
 NOW = "2027-01-05T10:05:00Z"
-TIME_LIMIT_S = 3600
+TIME_LIMIT_S, FETCH_LIMIT_S = 3600, 300
 MEMORY_SAMPLES = 10
+# Each is fetched while the others' calls go on.
+TOWNS = {"Lyon": Point(45.7485, 4.8467), "Porto": Point(41.1485, -8.611), "Graz": Point(47.0667, 15.45)}
 # In each hundred requests.
 MIX = {
     "search": ("search_places", 40),
@@ -50,6 +54,8 @@ class Report(NamedTuple):
     """The server's own memory, after each tenth of the calls."""
     editions_open: tuple[set[str], set[str]]
     """Before the swap, and at the end."""
+    fetched: list[str]
+    """The first cafe in each of TOWNS."""
     seconds: float
 
 
@@ -70,8 +76,10 @@ def expected_answers(settings, extract, town, hundreds):
 
 def soak(folder, extract, town, calls, hundreds):
     install(folder, "town", extract)
-    with WeatherService(datetime.fromisoformat(NOW)) as weather:
+    cafes = [place(point, f"Quokka {name}", "food_and_drink casual_eatery cafe") for name, point in TOWNS.items()]
+    with WeatherService(datetime.fromisoformat(NOW)) as weather, closing(OvertureMirror(place=cafes)) as mirror:
         common = {"regions_folder": folder / "regions", "now": NOW, "offline": True, "open_meteo_url": weather.url}
+        common["overture_url"] = mirror.url
         cases = expected_answers(common | {"home": folder / "library"}, extract, town, hundreds)
         with Served(**common, home=folder / "server", call_timeout=120) as server:
             return _run(server, weather, cases, calls, [extract, "--name", "town", "--home", folder])
@@ -94,7 +102,17 @@ def _run(server, weather, cases, calls, add_arguments):
         answer = text if reply["result"].get("isError") else json.loads(text)
         if reply["id"] == number and answer == expected:
             return "right"
-        return "weather refused" if weather.faults and tool == "lookup_weather" and "Open-Meteo" in answer else "wrong"
+        if weather.faults and tool == "lookup_weather" and "Open-Meteo" in answer:
+            return "weather refused"
+        return f"wrong: {request} gave {answer}, not {expected}"
+
+    def fetched(town):
+        def cafes():
+            with suppress(ToolError):  # The call says when to come back.
+                return client.call("search_places", {"textQuery": f"cafes in {town}"}).get("places")
+
+        with closing(Client(server.port)) as client:
+            return wait_until(cafes, FETCH_LIMIT_S)[0]["attribution"]["title"].partition(" - ")[0]
 
     def keep_calling():
         with closing(Client(server.port)) as client:
@@ -102,14 +120,17 @@ def _run(server, weather, cases, calls, add_arguments):
                 outcomes.append(one_call(client, number))
 
     before = editions()
-    with ThreadPoolExecutor(CLIENTS + 1) as threads:
+    with ThreadPoolExecutor(CLIENTS + 1 + len(TOWNS)) as threads:
         workers = [threads.submit(keep_calling) for _ in range(CLIENTS)]
+        towns, fetches = iter(TOWNS), []
         for sample in range(1, MEMORY_SAMPLES + 1):
             due = calls * sample // MEMORY_SAMPLES
             wait_until(
                 lambda due=due: len(outcomes) >= due or any(w.done() and w.exception() for w in workers), TIME_LIMIT_S
             )
             memory.append(int(re.search(r"RssAnon:\s+(\d+)", (process / "status").read_text())[1]) // 1000)
+            if sample % 2 and (town := next(towns, None)):
+                fetches.append(threads.submit(fetched, town))
             if sample == MEMORY_SAMPLES // 3:
                 add = [*THATAWAY, "add", *add_arguments]
                 workers.append(threads.submit(subprocess.run, add, env=environment(), capture_output=True, check=True))
@@ -118,7 +139,9 @@ def _run(server, weather, cases, calls, add_arguments):
         for worker in workers:
             worker.result()
     wait_until(lambda: editions() - before)  # In a short run, the build may end with the last calls.
-    return Report(Counter(outcomes), memory, (before, editions()), time.monotonic() - began)
+    return Report(
+        Counter(outcomes), memory, (before, editions()), [one.result() for one in fetches], time.monotonic() - began
+    )
 
 
 if __name__ == "__main__":
