@@ -85,6 +85,30 @@ def soak(folder, extract, town, calls, hundreds):
             return _run(server, weather, cases, calls, [extract, "--name", "town", "--home", folder])
 
 
+def _outcome(client, number, case, weather):
+    tool, request, expected = case
+    if tool == "lookup_weather" and weather.faults and number % 2:  # A place that no cache holds.
+        request, expected = {"location": {"latLng": {"latitude": number % 50, "longitude": -100}}}, None
+    message = rpc("tools/call", {"name": tool, "arguments": request}) | {"id": number}
+    reply = client.request("POST", "/mcp", message).json()
+    text = reply["result"]["content"][0]["text"]
+    answer = text if reply["result"].get("isError") else json.loads(text)
+    if reply["id"] == number and answer == expected:
+        return "right"
+    if weather.faults and tool == "lookup_weather" and "Open-Meteo" in answer:
+        return "weather refused"
+    return f"wrong: {request} gave {answer}, not {expected}"
+
+
+def _first_cafe(server, town):
+    def cafes():
+        with suppress(ToolError):  # The call says when to come back.
+            return client.call("search_places", {"textQuery": f"cafes in {town}"}).get("places")
+
+    with closing(Client(server.port)) as client:
+        return wait_until(cafes, FETCH_LIMIT_S)[0]["attribution"]["title"].partition(" - ")[0]
+
+
 def _run(server, weather, cases, calls, add_arguments):
     numbers, outcomes, memory, began = count(), [], [], time.monotonic()
     process = Path(f"/proc/{server.process.pid}")
@@ -92,32 +116,10 @@ def _run(server, weather, cases, calls, add_arguments):
     def editions():
         return set(re.findall(r"/regions/(\S+?)/(?:places|streets)/", (process / "maps").read_text()))
 
-    def one_call(client, number):
-        tool, request, expected = cases[number % len(cases)]
-        if tool == "lookup_weather" and weather.faults and number % 2:  # A place that no cache holds.
-            request, expected = {"location": {"latLng": {"latitude": number % 50, "longitude": -100}}}, None
-        message = rpc("tools/call", {"name": tool, "arguments": request}) | {"id": number}
-        reply = client.request("POST", "/mcp", message).json()
-        text = reply["result"]["content"][0]["text"]
-        answer = text if reply["result"].get("isError") else json.loads(text)
-        if reply["id"] == number and answer == expected:
-            return "right"
-        if weather.faults and tool == "lookup_weather" and "Open-Meteo" in answer:
-            return "weather refused"
-        return f"wrong: {request} gave {answer}, not {expected}"
-
-    def fetched(town):
-        def cafes():
-            with suppress(ToolError):  # The call says when to come back.
-                return client.call("search_places", {"textQuery": f"cafes in {town}"}).get("places")
-
-        with closing(Client(server.port)) as client:
-            return wait_until(cafes, FETCH_LIMIT_S)[0]["attribution"]["title"].partition(" - ")[0]
-
     def keep_calling():
         with closing(Client(server.port)) as client:
             while (number := next(numbers)) < calls and time.monotonic() - began < TIME_LIMIT_S:
-                outcomes.append(one_call(client, number))
+                outcomes.append(_outcome(client, number, cases[number % len(cases)], weather))
 
     before = editions()
     with ThreadPoolExecutor(CLIENTS + 1 + len(TOWNS)) as threads:
@@ -130,7 +132,7 @@ def _run(server, weather, cases, calls, add_arguments):
             )
             memory.append(int(re.search(r"RssAnon:\s+(\d+)", (process / "status").read_text())[1]) // 1000)
             if sample % 2 and (town := next(towns, None)):
-                fetches.append(threads.submit(fetched, town))
+                fetches.append(threads.submit(_first_cafe, server, town))
             if sample == MEMORY_SAMPLES // 3:
                 add = [*THATAWAY, "add", *add_arguments]
                 workers.append(threads.submit(subprocess.run, add, env=environment(), capture_output=True, check=True))
