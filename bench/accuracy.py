@@ -14,12 +14,21 @@ from tests.support.search_cases import Score, read_cases
 from tests.support.shared import SHARED_DATA
 
 
+class WithoutDrafts:
+    """osm2pgsql refuses the negative IDs that an editor gives to new objects."""
+
+    def node(self, item):
+        return item.id < 0
+
+    way = relation = node
+
+
 def merged(target):
     reader = osmium.MergeInputReader()
     for cases in SHARED_DATA.glob("cases/asked-*.jsonl"):
         reader.add_file(str(SHARED_DATA / "osm" / f"{cases.stem.removeprefix('asked-')}.osm.pbf"))
     with osmium.SimpleWriter(target, overwrite=True) as writer:
-        reader.apply(writer)
+        reader.apply(WithoutDrafts(), writer)
     return target
 
 

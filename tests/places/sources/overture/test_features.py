@@ -70,3 +70,8 @@ def test_every_listed_category_exists_and_is_a_kind_of_place():
     table = taxonomy._table()
     assert table.keys() <= known
     assert [name for name, tags in table.items() if not classify(tags)] == []
+
+
+def test_the_same_address_in_two_villages_is_two_addresses():
+    rows = [address(point, "1", "Main St") for point in (HERE, Point(HERE.lat + 0.05, HERE.lng))]
+    assert len(list(address_points(table_of("address", rows)))) == 2

@@ -25,7 +25,7 @@ MIN_CONFIDENCE = 0.6
 
 _CLOSED = pa.array(["permanently_closed", "temporarily_closed"])
 _NUMBER_BYTES = 7
-_DECIMALS = 6
+_DECIMALS, _DECIMALS_OF_A_VILLAGE = 6, 2
 _HOUSE_NUMBER = r"(?P<number>\d{1,5}(?:[-/]\d{1,4})?[A-Za-z]?)"
 _UNIT = r"(?:,.*| (?:#|(?:Ste|Suite|Unit|Apt|Fl|Bldg)\b).*)?"
 _STREET_ADDRESSES = (
@@ -78,8 +78,11 @@ def place_addresses(rows: pa.Table) -> _Located:
 def address_points(rows: pa.Table) -> _Located:
     """One for each building: the flats of a block are rows of their own."""
     rows = rows.filter(pc.field("street").is_valid() & pc.field("number").is_valid())
-    numbered = rows.select(["street", "number", "postcode"]).append_column("row", pa.arange(0, len(rows)))
-    rows = rows.take(numbered.group_by(["street", "number", "postcode"]).aggregate([("row", "min")])["row_min"])
+    keys = {name: rows[name] for name in ("street", "number", "postcode")}
+    # Two villages may have the same address, and no postcode to tell them apart.
+    keys |= {edge: pc.round(_field(rows, "bbox", edge), _DECIMALS_OF_A_VILLAGE) for edge in ("xmin", "ymin")}
+    numbered = pa.table(keys | {"row": pa.arange(0, len(rows))})
+    rows = rows.take(numbered.group_by(list(keys)).aggregate([("row", "min")])["row_min"])
     for point, *parts in _rows(rows, [rows[name] for name in ADDRESS_COLUMNS[1:]]):
         yield point, _address(point, *parts, is_tenant=False)
 
