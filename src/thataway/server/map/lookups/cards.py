@@ -1,26 +1,23 @@
 """The cards of places: everything recorded about each, in a person's words. Nothing is fetched for them."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from pydantic import Field
 
-from thataway.core.clock import zone_at
 from thataway.core.errors import InvalidArgument
 from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
 from thataway.links.google_urls import place_url
 from thataway.places.coordinates import parse_point
-from thataway.places.describe.facts import LINKS, opening_of, recorded
-from thataway.places.describe.measures import clock_text, span_text
+from thataway.places.describe.facts import LINKS, recorded
 from thataway.places.describe.phrasebook import phrases_in
+from thataway.places.describe.week import OpeningWeek
 from thataway.places.gazetteer.gazetteer import shared_gazetteer
 from thataway.places.search.positions import record_at
 from thataway.places.search.presenting import place_of
-from thataway.places.vocabulary.hours import Opening
-from thataway.places.vocabulary.meanings import MINUTES_PER_DAY, NOW, OpeningTime, Verdict
+from thataway.places.vocabulary.meanings import Verdict
 from thataway.places.vocabulary.stored import FACT_TAGS
 from thataway.server.map.wire import place_fields
 from thataway.server.notices import PlaceInLinkDamaged
@@ -29,7 +26,6 @@ from thataway.tools.common.wire import Input
 
 _LONGEST_LIST = 600
 """Room for twenty IDs."""
-_DAYS_SHOWN = 7
 _IN_A_TOWN_M = 30_000
 
 
@@ -86,34 +82,10 @@ def _card(place: Place, services: Services) -> dict[str, Any]:
 
 
 def _hours(place: Place, notation: str, now: datetime) -> dict[str, Any]:
-    days = [opening_of(place, OpeningTime(days_ahead=ahead), now) for ahead in range(_DAYS_SHOWN)]
-    present = opening_of(place, NOW, now)
-    local = now.astimezone(zone_at(place.point))
+    week = OpeningWeek(place, now)
     return {
-        "state": {Verdict.YES: "open", Verdict.NO: "closed"}.get(present.answer, "unknown"),
-        "next": next(_changes(present, days, local.hour * 60 + local.minute), ""),
-        "days": [{"day": day.day, "text": _day_text(day)} for day in days if day.day],
+        "state": {Verdict.YES: "open", Verdict.NO: "closed"}.get(week.present.answer, "unknown"),
+        "next": week.next_change(),
+        "days": [{"day": day, "text": text} for day, text in week.days()],
         "notation": notation,
     }
-
-
-def _changes(present: Opening, days: list[Opening], minute: int) -> Iterator[str]:
-    """When it next closes or opens, as far as the days are known."""
-    if present.answer is Verdict.YES:
-        closes = max(span.end for span in present.spans)
-        for ahead, day in enumerate(days):
-            for span in day.spans:
-                if span.start + ahead * MINUTES_PER_DAY <= closes:
-                    closes = max(closes, span.end + ahead * MINUTES_PER_DAY)
-        yield f"until {clock_text(closes)}" if closes - minute < MINUTES_PER_DAY else "24 hours"
-    for ahead, day in enumerate(days if present.answer is Verdict.NO else ()):
-        if day.answer is Verdict.UNKNOWN:
-            return
-        weekday = "" if not ahead else "tomorrow " if ahead == 1 else f"{day.day:%A} "
-        yield from (f"opens {weekday}at {clock_text(span.start)}" for span in day.spans if ahead or span.start > minute)
-
-
-def _day_text(day: Opening) -> str:
-    if day.answer is Verdict.YES:
-        return ", ".join(map(span_text, day.spans))
-    return "Closed" if day.answer is Verdict.NO else "Holiday: hours may differ" if day.holiday else "Not known"
