@@ -91,7 +91,7 @@ class AnchorFinder:
             if not stretch and (is_weak or hull(mask) & ~mask & self._subject):
                 continue
             worth = (
-                match.worth * match.similarity * match.name_weight * (1 - _AREA_BONUS * match.is_reordered)
+                match.worth * match.similarity * self._sureness(match) * (1 - _AREA_BONUS * match.is_reordered)
                 + matcher.weigh(mask & ~match.mask)
                 + match.record.prominence
                 - is_stop(match.record.tags) * _CLEAR_LEAD
@@ -99,6 +99,13 @@ class AnchorFinder:
             worth += _MARKED_BONUS * self._is_marked(mask) + _AREA_BONUS * (is_area(match.record) or bool(match.number))
             worth -= _AREA_BONUS * bool(match.approximate) + self._gap_km(match) / 10
             yield worth, replace(match, mask=mask)
+
+    def _sureness(self, match: NameMatch) -> float:
+        """A description or an operator names a place less surely, unless its own name has those words too."""
+        is_minor = match.name_weight < _OWN_NAME and match.mask & ~self._scope.matcher.words_in(
+            match.record.tags.get("name", "")
+        )
+        return match.name_weight if is_minor else max(match.name_weight, _OWN_NAME)
 
     def _of_a_kind(self) -> Iterator[tuple[float, NameMatch]]:
         """ "Near the station" means the main one, or the nearest. So does the first word of "airport hotel"."""

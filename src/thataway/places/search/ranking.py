@@ -13,6 +13,7 @@ SURE_FROM = 0.94
 ACTS_FROM = 0.75
 """Below this probability of being the one place meant, a tool that acts on one place fails."""
 
+_RENAMES_FROM = 0.6
 _SAME_SITE_M = 60
 _NEGLIGIBLE = 1e-4
 _CONTENDERS = 4
@@ -45,7 +46,9 @@ class Ranking(NamedTuple):
 
     @property
     def is_a_miss(self) -> bool:
-        return self.probability < ANSWERS_FROM
+        """Where the query is a title, a place that lacks some of its words must be likelier than others need be."""
+        is_renamed = self.candidates and self.candidates[0].features.get("left of a title that is all")
+        return self.probability < (_RENAMES_FROM if is_renamed else ANSWERS_FROM)
 
 
 def rank(candidates: Sequence[Candidate], model: RankingModel) -> Ranking:
