@@ -29,6 +29,7 @@ import json, sys, time
 from thataway import Thataway
 from thataway.core.errors import ThatawayError
 with Thataway() as library:
+    library.call("search_places", {"textQuery": "50.77, 6.08"})  # It waits for a rebuild.
     library.services.warm_up()
     for line in sys.stdin:
         seconds = []
