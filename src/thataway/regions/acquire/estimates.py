@@ -13,7 +13,7 @@ RESERVE_BYTES = 50 * 10**6
 
 # For each byte of PBF, or of zipped GTFS. `python -m bench.scale` measures the first three.
 _KEPT_PER_MAP_BYTE = 13
-_PEAK_PER_MAP_BYTE = 20
+_PEAK_PER_MAP_BYTE = 22
 _BUILD_S_PER_MAP_BYTE = 3e-6
 _CLIP_S_PER_MAP_BYTE = 0.6e-6
 _KEPT_PER_FEED_BYTE = 4
