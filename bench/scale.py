@@ -50,7 +50,9 @@ def folder_bytes(folder):
 def build(extract, home):
     figures = {"extract_mb": extract.stat().st_size / 1e6, "resident_mb": 0, "private_mb": 0, "peak_disk_mb": 0}
     began, before = time.perf_counter(), os.times()
-    with subprocess.Popen([*THATAWAY, "add", extract, "--name", "tiled", "--home", home], stdout=sys.stderr) as builder:
+    with subprocess.Popen(
+        [*THATAWAY, "add", extract, "--name", "tiled", "--home", home, "--offline"], stdout=sys.stderr
+    ) as builder:
         while builder.poll() is None:
             sizes = (*tree_memory(builder.pid), folder_bytes(home))
             for name, size in zip(("resident_mb", "private_mb", "peak_disk_mb"), sizes, strict=True):
