@@ -123,3 +123,8 @@ def test_the_worlds_towns_are_found_with_no_region(open_thataway):
 
     score = pelias.score(first_result)
     assert score.share_right >= pelias.TARGET, score.misses
+
+
+def test_a_famous_square_goes_before_the_taxi_rank_and_the_stops_named_after_it(sample_settings, open_thataway):
+    finder = open_thataway(sample_settings["home"]).services.finder
+    assert finder.search(Query("Senaatintori, Helsinki")).places[0].tags.get("highway") == "pedestrian"

@@ -153,7 +153,9 @@ class Matcher:
                     continue
                 found = self._aligned(NameMatch(record, 0, name, name_weight), terms, links, allowed)
             other_names |= found.mask
-            if found.worth > best.worth:
+            # A translation that only adds the town's name must not displace the very name that was typed.
+            is_settled = best.is_exact and self._subject and not self._subject & ~best.mask
+            if found.worth > best.worth and not (is_settled and found.loose):
                 best = found
         best.other_names = other_names
         return best
