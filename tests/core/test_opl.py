@@ -1,34 +1,32 @@
 import osmium
 import pytest
 
-from tests.support.toy_map import ToyMap
-from thataway.core import opl
+from thataway.core import opl, osm_io
+from thataway.core.errors import InvalidArgument
+from thataway.regions.sample import SAMPLE_EXTRACT
 
 
-def test_text_gives_what_osmiums_objects_give(tmp_path):
-    awkward = {"name": "a=b, c%20% @ x\ty\n東京 é", "note": "", "key with=marks": ","}
-    toy = ToyMap("a-b\n..c").way("abbc", **awkward).tag("a", **awkward)
-    path = toy.write(tmp_path / "toy.osm.pbf")
+def rows(scratch, extract=SAMPLE_EXTRACT):
     locator = opl.locator_of(osmium.index.create_map("flex_mem"))
-    rows = list(opl.elements(path, osmium.osm.ALL, tmp_path, locator))
-    assert [opl.tags_in(tags) for _, tags, _ in rows] == [dict(one.tags) for one in osmium.FileProcessor(path)]
-    assert [opl.position_in(rest) for _, _, rest in rows[:3]] == [toy[mark] for mark in "abc"]
-    assert opl.stretches_in(rows[3][2]) == [[toy[mark][::-1] for mark in "abc"]]
-    assert [one.name for one in tmp_path.iterdir() if one.is_dir()] == []
+    return list(opl.elements(extract, osmium.osm.ALL, scratch, locator))
 
 
-@pytest.mark.parametrize(
-    ("nodes", "stretches"),
-    [
-        ("N\n", []),
-        ("Nn1xy,n2xy\n", []),
-        ("Nn1x1y2,n2xy,n3x3y4,n4x5y-6\n", [[(1, 2), (1, 2)], [(3, 4), (5, -6)]]),
-    ],
-)
-def test_a_way_is_cut_where_its_nodes_are_missing(nodes, stretches):
-    assert opl.stretches_in(nodes) == stretches
+@pytest.mark.parametrize("size", [5_000, 100_000])
+def test_a_file_read_in_pieces_gives_every_element_once_with_its_positions(tmp_path, monkeypatch, size):
+    monkeypatch.setattr(osm_io, "_BYTES_IN_A_PIECE", 10**9)
+    whole = rows(tmp_path)
+    assert [name for name, _, _ in whole] == [
+        f"{one.type_str()}{one.id}" for one in osmium.FileProcessor(SAMPLE_EXTRACT)
+    ]
+    monkeypatch.setattr(osm_io, "_BYTES_IN_A_PIECE", size)
+    monkeypatch.setattr(opl, "_BYTES_IN_A_TEXT", size)
+    assert len(list(osm_io.pieces(SAMPLE_EXTRACT))) > 2
+    assert rows(tmp_path) == whole
+    assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("field", ["x y\n", "x181 y0\n", "x0 y-91\n"])
-def test_a_node_that_is_nowhere_has_no_position(field):
-    assert opl.position_in(field) is None
+def test_a_way_that_leaves_the_earth_is_refused(tmp_path):
+    nodes = '<node id="1" lat="50" lon="6"/><node id="2" lat="95" lon="6"/>'
+    (tmp_path / "map.osm").write_text(f'<osm version="0.6">{nodes}<way id="1"><nd ref="1"/><nd ref="2"/></way></osm>')
+    with pytest.raises(InvalidArgument, match="beyond 90°"):
+        rows(tmp_path, tmp_path / "map.osm")

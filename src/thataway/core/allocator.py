@@ -5,13 +5,17 @@ a gigabyte of holes. Mapping each such array by itself would avoid them too, but
 """
 
 import ctypes
+import gc
 import os
 import platform
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 TRIM_EVERY_S = 5
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 2_000_000
 _M_ARENA_MAX = -8  # See mallopt(3).
 
 
@@ -25,6 +29,17 @@ def limit_fragmentation() -> None:
 def release_free_memory() -> None:
     if libc := _glibc():
         libc.malloc_trim(0)
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """A build makes millions of tuples and no cycles. Searching them for cycles would take a tenth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _keep_trimming() -> None:

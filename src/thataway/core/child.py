@@ -8,6 +8,7 @@ import math
 import os
 import pickle
 import pkgutil
+import signal
 import subprocess
 import sys
 import threading
@@ -18,8 +19,11 @@ from typing import Any
 from thataway.core.errors import FailedPrecondition, ThatawayError
 from thataway.core.logs import start_logging
 from thataway.core.notices import Audience, Notice, Worded
+from thataway.core.progress import Progress
 
-_NICENESS = 10
+BACKGROUND, IDLE = 10, 19
+"""Degrees of niceness."""
+_REPORT_EVERY_S = 0.2
 
 _log = logging.getLogger(__name__)
 
@@ -32,8 +36,8 @@ class ChildStopped(Notice):
 class Child:
     """Calls `function(*arguments, progress)`, named as "module:function" so that this process need not import it."""
 
-    def __init__(self, function: str, *arguments: Any) -> None:
-        self.stage, self.share = "Fetching map data", 0.0
+    def __init__(self, function: str, *arguments: Any, stage: str = "Fetching map data") -> None:
+        self.stage, self.share = stage, 0.0
         """The child's latest report of progress."""
         self.error: ThatawayError | None = None
         self.ended = threading.Event()
@@ -46,6 +50,16 @@ class Child:
     def kill(self) -> None:
         self._process.kill()
         self.ended.wait()
+
+    def wait(self, progress: Progress) -> None:
+        """Passes on the child's progress, and raises its error. If `progress` raises, the child is killed."""
+        try:
+            while not self.ended.wait(_REPORT_EVERY_S):
+                progress(self.stage, self.share)
+        finally:
+            self.kill()
+        if self.error:
+            raise self.error
 
     def _follow(self, function: str, arguments: tuple[Any, ...]) -> None:
         with suppress(OSError), self._process as process:
@@ -69,10 +83,10 @@ class Child:
             self.stage, self.share = message
 
 
-def lower_priority() -> None:
+def lower_priority(niceness: int = BACKGROUND) -> None:
     """For a child whose remaining work no call is waiting for."""
     if sys.platform != "win32":
-        os.nice(_NICENESS)
+        os.nice(niceness)
 
 
 def _end_with_parent() -> None:
@@ -89,6 +103,7 @@ def _end_with_parent() -> None:
 
 
 def _main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which decides.
     function, arguments = pickle.load(sys.stdin.buffer)
     _end_with_parent()
     # Whatever a library prints must not get among the messages.

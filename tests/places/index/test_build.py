@@ -5,8 +5,9 @@ import pytest
 
 from tests.support.toy_map import ToyMap
 from tests.support.toy_places import ToyFinder, index_of
+from thataway.core.child import Child
 from thataway.core.geo import Point
-from thataway.places.index import spill
+from thataway.places.index import spill, tiles
 from thataway.places.index.reader import PlaceIndex
 
 GROUNDS = """
@@ -74,6 +75,26 @@ def test_what_is_spilled_to_disk_gives_the_same_index(tmp_path, monkeypatch):
     kept, spilled = ((tmp_path / name / "places" / "records.bin").read_bytes() for name in ("kept", "spilled"))
     assert kept == spilled
     assert b"Westpark" in kept
+
+
+def test_tiles_that_a_helper_has_done_give_the_same_index(tmp_path, monkeypatch):
+    def finished(*job):
+        child = Child(*job)
+        assert child.ended.wait(60)
+        return child
+
+    town = ToyMap("a-b-c", cell_m=8000).way("abc", highway="primary", name="Landstraße")
+    for mark in "abc":
+        town.tag(mark, amenity="cafe", name=f"Café {mark}")
+    index_of(town, tmp_path / "alone")
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(tiles, "_FEATURES_FOR_A_HELPER", 1)
+    monkeypatch.setattr(tiles, "Child", finished)
+    monkeypatch.setattr(tiles, "_records", pytest.fail)
+    assert ToyFinder([index_of(town, tmp_path / "helped")]).first("Café c").point == town["c"]
+    for name in ("rows.bin", "records.bin", "summary.json"):
+        alone, helped = ((tmp_path / how / "places" / name).read_bytes() for how in ("alone", "helped"))
+        assert alone == helped
 
 
 def test_a_map_with_no_places_builds_and_finds_nothing(tmp_path):

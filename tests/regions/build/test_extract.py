@@ -148,6 +148,7 @@ def test_clipping_keeps_crossing_ways_and_areas_whole_but_not_far_parts_of_route
         (xml("<remark> runtime error: Query run out of memory. </remark>"), "cut short.*out of memory"),
         (gzip.compress(xml(NODES + WAY + "<error>Too many nodes</error>"), mtime=0), "cut short"),
         (codecs.BOM_UTF8 + b'\n{"version": 0.6, "elements": []}', "is JSON.*out meta"),
+        (xml('<node id="1" lat="north" lon="6"/>'), "damaged.*north"),
         (xml(""), "holds no map data"),
         (b'<osmChange version="0.6"><create>' + NODES.encode() + b"</create></osmChange>", "history or changes"),
     ],

@@ -13,7 +13,7 @@ from thataway.places.sameness import same_place
 from thataway.places.shapes import point_of, radius_of
 from thataway.places.sources.osm.features import Site
 from thataway.places.sources.osm.naming import surest_first
-from thataway.places.sources.osm.tagging import record_of
+from thataway.places.sources.osm.tagging import kind_of, record_of
 
 # Anything smaller is as good as a point.
 _OUTLINED_FROM_M = 30
@@ -22,6 +22,10 @@ _CORNERS_OF_A_RING = 4
 _WORTH_OF_CONFIDENCE = 0.25
 # Namesakes are compared only with those just south of them, so that a chain's branches take linear time.
 _NEIGHBOURS_COMPARED = 40
+
+
+def site_kind(site: Site) -> Kind:
+    return kind_of(site.tags, is_node=not site.wkb)
 
 
 def site_record(site: Site, kind: Kind) -> Record:

@@ -2,7 +2,9 @@
 
 import shutil
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import orjson
 import tantivy
@@ -18,6 +20,32 @@ _HEAP_BYTES = 256_000_000
 _MOST_TERMS = 255
 
 
+class IndexEntry(NamedTuple):
+    """What is written of a record, but for its number and its offset."""
+
+    measures: tuple[float, ...]
+    parts: tuple[bytes | memoryview, ...]
+    document: dict[str, Any]
+    town: int
+
+
+def entry_of(record: Record) -> IndexEntry:
+    names = [name for name, _ in record.names]
+    length = min(_MOST_TERMS, len(terms_of(names[0]))) if names else 0
+    tags = [layout.identity_tag(record.id), layout.kind_tag(record.kind), *record.categories]
+    document = {
+        layout.TERM_FIELD: "" if record.kind is Kind.POSTCODE else " ".join(set().union(*map(index_terms, names))),
+        layout.KEY_FIELD: " ".join(set().union(*map(keys_of, names))),
+        layout.TAG_FIELD: " ".join(tags),
+        layout.CELL_FIELD: cells_of(record.point, record.extent),
+        layout.RANK_FIELD: layout.rank_of(record, 0),
+        layout.LIFT_FIELD: layout.lift_of(record),
+    }
+    measures = (*record.point, record.radius_m, record.prominence, record.fame, length)
+    parts = (layout.pack_card(record), record.wkb, record.packed_houses)
+    return IndexEntry(measures, parts, document, record.locality.geonames_id)
+
+
 class IndexWriter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -25,33 +53,17 @@ class IndexWriter:
         self._terms = tantivy.Index(layout.schema(), str(folder / layout.TERMS)).writer(_HEAP_BYTES, num_threads=1)
         self._rows = (folder / layout.ROWS).open("wb")
         self._records = (folder / layout.RECORDS).open("wb")
-        self._count = 0
+        self._count = self._size = 0
         self._towns: Counter[int] = Counter()
 
-    def add(self, record: Record) -> None:
-        parts = (layout.pack_card(record), record.wkb, record.packed_houses)
-        length = min(_MOST_TERMS, len(terms_of(record.names[0][0]))) if record.names else 0
-        start = self._records.tell()
-        self._rows.write(
-            layout.ROW.pack(
-                *record.point, record.radius_m, record.prominence, record.fame, length, start, *map(len, parts)
-            )
-        )
-        self._records.writelines(parts)
-
-        tags = [layout.identity_tag(record.id), layout.kind_tag(record.kind), *record.categories]
-        names = [name for name, _ in record.names]
-        document = {
-            layout.TERM_FIELD: "" if record.kind is Kind.POSTCODE else " ".join(set().union(*map(index_terms, names))),
-            layout.KEY_FIELD: " ".join(set().union(*map(keys_of, names))),
-            layout.TAG_FIELD: " ".join(tags),
-            layout.CELL_FIELD: cells_of(record.point, record.extent),
-            layout.RANK_FIELD: layout.rank_of(record, self._count),
-            layout.LIFT_FIELD: layout.lift_of(record),
-        }
-        self._terms.add_json(orjson.dumps(document).decode())
-        self._count += 1
-        self._towns[record.locality.geonames_id] += 1
+    def add(self, entries: Iterable[IndexEntry]) -> None:
+        for measures, parts, document, town in entries:
+            self._rows.write(layout.ROW.pack(*measures, self._size, *map(len, parts)))
+            self._size += self._records.write(b"".join(parts))
+            document[layout.RANK_FIELD] |= self._count
+            self._terms.add_json(orjson.dumps(document).decode())
+            self._count += 1
+            self._towns[town] += 1
 
     def finish(self) -> None:
         self._terms.commit()

@@ -53,7 +53,7 @@ def _prepare(
     stage = f"Reading {source.label}"
     scratch.mkdir()
     progress(stage, 0)
-    state = examine(file)
+    state = examine(file, scratch)
     progress(stage, _SHARE_OF_EXAMINING)
     file = extract.normalise(file, state, position, scratch)
     if source.kind != "geofabrik":

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import osmium
-from osmium.filter import EntityFilter, TagFilter
-from osmium.osm import AREA, WAY
+from osmium.filter import EntityFilter, IdFilter, TagFilter
+from osmium.osm import RELATION, WAY
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.osm_io import location_index
+from thataway.core.opl import locator_of
+from thataway.core.osm_columns import nodes_and_ways
+from thataway.core.osm_io import location_index, only_for
 from thataway.core.text import clean
-from thataway.core.ways import WayLines
-from thataway.regions.build.osm_files import OsmFile
 from thataway.regions.build.sea import sea_within
 
 
@@ -89,49 +89,63 @@ _UNDERGROUND_IS_HIDDEN = frozenset(
 # Pavements, crossings, driveways, parking aisles and sidings are a third of all lines, and only clutter.
 _CLUTTER_KEYS = {MapLayer.PATH: "footway", MapLayer.SERVICE: "service", MapLayer.RAIL: "service"}
 
-type _LayerOfTag = dict[tuple[str, str], MapLayer]
+
+class _Layers:
+    """The layer of each tag. The tags of an earlier key go first."""
+
+    def __init__(self, layers: dict[MapLayer, tuple[int, dict[str, str]]]) -> None:
+        self.by_tag = {
+            (key, value): layer
+            for layer, (_, tags) in layers.items()
+            for key, values in tags.items()
+            for value in values.split()
+        }
+        self._keys = list(dict.fromkeys(key for key, _ in self.by_tag))
+
+    def of(self, tags: Any) -> MapLayer | None:
+        for key in self._keys:
+            if (layer := self.by_tag.get((key, tags.get(key)))) is not None:
+                return layer
+        return None
+
+
+class _Areas:
+    """Collects the areas that osmium assembles, from the ways that pass through `assembler`."""
+
+    def __init__(self, extract: Path) -> None:
+        has_buildings = extract.stat().st_size <= BUILDINGS_UP_TO_BYTES
+        self._layers = _Layers({one: rule for one, rule in _AREAS.items() if has_buildings or one != MapLayer.BUILDING})
+        self._factory, self._manager, members = osmium.geom.WKBFactory(), osmium.area.AreaManager(), set[int]()
+        wanted = TagFilter(*self._layers.by_tag)
+        relation: Any
+        for relation in osmium.FileProcessor(extract, RELATION).with_filter(wanted).with_filter(self._manager):
+            members.update(member.ref for member in relation.members if member.type == "w")
+        self.way_filters = wanted, IdFilter(members)
+        self.assembler = self._manager.second_pass_handler(wanted, self)
+        self.found: list[MapFeature] = []
+
+    def area(self, area: Any) -> None:
+        if (layer := self._layers.of(area.tags)) is not None:
+            with suppress(RuntimeError):  # Its rings do not close.
+                self.found.append(MapFeature(layer, "", bytes.fromhex(self._factory.create_multipolygon(area))))
 
 
 def map_features(extract: Path, coverage: BaseGeometry, scratch: Path) -> Iterator[MapFeature]:
-    area_tags, line_tags = _by_tag(_AREAS), _by_tag(_LINES)
-    if extract.stat().st_size > BUILDINGS_UP_TO_BYTES:
-        area_tags = {tag: layer for tag, layer in area_tags.items() if layer is not MapLayer.BUILDING}
-    area_keys, line_keys = (list(dict.fromkeys(key for key, _ in tags)) for tags in (area_tags, line_tags))
-    wanted_areas, wanted_ways = TagFilter(*area_tags), TagFilter(*line_tags, _COAST)
-    wanted_areas.enable_for(AREA)
-    wanted_ways.enable_for(WAY)
-    objects = OsmFile(extract, extract.name).objects().with_locations(location_index(extract, scratch))
-    objects.with_areas(TagFilter(*area_tags)).with_filter(EntityFilter(WAY | AREA))
-    lines, areas, coasts = WayLines(), osmium.geom.WKBFactory(), []
-    item: Any
-    for item in objects.with_filter(wanted_areas).with_filter(wanted_ways):
-        tags = item.tags
-        if item.is_area():
-            if (layer := _layer_of(tags, area_keys, area_tags)) is not None:
-                with suppress(RuntimeError):  # Its rings do not close.
-                    yield MapFeature(layer, "", bytes.fromhex(areas.create_multipolygon(item)))
-        elif (layer := _layer_of(tags, line_keys, line_tags)) is None:
-            coasts += lines.of(item)
-        elif _is_shown(layer, tags):
-            name = clean(tags.get("name") or (tags.get("ref", "") if layer >= MapLayer.SECONDARY else ""))
-            yield from (MapFeature(layer, name, line) for line in lines.of(item))
+    areas, layers, coasts = _Areas(extract), _Layers(_LINES), []
+    wanted = TagFilter(*layers.by_tag, _COAST)
+    handlers = EntityFilter(WAY), only_for(WAY, wanted, *areas.way_filters), areas.assembler, wanted
+    for batch in nodes_and_ways(extract, scratch, locator_of(location_index(extract, scratch)), *handlers):
+        lines = batch.lines()
+        for line, tags in zip(lines.wkb(), batch.tags(lines.rows), strict=True):
+            if (layer := layers.of(tags)) is None:
+                coasts.append(line)
+            elif _is_shown(layer, tags):
+                name = clean(tags.get("name") or (tags.get("ref", "") if layer >= MapLayer.SECONDARY else ""))
+                yield MapFeature(layer, name, line)
+        yield from areas.found
+        areas.found.clear()
+    yield from areas.found
     yield from (MapFeature(MapLayer.WATER, "", piece.wkb) for piece in sea_within(coverage, coasts))
-
-
-def _by_tag(layers: dict[MapLayer, tuple[int, dict[str, str]]]) -> _LayerOfTag:
-    return {
-        (key, value): layer
-        for layer, (_, tags) in layers.items()
-        for key, values in tags.items()
-        for value in values.split()
-    }
-
-
-def _layer_of(tags: Any, keys: list[str], layers: _LayerOfTag) -> MapLayer | None:
-    for key in keys:
-        if (layer := layers.get((key, tags.get(key)))) is not None:
-            return layer
-    return None
 
 
 def _is_shown(layer: MapLayer, tags: Any) -> bool:

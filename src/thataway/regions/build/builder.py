@@ -10,11 +10,10 @@ from thataway.core.allocator import release_free_memory
 from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
 from thataway.core.progress import Progress
-from thataway.places.index.build import build_index
 from thataway.regions.build.assembly import assemble
 from thataway.regions.build.base_map import build_base_map
 from thataway.regions.build.inputs import BuildInputs, BuiltEdition, FeedData, MapData
-from thataway.regions.build.listed_places import listed_places
+from thataway.regions.build.place_index import build_place_index
 from thataway.regions.build.terrain import heights_from
 from thataway.regions.build.timetables import compile_feeds
 from thataway.regions.build.town_sizes import towns_around
@@ -62,9 +61,7 @@ def build_region(
 
     def places(report: Progress) -> None:
         if PLACES not in reused:
-            build_index(
-                edition / EXTRACT, coverage, _made(edition / PLACES), report, listed_places(map_data.listed_places)
-            )
+            build_place_index(storage, edition, coverage.shape, report)
 
     def streets(report: Progress) -> None:
         if STREETS not in reused:
@@ -137,7 +134,7 @@ def _as_compiled(feeds: Sequence[Feed]) -> list[object]:
 
 
 def _run_in_parallel(jobs: Sequence[Callable[[Progress], None]], progress: Progress) -> None:
-    """The builders spend much of their time in native code, so threads overlap well. One failure stops the others."""
+    """Each in a thread. One failure stops the others."""
     given_up = threading.Event()
 
     def run(job: Callable[[Progress], None]) -> None:

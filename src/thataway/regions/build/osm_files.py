@@ -2,27 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import osmium
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from thataway.core.disk import is_for_lack_of_space
 from thataway.core.errors import InvalidArgument
-from thataway.core.osm_io import location_index
+from thataway.core.osm_columns import Listing, listings
+from thataway.core.osm_io import format_of, location_index
 from thataway.core.text import clean
 from thataway.regions.build import notices
 from thataway.regions.build.xml_marks import XmlMarks, read_marks
 
-_FORMAT_BY_START = {b"\x1f\x8b": "osm.gz", b"BZ": "osm.bz2", b"\x00\x00": "pbf"}
 _TYPE_ORDER = {osmium.osm.Node: 0, osmium.osm.Way: 1, osmium.osm.Relation: 2}
 _OBJECTS = osmium.osm.NODE | osmium.osm.WAY | osmium.osm.RELATION
 _CHECKED_WHOLE_UP_TO_BYTES = 20 * 2**20
 """A header may wrongly claim an order. In a larger file, only the tagged objects are checked."""
-_BEFORE_OPENSTREETMAP = datetime(2004, 1, 1, tzinfo=UTC)
+_BEFORE_OPENSTREETMAP = "2004-01-01T00:00:00Z"
 # A PBF file that ends between two blocks is well formed. Ways come after the nodes, of which a block holds this many.
 _NODES_IN_A_BLOCK = 8000
 _WAYS_SAMPLED = 5000
@@ -38,8 +41,7 @@ class OsmFile(NamedTuple):
 
     @property
     def format(self) -> str:
-        with self.path.open("rb") as file:
-            return _FORMAT_BY_START.get(file.read(2), "osm")
+        return format_of(self.path)
 
     @property
     def file(self) -> osmium.io.File:
@@ -47,10 +49,6 @@ class OsmFile(NamedTuple):
 
     def objects(self, kinds: osmium.osm.osm_entity_bits = _OBJECTS) -> osmium.FileProcessor:
         return osmium.FileProcessor(self.file, kinds)
-
-    def located(self, scratch: Path) -> osmium.FileProcessor:
-        """Its nodes, and its ways with their positions. A large file's positions are kept in the scratch folder."""
-        return self.objects(osmium.osm.NODE | osmium.osm.WAY).with_locations(location_index(self.path, scratch))
 
 
 class FileState(NamedTuple):
@@ -61,11 +59,19 @@ class FileState(NamedTuple):
     marks: XmlMarks
 
 
+@dataclass
+class _Contents:
+    types: set[str] = field(default_factory=set)
+    is_sorted: bool = True
+    has_negative_ids: bool = False
+    newest_way: str = ""
+
+
 def order_of(entity: osmium.osm.Node | osmium.osm.Way | osmium.osm.Relation) -> tuple[int, int]:
     return _TYPE_ORDER[type(entity)], entity.id
 
 
-def examine(source: OsmFile) -> FileState:
+def examine(source: OsmFile, scratch: Path | None = None) -> FileState:
     """Reads the whole file, so that a cut or wrong one is refused before anything is built on it."""
     if not source.path.stat().st_size:
         raise InvalidArgument(notices.MapEmpty(source.label))
@@ -73,25 +79,26 @@ def examine(source: OsmFile) -> FileState:
         raise InvalidArgument(notices.MapIsJson(source.label))
     marks = read_marks(source.path, source.format)
     with _explaining_failures(source, marks):
-        objects = source.objects()
-        header = objects.header
+        header = source.objects().header
         if header.has_multiple_object_versions:
             raise InvalidArgument(notices.MapHasHistory(source.label))
-        if header.get("sorting") == "Type_then_ID" and source.path.stat().st_size > _CHECKED_WHOLE_UP_TO_BYTES:
-            objects.with_filter(osmium.filter.EmptyTagFilter())
-        counts, is_sorted, has_negative_ids = _count(objects)
+        is_large = source.path.stat().st_size > _CHECKED_WHOLE_UP_TO_BYTES
+        filters = [osmium.filter.EmptyTagFilter()] if is_large and header.get("sorting") == "Type_then_ID" else []
+        contents = _contents(listings(source.path, _OBJECTS, scratch, *filters))
         if marks.server_error:
             raise InvalidArgument(notices.ServerGaveUp(source.label, clean(marks.server_error)[:_QUOTED_LENGTH]))
-        if not counts[osmium.osm.Node]:
+        if "n" not in contents.types:
             raise InvalidArgument(notices.MapHasNoNodes(source.label))
-        if not counts[osmium.osm.Way] and _has_many_bare_nodes(source):
+        if "w" not in contents.types and _has_many_bare_nodes(source):
             raise InvalidArgument(notices.MapEndsBeforeWays(source.label))
-        return FileState(is_sorted, has_negative_ids, _data_date(source, header), _box(header), marks)
+        data_date = _data_date(header, contents.newest_way)
+        return FileState(contents.is_sorted, contents.has_negative_ids, data_date, _box(header), marks)
 
 
 def require_nodes_of_ways(source: OsmFile, state: FileState, scratch: Path) -> None:
     """Refuses a sorted file whose ways cannot be placed."""
-    ways: Iterable[Any] = source.located(scratch).with_filter(osmium.filter.EntityFilter(osmium.osm.WAY))
+    located = source.objects(osmium.osm.NODE | osmium.osm.WAY).with_locations(location_index(source.path, scratch))
+    ways: Iterable[Any] = located.with_filter(osmium.filter.EntityFilter(osmium.osm.WAY))
     is_strict = state.marks.has_inline_geometry
     lack_nodes = [
         sum(node.location.valid() for node in way.nodes) < 2
@@ -111,28 +118,24 @@ def _explaining_failures(source: OsmFile, marks: XmlMarks) -> Iterator[None]:
     try:
         yield
     except (RuntimeError, ValueError, LookupError, osmium.InvalidLocationError) as error:
+        if is_for_lack_of_space(error):
+            raise
         if marks.has_inline_geometry:
             raise InvalidArgument(notices.WaysLackNodes(source.label)) from None
         raise InvalidArgument(notices.MapUnreadable(source.label, clean(str(error))[:_QUOTED_LENGTH])) from None
 
 
-def _count(objects: osmium.FileProcessor) -> tuple[dict[type, int], bool, bool]:
-    counts: dict[type, int] = dict.fromkeys(_TYPE_ORDER, 0)
-    is_sorted, has_negative_ids = True, False
-    kind: type = osmium.osm.Node
-    last = run = 0
-    for entity in objects:
-        number = entity.id
-        if type(entity) is not kind:
-            is_sorted &= _TYPE_ORDER[type(entity)] > _TYPE_ORDER[kind]
-            counts[kind] += run
-            kind, last, run = type(entity), 0, 0
-        if number <= last:
-            is_sorted, has_negative_ids = False, has_negative_ids or number < 0
-        last = max(number, 0)
-        run += 1
-    counts[kind] += run
-    return counts, is_sorted, has_negative_ids
+def _contents(listed: Iterable[Listing]) -> _Contents:
+    contents, last = _Contents(), (0, 0)
+    for types, ids, newest_way in listed:
+        ranks = np.select([types == "w", types == "r"], [1, 2])
+        rank_steps, id_steps = np.diff(ranks, prepend=last[0]), np.diff(ids, prepend=last[1])
+        contents.is_sorted &= bool((np.where(rank_steps, rank_steps, id_steps) > 0).all() and ids.min() > 0)
+        contents.has_negative_ids |= bool(ids.min() < 0)
+        contents.types.update(kind for kind in "nw" if kind in types)
+        contents.newest_way = max(contents.newest_way, newest_way)
+        last = ranks[-1], ids[-1]
+    return contents
 
 
 def _has_many_bare_nodes(source: OsmFile) -> bool:
@@ -140,13 +143,11 @@ def _has_many_bare_nodes(source: OsmFile) -> bool:
     return any(count > _NODES_IN_A_BLOCK // 2 for count, _ in enumerate(bare))
 
 
-def _data_date(source: OsmFile, header: osmium.io.Header) -> date | None:
+def _data_date(header: osmium.io.Header, newest_way: str) -> date | None:
     try:
         return datetime.fromisoformat(header.get("osmosis_replication_timestamp")).date()
     except ValueError:
-        ways: Iterable[Any] = source.objects(osmium.osm.WAY)
-        newest: datetime = max((way.timestamp for way in ways), default=_BEFORE_OPENSTREETMAP)
-        return newest.date() if newest > _BEFORE_OPENSTREETMAP else None
+        return datetime.fromisoformat(newest_way).date() if newest_way > _BEFORE_OPENSTREETMAP else None
 
 
 def _box(header: osmium.io.Header) -> BaseGeometry | None:

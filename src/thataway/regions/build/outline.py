@@ -1,20 +1,21 @@
 """Works out the area that an extract covers, from where its streets and places lie."""
 
 import math
-from collections.abc import Iterator
-from itertools import batched
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import osmium
 import shapely
 from numpy.typing import NDArray
+from osmium.filter import KeyFilter
+from osmium.osm import NODE, WAY
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import METRES_PER_DEGREE
-from thataway.core.ways import WayLines
+from thataway.core.opl import locator_of
+from thataway.core.osm_columns import Lines, nodes_and_ways
+from thataway.core.osm_io import location_index, only_for
 from thataway.regions.build import notices
 from thataway.regions.build.osm_files import OsmFile
 
@@ -36,11 +37,12 @@ BOX_HOLDS_SHARE = 0.95
 BOX_FILLED_SHARE = 0.75
 """The box in a file's header is its boundary if the data keeps to it and fills it. Often it is neither."""
 
-_LOCAL_STREETS = frozenset({"residential", "living_street", "service", "pedestrian", "footway", "path", "track"})
+_LOCAL_STREETS = frozenset(
+    ("highway", kind) for kind in ("residential", "living_street", "service", "pedestrian", "footway", "path", "track")
+)
 _PLACE_KEYS = ("amenity", "shop", "tourism", "leisure", "office", "craft", "historic", "addr:housenumber")
 _FINEST_CELL_DEGREES = 2**-10
 _MAX_CELLS = 40_000
-_SHAPES_IN_A_BATCH = 20_000
 _SIDES_OF_A_CORNER = 12
 _LONGEST_STREET_DEGREES = 3
 _DECIMALS = 5
@@ -56,14 +58,11 @@ class _Cells:
         self.used = np.empty(0, complex)
         self.local = np.empty(0, complex)
 
-    def add(self, shapes: NDArray[Any], are_local: NDArray[np.bool_]) -> None:
-        # A misplaced node stretches its street across the world, and that line is not to be filled in.
-        lengths = shapely.length(shapes)
-        shapes = np.where(lengths > 0, shapes, shapely.centroid(shapes))  # GEOS cannot segmentize a line of no length.
-        steps = np.where(lengths < _LONGEST_STREET_DEGREES, 2 * self.size, np.inf)
-        points, owners = shapely.get_coordinates(shapely.segmentize(shapes, steps), return_index=True)
-        cells = np.floor(points / self.size).view(complex).ravel()
-        self.used, self.local = np.union1d(self.used, cells), np.union1d(self.local, cells[are_local[owners]])
+    def add(self, lines: Lines, are_local: NDArray[np.bool_]) -> None:
+        points, owners = _points_along(lines, 2 * self.size)
+        cells, are_local = np.floor(points / self.size).view(complex).ravel(), are_local[owners]
+        is_new = (np.diff(cells, prepend=np.nan) != 0) | (are_local != np.roll(are_local, 1))
+        self.used, self.local = np.union1d(self.used, cells[is_new]), np.union1d(self.local, cells[is_new & are_local])
         while len(self.used) > _MAX_CELLS:
             self.size *= 2
             self.used, self.local = (
@@ -76,9 +75,10 @@ class _Cells:
 
 def outline(source: OsmFile, stated_box: BaseGeometry | None, scratch: Path) -> BaseGeometry:
     cells = _Cells()
-    for batch in batched(_streets_and_places(source, scratch), _SHAPES_IN_A_BATCH):
-        shapes, are_local = zip(*batch, strict=True)
-        cells.add(shapely.from_wkb(shapes), np.array(are_local))
+    wanted = only_for(NODE, KeyFilter(*_PLACE_KEYS)), only_for(WAY, KeyFilter("highway"))
+    for batch in nodes_and_ways(source.path, scratch, locator_of(location_index(source.path, scratch)), *wanted):
+        lines = batch.lines()
+        cells.add(lines, ((batch.types == "n") | batch.having(_LOCAL_STREETS))[lines.rows])
     if not len(cells.used):
         raise InvalidArgument(notices.MapHasNoStreetsOrPlaces(source.label))
     used = cells.centres(cells.used)
@@ -97,20 +97,18 @@ def as_text(shape: BaseGeometry) -> str:
     return str(shapely.to_wkt(shapely.multipolygons(areas), rounding_precision=_DECIMALS))
 
 
-def _streets_and_places(source: OsmFile, scratch: Path) -> Iterator[tuple[bytes, bool]]:
-    """Each as well-known binary, and whether it is local: a place or minor street, not a through road."""
-    places, streets = osmium.filter.KeyFilter(*_PLACE_KEYS), osmium.filter.KeyFilter("highway")
-    places.enable_for(osmium.osm.NODE)
-    streets.enable_for(osmium.osm.WAY)
-    factory, lines = osmium.geom.WKBFactory(), WayLines()
-    entity: Any
-    for entity in source.located(scratch).with_filter(places).with_filter(streets):
-        if entity.is_node():
-            if entity.location.valid():
-                yield bytes.fromhex(factory.create_point(entity)), True
-            continue
-        is_local = entity.tags["highway"] in _LOCAL_STREETS
-        yield from ((line, is_local) for line in lines.of(entity))
+def _points_along(lines: Lines, step: float) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """The corners, with points between them that are at most a step apart; and the line of each."""
+    owners = np.repeat(np.arange(len(lines.rows)), np.diff(lines.starts))
+    moves = np.roll(lines.corners, -1, axis=0) - lines.corners
+    moves[lines.starts[1:] - 1] = 0
+    lengths = np.hypot(*moves.T)
+    # A misplaced node stretches its street across the world, and that line is not to be filled in.
+    lengths[np.bincount(owners, lengths)[owners] >= _LONGEST_STREET_DEGREES] = 0
+    counts = np.ceil(lengths / step).astype(int).clip(1)
+    corners = np.repeat(np.arange(len(counts)), counts)
+    shares = (np.arange(len(corners)) - (np.cumsum(counts) - counts)[corners]) / counts[corners]
+    return lines.corners[corners] + moves[corners] * shares[:, None], owners[corners]
 
 
 def _fill(centres: NDArray[np.float64], cell_m: float) -> list[BaseGeometry]:

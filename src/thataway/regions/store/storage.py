@@ -64,7 +64,7 @@ class Storage:
     @contextmanager
     def writing(self, progress: Progress = no_progress) -> Iterator[None]:
         """Waits to be the only writer. Unpublished and replaced editions are deleted before and after."""
-        with self._explaining_failures():
+        with self.explaining_failures():
             self.root.mkdir(parents=True, exist_ok=True)
             lock = self._lock()
             try:
@@ -78,7 +78,7 @@ class Storage:
                 self._sweep(wait_s=0)
                 self.work.mkdir(exist_ok=True)
                 # Before the sweep frees the space whose lack may be the cause.
-                with self._explaining_failures():
+                with self.explaining_failures():
                     yield
             finally:
                 self._sweep(RELEASE_WAIT_S)
@@ -124,7 +124,7 @@ class Storage:
 
     def remove(self, name: str) -> None:
         """Takes a region out of service. The next sweep deletes its files."""
-        with self._explaining_failures(), self._swap_lock():
+        with self.explaining_failures(), self._swap_lock():
             (self.edition(name).parent / POINTER).unlink(missing_ok=True)
 
     def tidy(self) -> None:
@@ -158,7 +158,7 @@ class Storage:
             time.sleep(_RETRY_S)
 
     @contextmanager
-    def _explaining_failures(self) -> Iterator[None]:
+    def explaining_failures(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:

@@ -1,7 +1,8 @@
 """Streams the places, addresses, entrances and coasts of an extract."""
 
-from collections.abc import Generator, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,8 +13,9 @@ from osmium.osm import NODE, RELATION, WAY
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin
-from thataway.core.opl import Corners, elements, line_wkb, locator_of, node_ids_in, position_in, stretches_in, tags_in
-from thataway.core.osm_io import location_index
+from thataway.core.opl import locator_of
+from thataway.core.osm_columns import Elements, nodes_and_ways
+from thataway.core.osm_io import location_index, only_for
 from thataway.places.index.spill import Spill
 from thataway.places.record import House, Tags
 from thataway.places.shapes import box_of
@@ -62,7 +64,7 @@ type Feature = Site | Address | Entrance | Coast
 
 
 class FeatureReader:
-    """Keeps node positions and the members of relations on disk, in `scratch`.
+    """Keeps relations and their members on disk, in the spill.
 
     It builds areas itself: osmium's assembler drops the relations that an extract has cut, and those of type `site`.
     """
@@ -70,39 +72,35 @@ class FeatureReader:
     def __init__(self, extract: Path, scratch: Path, spill: Spill) -> None:
         self._extract = extract
         self._spill = spill
-        self._scratch, self._locator = scratch, locator_of(location_index(extract, scratch))
+        self._scratch = scratch
         self._member_ids: set[int] = set()
-        self._coast_ids: set[int] = set()
         self._relation_count = 0
         self._streets_of_houses: dict[tuple[str, int], str] = {}
         self._interpolation_ends: dict[int, Address | None] = {}
 
     def read(self) -> Generator[tuple[Point, Feature]]:
         self._list_members()
-        nodes, ways = KeyFilter(*_WANTED_KEYS, "entrance", "barrier"), KeyFilter(*_WANTED_KEYS, "addr:interpolation")
-        nodes.enable_for(NODE)
-        ways.enable_for(WAY)
-        for name, tags, rest in elements(self._extract, NODE | WAY, self._scratch, self._locator, nodes, ways):
-            yield from (self._node if name[0] == _NODE else self._way)(int(name[1:]), tags_in(tags), rest)
-        yield from self._coasts_and_members()
+        wanted = (
+            only_for(NODE, KeyFilter(*_WANTED_KEYS, "entrance"), TagFilter(*(("barrier", gate) for gate in _GATES))),
+            only_for(
+                WAY, KeyFilter(*_WANTED_KEYS, "addr:interpolation"), TagFilter(_COASTLINE), IdFilter(self._member_ids)
+            ),
+        )
+        extract, scratch = self._extract, self._scratch
+        for batch in nodes_and_ways(extract, scratch, locator_of(location_index(extract, scratch)), *wanted):
+            yield from self._nodes_and_ways(batch)
         for index in range(self._relation_count):
             yield from self._relation(*self._spill.items(("relation", index))[0])
 
     def _list_members(self) -> None:
-        """Lists the relations, coasts and interpolation lines, whose members come before them in the file."""
+        """Lists the relations and interpolation lines, whose members come before them in the file."""
         objects = osmium.FileProcessor(self._extract, WAY | RELATION)
-        lines = TagFilter(_COASTLINE, *(("addr:interpolation", step) for step in STEPS))
-        relations = TagFilter(*(("type", kind) for kind in RELATION_TYPES))
-        lines.enable_for(WAY)
-        relations.enable_for(RELATION)
-        objects.with_filter(lines).with_filter(relations)
+        objects.with_filter(only_for(WAY, TagFilter(*(("addr:interpolation", step) for step in STEPS))))
+        objects.with_filter(only_for(RELATION, TagFilter(*(("type", kind) for kind in RELATION_TYPES))))
         item: Any
         for item in objects:
             if item.is_way():
-                if "addr:interpolation" in item.tags:
-                    self._interpolation_ends.update(dict.fromkeys(node.ref for node in item.nodes))
-                else:
-                    self._coast_ids.add(item.id)
+                self._interpolation_ends.update(dict.fromkeys(node.ref for node in item.nodes))
                 continue
             tags = _tags(item)
             if tags["type"] == "associatedStreet":
@@ -114,9 +112,18 @@ class FeatureReader:
                 self._spill.add(("relation", self._relation_count), (item.id, tags, ways))
                 self._relation_count += 1
 
-    def _node(self, number: int, tags: Tags, position: str) -> Iterator[tuple[Point, Feature]]:
-        if not (point := position_in(position)):
-            return
+    def _nodes_and_ways(self, batch: Elements) -> Iterator[tuple[Point, Feature]]:
+        lines = batch.lines(bridging=True)  # Only the extent and the position of a cut way matter here.
+        is_node, numbers = (batch.types == _NODE).tolist(), batch.ids.tolist()
+        boxes = map(Box._make, lines.bounds()[:, [1, 0, 3, 2]].tolist())
+        for row, tags, box, wkb in zip(lines.rows.tolist(), batch.tags(lines.rows), boxes, lines.wkb(), strict=True):
+            if is_node[row]:
+                yield from self._node(numbers[row], tags, box)
+            else:
+                yield from self._way(numbers[row], tags, box, wkb, partial(batch.node_ids, row))
+
+    def _node(self, number: int, tags: Tags, box: Box) -> Iterator[tuple[Point, Feature]]:
+        point = Point(box.south, box.west)
         is_entrance = tags.get("entrance", "no") not in _SHUT_ENTRANCES or tags.get("barrier") in _GATES
         if is_entrance and tags.get("access") not in ("private", "no"):
             yield point, Entrance(point, tags.get("entrance") == "main")
@@ -126,42 +133,30 @@ class FeatureReader:
                 self._interpolation_ends[number] = address
             yield point, address
         if is_site:
-            yield point, Site(_NODE, number, tags, Box(*point, *point), b"")
+            yield point, Site(_NODE, number, tags, box, b"")
 
-    def _way(self, number: int, tags: Tags, nodes: str) -> Iterator[tuple[Point, Feature]]:
-        if "addr:interpolation" in tags and not _is_closed(nodes):
-            yield from self._interpolated(number, nodes, tags["addr:interpolation"])
-            return
+    def _way(
+        self, number: int, tags: Tags, box: Box, wkb: bytes, nodes: Callable[[], list[int]]
+    ) -> Iterator[tuple[Point, Feature]]:
+        centre = box.centre
+        if number in self._member_ids:
+            self._spill.add(("way", number), wkb)
+        if tags.get("natural") == "coastline":
+            yield centre, Coast(wkb)
+        if "addr:interpolation" in tags and not _is_closed(nodes()):
+            ends = [end for node in nodes() if (end := self._interpolation_ends.get(node))]
+            known = [end.house for end in ends]
+            for house in interpolate(number, shapely.from_wkb(wkb), known, tags["addr:interpolation"]):
+                yield house.id.point, Address(ends[0].street, house, True)
         # The ways of a boundary often repeat its name.
-        if tags.get("boundary") == "administrative" and not _is_closed(nodes) and "highway" not in tags:
-            return
-        if ((is_site := _is_site(tags)) or "addr:housenumber" in tags) and (corners := _corners(nodes)):
-            box = _box_of_line(corners)
-            centre = box.centre
+        elif tags.get("boundary") != "administrative" or "highway" in tags or _is_closed(nodes()):
             if address := self._address(_WAY, number, tags, centre, is_tenant=False):
                 yield centre, address
-            if is_site:
-                yield centre, Site(_WAY, number, tags, box, line_wkb(corners))
-
-    def _interpolated(self, number: int, nodes: str, step: str) -> Iterator[tuple[Point, Feature]]:
-        ends = [end for node in node_ids_in(nodes) if (end := self._interpolation_ends.get(node))]
-        if ends and (corners := _corners(nodes)):
-            for house in interpolate(number, shapely.LineString(corners), [end.house for end in ends], step):
-                yield house.id.point, Address(ends[0].street, house, True)
-
-    def _coasts_and_members(self) -> Iterator[tuple[Point, Feature]]:
-        """Yields the coasts, and sets aside the lines that relations need."""
-        wanted = IdFilter(self._member_ids | self._coast_ids)
-        for name, _, nodes in elements(self._extract, WAY, self._scratch, wanted, self._locator):
-            number, corners = int(name[1:]), _corners(nodes)
-            line = line_wkb(corners) if corners else b""
-            if number in self._member_ids:
-                self._spill.add(("way", number), line)
-            if line and number in self._coast_ids:
-                yield _box_of_line(corners).centre, Coast(line)
+            if _is_site(tags):
+                yield centre, Site(_WAY, number, tags, box, wkb)
 
     def _relation(self, number: int, tags: Tags, ways: list[int]) -> Iterator[tuple[Point, Feature]]:
-        lines = [wkb for way in dict.fromkeys(ways) for wkb in self._spill.items(("way", way)) if wkb]
+        lines = [wkb for way in dict.fromkeys(ways) for wkb in self._spill.items(("way", way))]
         if not lines:
             return
         shape: Any = shapely.multilinestrings(shapely.from_wkb(lines))
@@ -191,20 +186,8 @@ def _is_site(tags: Tags) -> bool:
     return not _PLACE_KEYS.isdisjoint(tags) and is_place(tags)
 
 
-def _is_closed(nodes: str) -> bool:
-    numbers = node_ids_in(nodes)
-    return numbers[:1] == numbers[-1:]
-
-
-def _corners(nodes: str) -> Corners:
-    """One line even if the way is cut, since only its extent and position matter here."""
-    stretches = stretches_in(nodes)
-    return stretches[0] if len(stretches) == 1 else list(chain.from_iterable(stretches))
-
-
-def _box_of_line(corners: Corners) -> Box:
-    lngs, lats = zip(*corners, strict=True)
-    return Box(min(lats), min(lngs), max(lats), max(lngs))
+def _is_closed(nodes: list[int]) -> bool:
+    return nodes[0] == nodes[-1]
 
 
 def _tags(item: Any) -> dict[str, str]:

@@ -1,0 +1,89 @@
+"""Turns the features of each tile into entries of the index, with help from any cores that are idle."""
+
+import os
+import pickle
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from thataway.core.allocator import rare_collections
+from thataway.core.child import IDLE, Child, lower_priority
+from thataway.core.geo import Point
+from thataway.core.ids import Origin
+from thataway.core.place import Kind
+from thataway.core.progress import Progress
+from thataway.places.index.conflation import distinct, unmapped
+from thataway.places.index.entrances import EntranceFinder, needs_entrances
+from thataway.places.index.islands import outline_islands
+from thataway.places.index.localities import Localities
+from thataway.places.index.sites import site_kind, site_record, without_duplicates
+from thataway.places.index.spill import Spill
+from thataway.places.index.streets import postcode_records, street_records
+from thataway.places.index.writer import IndexEntry, entry_of
+from thataway.places.record import Record
+from thataway.places.sources.osm.features import Address, Coast, Entrance, Site
+
+_FEATURES_FOR_A_HELPER = 200_000
+_MOST_HELPERS = 3
+
+type Tile = tuple[int, int]
+
+
+@dataclass(slots=True)
+class TiledMap:
+    """Features lie in a spill under their tile and type. This is the little that every tile needs of the whole map."""
+
+    tiles: list[Tile] = field(default_factory=list)
+    towns: list[Record] = field(default_factory=list)
+    terminals: list[Point] = field(default_factory=list)
+    feature_count: int = 0
+
+
+def entries_by_tile(tiled: TiledMap, spill: Spill) -> Generator[Iterable[IndexEntry]]:
+    """In the order of the tiles. Helpers work from the other end. None is waited for, so a slow one does no harm."""
+    count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS, tiled.feature_count // _FEATURES_FOR_A_HELPER)
+    with ExitStack() as helpers:
+        for number in range(min(count, len(tiled.tiles) - 1)):
+            spill.flush()
+            helpers.callback(Child(f"{__name__}:_help", tiled, tiled.tiles[::-1][number::count], spill.path).kill)
+        localities = Localities(tiled.towns)
+        for tile in tiled.tiles:
+            done = _file_of(tile, spill)
+            yield pickle.loads(done.read_bytes()) if done.exists() else _entries(tile, tiled, spill, localities)
+
+
+def _help(tiled: TiledMap, tiles: Sequence[Tile], spill_path: Path, _: Progress) -> None:
+    lower_priority(IDLE)
+    localities = Localities(tiled.towns)
+    with rare_collections(), closing(Spill(spill_path)) as spill, suppress(OSError):  # The parent reports a full disk.
+        for tile in tiles:
+            unfinished = _file_of(tile, spill).with_suffix(".part")
+            unfinished.write_bytes(pickle.dumps(list(_entries(tile, tiled, spill, localities))))
+            unfinished.replace(_file_of(tile, spill))
+
+
+def _file_of(tile: Tile, spill: Spill) -> Path:
+    return spill.path.with_name("{}_{}.entries".format(*tile))
+
+
+def _entries(tile: Tile, tiled: TiledMap, spill: Spill, localities: Localities) -> Iterator[IndexEntry]:
+    if records := _records(spill, tile, tiled.terminals):
+        localities.assign(records)
+    return map(entry_of, records)
+
+
+def _records(spill: Spill, tile: Tile, terminals: Sequence[Point]) -> list[Record]:
+    sites, addresses = [(site, site_kind(site)) for site in spill.items((tile, Site))], spill.items((tile, Address))
+    quarters = [site for site, kind in sites if kind in (Kind.DISTRICT, Kind.TOWN)]
+    streets = list(street_records([site for site, kind in sites if kind is Kind.STREET], addresses, quarters))
+    records = [site_record(site, kind) for site, kind in sites if kind is not Kind.STREET]
+    places = list(without_duplicates(record for record in records if record.id.origin is not Origin.OVERTURE))
+    listed = unmapped([one for one in records if one.id.origin is Origin.OVERTURE], places)
+    places += without_duplicates(distinct(listed))
+    outline_islands(places, [coast.wkb for coast in spill.items((tile, Coast))])
+    if large := list(filter(needs_entrances, places)):
+        finder = EntranceFinder(spill.items((tile, Entrance)), streets)
+        for record in large:
+            record.entrances = finder.entrances_of(record, terminals)
+    return [*places, *streets, *postcode_records(addresses)]

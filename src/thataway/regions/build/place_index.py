@@ -1,0 +1,42 @@
+"""Builds an edition's place index from its extract and its kept copy of Overture's places."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from shapely.geometry.base import BaseGeometry
+
+from thataway.core.child import Child
+from thataway.core.coverage import Coverage
+from thataway.core.geo import Point
+from thataway.core.progress import Progress
+from thataway.places.index.build import STAGE, build_index
+from thataway.places.sources.osm.features import Feature
+from thataway.places.sources.overture.features import place_sites
+from thataway.regions.store.manifest import EXTRACT, LISTED_PLACES, PLACES
+from thataway.regions.store.storage import Storage
+
+OWN_PROCESS_FROM_BYTES = 2 * 2**20
+"""Of the extract. The index is mostly Python's work, so in a thread it would take turns with the streets."""
+
+
+def build_place_index(storage: Storage, edition: Path, coverage: BaseGeometry, progress: Progress) -> None:
+    if (edition / EXTRACT).stat().st_size < OWN_PROCESS_FROM_BYTES:
+        _build(storage, edition, coverage, progress)
+    else:
+        Child(f"{__name__}:_build", storage, edition, coverage, stage=STAGE).wait(progress)
+
+
+def _build(storage: Storage, edition: Path, coverage: BaseGeometry, progress: Progress) -> None:
+    with storage.explaining_failures():
+        (edition / PLACES).mkdir()
+        build_index(edition / EXTRACT, Coverage(coverage), edition / PLACES, progress, _listed(edition / LISTED_PLACES))
+
+
+def _listed(path: Path) -> Iterator[tuple[Point, Feature]]:
+    """A batch at a time, so that memory does not grow with the region."""
+    if path.exists():
+        with pq.ParquetFile(path) as file:
+            for batch in file.iter_batches():
+                yield from place_sites(pa.Table.from_batches([batch]))
