@@ -64,12 +64,13 @@ def build_region(
             build_place_index(storage, edition, coverage.shape, report)
 
     def streets(report: Progress) -> None:
+        # The base map goes first, so that the streets need most memory only after the places do.
+        if BASE_MAP not in reused:
+            build_base_map(edition / EXTRACT, coverage.shape, _made(edition / BASE_MAP), storage.work, report)
         if STREETS not in reused:
             heights = heights_from(map_data.terrain) if map_data.terrain else None
             build_streets(edition / EXTRACT, _made(edition / STREETS), report, heights, towns_around)
         streets_built.set()
-        if BASE_MAP not in reused:
-            build_base_map(edition / EXTRACT, coverage.shape, _made(edition / BASE_MAP), storage.work, report)
 
     def timetables(report: Progress) -> None:
         def open_streets() -> LocalStreets:
