@@ -1,8 +1,6 @@
 """How long one call may wait for downloads, and how many it may start."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 
 from thataway.core.geo import Point
@@ -32,18 +30,10 @@ class Allowance:
         self._towns.append(point)
         return True
 
-    @contextmanager
-    def applied(self) -> Iterator[None]:
-        token = _current.set(self)
-        try:
-            yield
-        finally:
-            _current.reset(token)
 
-
-_current = ContextVar[Allowance | None]("allowance", default=None)
+call_allowance = ContextVar[Allowance | None]("allowance", default=None)
 
 
 def current_allowance() -> Allowance | None:
     """None outside a tool's call, where nothing is downloaded."""
-    return _current.get()
+    return call_allowance.get()

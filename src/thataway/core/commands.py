@@ -5,8 +5,6 @@ import shlex
 import shutil
 import sys
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 
 _PROGRAM_VARIABLE = "THATAWAY_PROGRAM"
@@ -14,15 +12,6 @@ _SAFE_PUNCTUATION = "_,.'’-"
 
 folder_options = ContextVar("folder_options", default="")
 """Those of the current call's settings, for the commands that its notices suggest."""
-
-
-@contextmanager
-def suggesting_with(options: str) -> Iterator[None]:
-    token = folder_options.set(options)
-    try:
-        yield
-    finally:
-        folder_options.reset(token)
 
 
 def program() -> str:

@@ -16,7 +16,7 @@ class Point(NamedTuple):
     lng: float
 
     def __str__(self) -> str:
-        return f"{self.lat:.6f},{self.lng:.6f}"
+        return "%.6f,%.6f" % self  # noqa: UP031 - it takes half the time
 
     def distance_to(self, other: "Point") -> float:
         """Metres along the great circle."""

@@ -1,13 +1,14 @@
 """The place that all domains share, and the credit for its data."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import NamedTuple
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import FIRST_UNPUBLISHED_NUMBER, Origin, PlaceId
 from thataway.core.urls import is_url
+from thataway.core.values import value
 
 OPENSTREETMAP = "OpenStreetMap"
 GEONAMES = "GeoNames"
@@ -47,7 +48,7 @@ class Kind(StrEnum):
     POSITION = "position"
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Place:
     id: PlaceId
     kind: Kind

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Place
+from thataway.core.values import value
 
 if TYPE_CHECKING:
     from thataway.places.describe.summary import SummaryEntry
@@ -33,7 +34,7 @@ class Query:
     """Every recorded fact will be shown, so a source that has none must say so."""
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Resolution:
     """The one place that a text or an ID means."""
 

@@ -27,6 +27,11 @@ def records(dtype: np.dtype[np.void], count: int, /, **columns: Any) -> Array:
     return rows
 
 
+def stacked(first: Array, second: Array) -> Array:
+    """The rows of both. np.concatenate would take longer to compare their fields than to copy them."""
+    return np.ndarray((len(first) + len(second), *first.shape[1:]), first.dtype, bytearray(first) + second.tobytes())
+
+
 def mapped(path: Path) -> Array:
     """A saved array. The file does not say that records are aligned, and to numba they would be of another type."""
     array = np.asarray(np.load(path, mmap_mode="r"))

@@ -1,13 +1,13 @@
 """A trip that is asked for, and the routes that answer it, whichever engine finds them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
+from thataway.core.values import value
 
 
 class Mode(StrEnum):
@@ -17,7 +17,7 @@ class Mode(StrEnum):
     TRANSIT = "TRANSIT"
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Modifiers:
     avoid_tolls: bool = False
     avoid_highways: bool = False
@@ -25,7 +25,7 @@ class Modifiers:
     wheelchair: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Trip:
     waypoints: Sequence[Place]
     """The origin, any stops, and the destination."""
@@ -45,7 +45,7 @@ class Trip:
     """Whether the caller named the time. If not, a drive without live traffic takes typical daytime conditions."""
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class StopCall:
     """A vehicle at a stop."""
 
@@ -58,7 +58,7 @@ class StopCall:
     """None where there is no live data."""
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Ride:
     """A stretch aboard one vehicle."""
 
@@ -77,7 +77,7 @@ class Ride:
     alerts: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Step:
     instruction: str
     mode: Mode
@@ -86,7 +86,7 @@ class Step:
     ride: Ride | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Climb:
     ascent_m: float
     descent_m: float
@@ -94,7 +94,7 @@ class Climb:
     """Heights at equal distances, from the start to the end."""
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Leg:
     """From one waypoint to the next."""
 
@@ -107,7 +107,7 @@ class Leg:
     """Given with the steps of a walk or a ride, where heights are known."""
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Route:
     legs: Sequence[Leg]
     departure: datetime
@@ -128,7 +128,7 @@ class Route:
         return sum([leg.distance_m for leg in self.legs])
 
 
-@dataclass(frozen=True, slots=True)
+@value
 class Plan:
     """The routes, best first. None means that the data covers the trip and holds no way to make it."""
 

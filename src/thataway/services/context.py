@@ -5,13 +5,13 @@ The domains are imported on first use too: loading their engines would delay a c
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, NamedTuple
 
-from thataway.core.allowance import PATIENCE_S, Allowance
+from thataway.core.allowance import PATIENCE_S, Allowance, call_allowance
 from thataway.core.clock import Clock, zone_at
-from thataway.core.commands import suggesting_with
+from thataway.core.commands import folder_options
 from thataway.core.geo import Point
 from thataway.core.http import Http
 from thataway.core.imports import import_lock
@@ -164,14 +164,27 @@ class Context(NamedTuple):
     patience_s: float | None = None
     """How long it waits for downloads. By default, two thirds of its time limit."""
 
-    @contextmanager
-    def applied(self) -> Iterator[None]:
+    def applied(self) -> _Call:
         """Surrounds one call."""
-        settings = self.services.settings
-        patience_s = self.patience_s or min(PATIENCE_S, settings.call_timeout * 2 / 3)
-        with Allowance(patience_s, self.progress).applied(), suggesting_with(self.services.folder_options):
-            yield
+        return _Call(self)
 
     def sentences(self, notices: Iterable[Notice]) -> list[str]:
         """An answer's notices, in the words for this caller."""
         return sentences(notices, self.audience)
+
+
+class _Call:
+    """Sets the variables that hold for one call."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __enter__(self) -> None:
+        context, services = self._context, self._context.services
+        patience_s = context.patience_s or min(PATIENCE_S, services.settings.call_timeout * 2 / 3)
+        self._allowance = call_allowance.set(Allowance(patience_s, context.progress))
+        self._options = folder_options.set(services.folder_options)
+
+    def __exit__(self, *_: object) -> None:
+        folder_options.reset(self._options)
+        call_allowance.reset(self._allowance)

@@ -49,11 +49,16 @@ def locate_together(
     locations: Sequence[Locatable], context: Context, *, bias: Point | None = None, language: str = ""
 ) -> list[Resolution]:
     """Locates the waypoints of one trip, using each as context for the others' names."""
-    skip_sample_if_elsewhere([clue for one in locations if (clue := one.address or one.point)], context.services)
-    fixed = {index: locate(one, context, language=language) for index, one in enumerate(locations) if not one.address}
-    found, services = list(fixed.values()), context.services
+    services, given = context.services, [one.address or one.point for one in locations]
+    skip_sample_if_elsewhere([clue for clue in given if clue], services)
+    fixed = {
+        index: Resolution(Place.at(clue)) if clue else locate(locations[index], context, language=language)
+        for index, clue in enumerate(given)
+        if not isinstance(clue, str)
+    }
+    found = list(fixed.values())
     if len(fixed) < len(locations):
-        clues = [one.address or fixed[index].place.point for index, one in enumerate(locations)]
+        clues = [clue or fixed[index].place.point for index, clue in enumerate(given)]
         found = services.finder.resolve_together(clues, bias=bias, language=language)
         found = [fixed.get(index) or services.finder.exact(one, language) for index, one in enumerate(found)]
     return [replace(one, place=with_car_parks(one.place, services)) if one.place.extent else one for one in found]

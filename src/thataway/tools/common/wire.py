@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 from types import UnionType
-from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Self, Union, get_args, get_origin
 
 import orjson
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, StringConstraints, model_validator
@@ -48,12 +48,17 @@ class Message(BaseModel):
 class Input(Message):
     """A message that callers send, read as models really write it."""
 
+    drops_empty_objects: ClassVar[bool] = False
+    """Whether a field that is `{}` counts as absent."""
+
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, sent: Any) -> Any:
         """Read an object or list that came as a string, an enum in any case, and null or "" as absent. Clean text."""
         if not isinstance(sent, dict) and not isinstance(sent := _unquoted(sent), dict):
             return sent
+        if {} in sent.values() and cls.drops_empty_objects:
+            sent = {key: value for key, value in sent.items() if value != {}}
         spellings, types = _fields_of(cls)
         if sent.keys() <= types.keys() and _ALWAYS_TIDY.issuperset(map(type, sent.values())):
             return sent
@@ -120,6 +125,8 @@ class LatLng(Input):
 class Location(Input):
     """Google's Location and Waypoint."""
 
+    drops_empty_objects = True
+
     address: Text | None = Field(None, description="An address or a place name, with its town.")
     lat_lng: LatLng | None = None
     place_id: Text | None = Field(None, description="An ID from another tool.")
@@ -128,15 +135,9 @@ class Location(Input):
     def point(self) -> Point | None:
         return Point(position.latitude, position.longitude) if (position := self.lat_lng) else None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_empty_position(cls, sent: Any) -> Any:
-        has_any = isinstance(sent, dict) and {} in sent.values()
-        return {key: value for key, value in sent.items() if value != {}} if has_any else sent
-
     @model_validator(mode="after")
     def _exactly_one(self) -> Self:
-        if self.lat_lng and self.address is self.place_id is None:
+        if self.lat_lng is not None and self.address is self.place_id is None:
             return self
         # Models that must fill every field send 0,0 beside the one that they mean.
         if (self.address or self.place_id) and self.lat_lng and self.lat_lng.point == (0, 0):

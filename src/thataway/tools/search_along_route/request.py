@@ -22,6 +22,8 @@ class RouteEndpoints(Input):
 
 
 class SearchAlongRouteRequest(StreetRequest):
+    drops_empty_objects = True
+
     text_query: Text = Field(description="A kind of place, a chain or a name. It needs no town.")
     retrieval_token: str | None = Field(None, max_length=_MAX_TOKEN_LENGTH, description="From compute_routes.")
     route_endpoints: RouteEndpoints | None = None
@@ -35,11 +37,6 @@ class SearchAlongRouteRequest(StreetRequest):
     @property
     def live(self) -> bool:
         return self.routing_preference == "ROUTING_PREFERENCE_TRAFFIC_AWARE_OPTIMAL"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_empty_endpoints(cls, sent: object) -> object:
-        return {key: value for key, value in sent.items() if value != {}} if isinstance(sent, dict) else sent
 
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:

@@ -124,7 +124,7 @@ def _is_any_wanted(cells: Any) -> bool:
     return False
 
 
-@kernel
+@part
 def _meet(network: Any, work: Any, first: int, last: int, congestion: float, cell: Any) -> None:
     """Improves a cell by the best state that is both in a bucket and among the source's keys."""
     least, buckets, labels = 0, work.buckets, work.labels[FORWARD]

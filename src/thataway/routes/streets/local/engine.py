@@ -28,6 +28,7 @@ from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.plain_route import plain_route
 from thataway.routes.streets.local.reconnecting import ConnectedTable, reconnect
+from thataway.routes.streets.local.shore import sea_between
 from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
 from thataway.routes.streets.local.targets import Targets
 from thataway.routes.streets.network.graph import Graph
@@ -155,6 +156,7 @@ class LocalStreets:
             lat, lng = self.graph.points.item(0)
             trip = Trip([Place.at(Point(lat / DEGREE, lng / DEGREE))], mode, datetime.now(UTC))
             self.snap_points(trip, np.array([trip.waypoints[0].point]), 1)
+            sea_between(self.graph.shore, trip.waypoints[0].point, trip.waypoints[0].point)
             finder.warm_up(finder.request(trip))
             with suppress(NotFound):
                 self.routes(replace(trip, waypoints=[*trip.waypoints] * 2))

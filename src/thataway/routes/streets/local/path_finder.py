@@ -115,7 +115,8 @@ class PathFinder:
             ends["edge"] = [[arcs[0] >> 1, NONE], [arcs[-1] >> 1, NONE]]
             with self.borrow() as loan:
                 self.explore(loan, request.conditions, Limits(budget=1), FORWARD, ends[0], NOWHERE)
-            self.cells(self.network, ends[:1], ends, 0.0)
+            for sources in (ends[:1], ends):
+                self.cells(self.network, sources, ends, 0.0)
             if path := self.path(ends[0], ends[1], request):
                 _ = path.line
 

@@ -10,7 +10,7 @@ from thataway.routes.streets.hierarchy.query import Trail, find_path
 from thataway.routes.streets.interface import CHECKED_GAP_M, Snap
 from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.path_finder import PathFinder, Request
-from thataway.routes.streets.local.snapping import probe_rows
+from thataway.routes.streets.local.snapping import probes_of
 from thataway.routes.streets.local.workspaces import TOUCHED_PER_SNAP
 from thataway.routes.streets.network.spatial import find_edges
 from thataway.routes.trip import Trip
@@ -23,13 +23,12 @@ def plain_route(finder: PathFinder, request: Request, trip: Trip) -> tuple[list[
     network = finder.tailor.ready(conditions) or finder.network
     with finder.borrow() as loan:
         loan.touched_states += 2 * TOUCHED_PER_SNAP
-        loan.probes[0], loan.probes[1] = probe_rows(finder, request, wanted)
         trail = briefly(_snap_and_search)(
             graph.points,
             graph.boxes,
             finder.network.arcs,
             conditions.levels,
-            loan.probes,
+            probes_of(finder, request, wanted),
             loan.hits,
             network,
             loan.work,

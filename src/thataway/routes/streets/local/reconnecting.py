@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from thataway.core.cancellation import checkpoint
-from thataway.routes.arrays import NONE, record
+from thataway.routes.arrays import NONE, record, stacked
 from thataway.routes.kernel import briefly, kernel, project
 from thataway.routes.streets.approaches import approaches
 from thataway.routes.streets.interface import CHECKED_GAP_M
@@ -130,28 +130,31 @@ class _Roads:
             for number, approach in enumerate(approaches(anchors.places[place], snapper.searcher.mode))
         ]
         self._choices = found = snapper.choices([approach for _, _, approach in self._wanted], only_near=only_near)
-        gaps_m = anchors.hits["gap_m"][:, 0].tolist()
-        ends: list[tuple[float, ...]] = [
-            (place, 0.0, gaps_m[place], *approach.point) for place, approach in enumerate(anchors.wanted)
-        ]
-        for probe, (edge, _, gap_m, score_m, _, _) in zip(
-            found.rows["probe"].tolist(), found.hits[:, 0].tolist(), strict=True
+        nearest, count = anchors.hits[:, 0], len(anchors.hits)
+        edges, gaps_m = nearest["edge"].tolist(), nearest["gap_m"].tolist()
+        self._rows: list[int] = []
+        others: list[tuple[float, ...]] = []
+        for row, (probe, (edge, _, gap_m, score_m, _, _)) in enumerate(
+            zip(found.rows["probe"].tolist(), found.hits[:, 0].tolist(), strict=True)
         ):
             place, number, approach = self._wanted[probe]
-            loss_m = max(score_m - gaps_m[place], _LEAST_LOSS_M) + number * _NEXT_APPROACH_M
-            ends.append((place, math.inf if (place, edge) in failed else loss_m, gap_m, *approach.point))
-        self.ends = np.array(ends, _END)
-        # numpy would compare the fields of the two.
-        self.hits = np.ndarray(
-            (len(ends), found.hits.shape[1]), found.hits.dtype, bytearray(anchors.hits) + found.hits.data
-        )
+            if (place, edge) not in failed and (edge != edges[place] or approach != anchors.wanted[place]):
+                loss_m = max(score_m - gaps_m[place], _LEAST_LOSS_M) + number * _NEXT_APPROACH_M
+                others.append((place, loss_m, gap_m, *approach.point))
+                self._rows.append(row)
+        self.ends = np.zeros(count + len(others), _END)
+        own, self.ends[count:] = self.ends[:count], others
+        own["place"], own["gap_m"] = np.arange(count), nearest["gap_m"]
+        own["lat"], own["lng"] = zip(*[approach.point for approach in anchors.wanted], strict=True)
+        self.hits = stacked(anchors.hits, found.hits.take(self._rows, 0))
 
     def is_far(self, row: int) -> bool:
         return row >= len(self._anchors.hits) and bool(self.ends.item(row)[2] >= CHECKED_GAP_M)
 
     def anchor(self, row: int) -> Anchor:
-        if (choice := row - len(self._anchors.hits)) < 0:
+        if row < len(self._anchors.hits):
             return self._anchors[row]
+        choice = self._rows[row - len(self._anchors.hits)]
         place, _, approach = self._wanted[self._choices.rows.item(choice)[0]]
         return self._choices.anchor(choice, self._anchors.places[place], approach)
 

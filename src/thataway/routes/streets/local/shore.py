@@ -1,36 +1,41 @@
 """Tells from the coastline whether the sea lies between two points."""
 
-from bisect import bisect_left
-
-import numpy as np
-import shapely
+from typing import Any
 
 from thataway.core.geo import Point
 from thataway.routes.arrays import Array
+from thataway.routes.kernel import briefly, kernel, part
 from thataway.routes.streets.network.layout import DEGREE
 
-_LONGEST_SEGMENT_DEGREES = 0.05
+_LONGEST_SEGMENT = 0.05 * DEGREE
 
 
 def sea_between(shore: Array, one: Point, other: Point) -> bool:
     """Whether a straight line leaves the land and comes back to it."""
-    if not len(shore):
-        return False
-    south, north = (
-        min(one.lat, other.lat) - _LONGEST_SEGMENT_DEGREES,
-        max(one.lat, other.lat) + _LONGEST_SEGMENT_DEGREES,
-    )
-    first, last = (bisect_left(shore["lat"][:, 0], lat * DEGREE) for lat in (south, north))
-    lats, lngs = shore["lat"][first:last] / DEGREE, shore["lng"][first:last] / DEGREE
-    is_near = _overlaps(lats, one.lat, other.lat) & _overlaps(lngs, one.lng, other.lng)
-    if np.count_nonzero(is_near) < 2:
-        return False
-    segments = shapely.linestrings(np.stack([lngs[is_near], lats[is_near]], axis=-1))
-    line = shapely.LineString([(one.lng, one.lat), (other.lng, other.lat)])
-    return int(np.count_nonzero(shapely.intersects(segments, line))) > 1
+    return len(shore) > 0 and briefly(_crossings)(shore, *(degrees * float(DEGREE) for degrees in (*one, *other))) > 1
 
 
-def _overlaps(ends: Array, one: float, other: float) -> Array:
-    first, second = ends.T
-    overlaps: Array = (np.minimum(first, second) <= max(one, other)) & (np.maximum(first, second) >= min(one, other))
-    return overlaps
+@part
+def _east_of(lng: float, origin: float) -> float:
+    return (lng - origin + 180.0 * DEGREE) % (360.0 * DEGREE) - 180.0 * DEGREE
+
+
+@kernel
+def _crossings(shore: Any, lat: float, lng: float, other_lat: float, other_lng: float) -> int:
+    """A corner on the line counts as being on its right, so the two segments that meet there make one crossing."""
+    south, north, up, across = min(lat, other_lat), max(lat, other_lat), other_lat - lat, _east_of(other_lng, lng)
+    low, high = 0, len(shore)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if shore[middle]["lat"][0] < south - _LONGEST_SEGMENT else (low, middle)
+    count = 0
+    for row in range(low, len(shore)):
+        lats, lngs = shore[row]["lat"], shore[row]["lng"]
+        if lats[0] > north + _LONGEST_SEGMENT:
+            break
+        if min(lats[0], lats[1]) <= north and max(lats[0], lats[1]) >= south:
+            y, x, next_y, next_x = lats[0] - lat, _east_of(lngs[0], lng), lats[1] - lat, _east_of(lngs[1], lng)
+            if (across * y > up * x) != (across * next_y > up * next_x):
+                rise, run = next_y - y, _east_of(next_x, x)
+                count += (rise * x > run * y) != (rise * (x - across) > run * (y - up))
+    return count

@@ -1,5 +1,6 @@
 """Snaps places to the road graph: to the nearest usable road, or to another that connects and still serves them."""
 
+import struct
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from thataway.routes.streets.network.spatial import HIT, PROBE, TIES, find_edges
 
 _TIE_M = 0.02
 _BRIEF_PROBES = 10
+_pack_probe = struct.Struct("".join(PROBE[name].char for name in PROBE.names or ())).pack
 
 
 class Anchor(NamedTuple):
@@ -102,16 +104,18 @@ def nearest_hits(searcher: PathFinder, request: Request, wanted: Sequence[Approa
         graph.boxes,
         searcher.network.arcs,
         request.conditions.levels,
-        np.array(probe_rows(searcher, request, wanted), PROBE),
+        probes_of(searcher, request, wanted),
         hits,
         new_stack(),
     )
     return hits
 
 
-def probe_rows(searcher: PathFinder, request: Request, wanted: Sequence[Approach]) -> list[tuple[float, ...]]:
+def probes_of(searcher: PathFinder, request: Request, wanted: Sequence[Approach]) -> Array:
+    """numpy would take three times as long to fill the records."""
     always, modes = request.conditions.barred, searcher.mode_bit
-    return [(lat, lng, reach_m, _TIE_M, barred | always, modes) for (lat, lng), reach_m, barred in wanted]
+    rows = [_pack_probe(lat, lng, reach_m, _TIE_M, barred | always, modes) for (lat, lng), reach_m, barred in wanted]
+    return np.frombuffer(bytearray().join(rows), PROBE)
 
 
 class Snapper:
@@ -125,10 +129,10 @@ class Snapper:
         mode, is_live = self.searcher.mode, len(self.request.conditions.live_arcs)
         wanted = [approaches(place, mode)[0] for place in places]
         found = Anchors(places, wanted, nearest_hits(self.searcher, self.request, wanted))
-        for index, place in enumerate(places):
-            edge, _, gap_m, _, _, _ = found.hits.item(index, 0)
+        nearest = found.hits[:, 0]
+        for index, (edge, gap_m) in enumerate(zip(nearest["edge"].tolist(), nearest["gap_m"].tolist(), strict=True)):
             if edge == NONE or gap_m >= CHECKED_GAP_M or is_live:
-                found.settle(index, self._with_care(place, found.hits[index].copy()))
+                found.settle(index, self._with_care(places[index], found.hits[index].copy()))
         return found
 
     def choices(self, wanted: Sequence[Approach], *, only_near: bool = False) -> Choices:
@@ -141,7 +145,7 @@ class Snapper:
             graph.ways,
             self.searcher.network,
             self.request.conditions,
-            np.array(probe_rows(self.searcher, self.request, wanted), PROBE),
+            probes_of(self.searcher, self.request, wanted),
             only_near,
             hits,
             rows,

@@ -5,63 +5,48 @@ import numpy as np
 from thataway.core.cancellation import checkpoint
 from thataway.routes.arrays import Array
 from thataway.routes.streets.hierarchy.workspace import NEVER
-from thataway.routes.streets.local.path_finder import LENIENT_LEEWAY, STRICT_LEEWAY, PathFinder, Request, is_final
-from thataway.routes.streets.network.layout import Network
+from thataway.routes.streets.local.path_finder import LENIENT_LEEWAY, STRICT_LEEWAY, PathFinder, Request
 
 
 def table(finder: PathFinder, sources: Array, targets: Array, request: Request) -> Array:
-    """Two layers, seconds and metres, which are infinite where there is no way."""
-    return _Table(finder, sources, targets, request).filled()
+    """Two layers, seconds and metres, which are infinite where there is no way.
 
-
-class _Table:
-    """It takes the steps of `PathFinder.path` for all pairs at once, as far as hierarchies are at hand."""
-
-    def __init__(self, finder: PathFinder, sources: Array, targets: Array, request: Request) -> None:
-        self._finder, self._sources, self._targets, self._request = finder, sources, targets, request
-        self._figures = np.full((2, len(sources), len(targets)), np.inf)
-        self._is_open = np.ones((len(sources), len(targets)), bool)
-
-    def filled(self) -> Array:
-        finder, request, conditions = self._finder, self._request, self._request.conditions
-        steady_s = 0 if request.arrive_by else finder.calendar.steady_s(request.time)
-        strict = None
-        if tailored := finder.tailor.ready(conditions):
-            strict = self._cells(tailored)
-            if self._take(
-                strict, is_final(strict["cost"], strict["flags"], conditions) & (strict["seconds"] < steady_s)
-            ):
-                return self._figures
-        usual = self._cells(finder.network)
-        self._is_open &= usual["cost"] < NEVER
-        is_clear = usual["flags"] & finder.obstacles(request, usual["seconds"].max(initial=0)) == 0
-        if self._take(usual, is_clear & (not len(conditions.live_arcs))):
-            return self._figures
-        is_sought = self._is_open & (usual["seconds"] < steady_s)
-        for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, LENIENT_LEEWAY)):
-            network = finder.tailor.charge(conditions._replace(is_lenient=is_lenient), int(is_sought.sum()))
-            if not network or not is_sought.any():
-                break
-            cells = strict if strict is not None and network is tailored else self._cells(network)
-            is_within = cells["cost"] < usual["cost"] + leeway
-            self._take(cells, is_sought & is_within & (cells["seconds"] < steady_s))
-            is_sought &= ~is_within
-            self._is_open &= ~(is_lenient & is_sought)
-        for row, column in np.argwhere(self._is_open).tolist():
+    It takes the steps of `PathFinder.path` for all pairs at once, as far as hierarchies are at hand.
+    """
+    conditions = request.conditions
+    usual = finder.cells(finder.network, sources, targets, conditions.congestion)
+    figures, is_joined = _figures_of(usual), usual["cost"] < NEVER
+    is_open = is_joined
+    if not len(conditions.live_arcs):
+        is_open = is_joined & (usual["flags"] & finder.obstacles(request, figures[0].max(initial=0)) != 0)
+    np.copyto(figures, np.inf, where=is_open | ~is_joined)
+    if is_open.any():
+        _fill_from_tailored(finder, sources, targets, request, usual, is_open, figures)
+        for row, column in zip(*is_open.nonzero(), strict=True):
             checkpoint()
-            if path := finder.path(self._sources[row], self._targets[column], request):
-                self._figures[:, row, column] = path.duration_s, path.distance_m
-        return self._figures
+            if path := finder.path(sources[row], targets[column], request):
+                figures[:, row, column] = path.duration_s, path.distance_m
+    return figures
 
-    def _cells(self, network: Network) -> Array:
-        """Of the open pairs."""
-        is_wanted = None if self._is_open.all() else self._is_open
-        return self._finder.cells(network, self._sources, self._targets, self._request.conditions.congestion, is_wanted)
 
-    def _take(self, cells: Array, is_right: Array) -> bool:
-        """Takes the figures of the open pairs for which they are right. True if none is left open."""
-        is_taken = self._is_open & is_right
-        for layer, name in zip(self._figures, ("seconds", "metres"), strict=True):
-            np.copyto(layer, cells[name], where=is_taken)
-        self._is_open ^= is_taken
-        return not self._is_open.any()
+def _fill_from_tailored(
+    finder: PathFinder, sources: Array, targets: Array, request: Request, usual: Array, is_open: Array, figures: Array
+) -> None:
+    """Settles the open pairs whose trips end before any closure begins or ends."""
+    steady_s = 0 if request.arrive_by else finder.calendar.steady_s(request.time)
+    is_sought = is_open & (usual["seconds"] < steady_s)
+    for is_lenient, leeway in ((False, STRICT_LEEWAY), (True, LENIENT_LEEWAY)):
+        conditions, count = request.conditions._replace(is_lenient=is_lenient), int(np.count_nonzero(is_sought))
+        if not count or not (network := finder.tailor.charge(conditions, count)):
+            return
+        cells = finder.cells(network, sources, targets, conditions.congestion, is_sought)
+        is_within = is_sought & (cells["cost"] < usual["cost"] + leeway)
+        is_taken = is_within & (cells["seconds"] < steady_s)
+        np.copyto(figures, _figures_of(cells), where=is_taken)
+        is_open ^= is_taken
+        is_sought ^= is_within
+    is_open ^= is_sought
+
+
+def _figures_of(cells: Array) -> Array:
+    return np.array([cells["seconds"], cells["metres"]])

@@ -5,7 +5,7 @@ import numpy as np
 from thataway.routes.streets.hierarchy.astar import Frontier
 from thataway.routes.streets.hierarchy.workspace import Workspace
 from thataway.routes.streets.network.layout import Network
-from thataway.routes.streets.network.spatial import HIT, PROBE, TIES
+from thataway.routes.streets.network.spatial import HIT, TIES
 
 _MOST_TOUCHED_STATES = 500_000
 """About 60 MB. A workspace of which searches may have touched more is given back to the system."""
@@ -18,7 +18,7 @@ class Loan:
 
     def __init__(self, network: Network, idle: list["Loan"]) -> None:
         self.work, self.frontier = Workspace.fitting(network), Frontier.fitting(network)
-        self.probes, self.hits = np.zeros(2, PROBE), np.zeros((2, TIES), HIT)
+        self.hits = np.zeros((2, TIES), HIT)
         """For the two ends of a route."""
         self.touched_states = 0
         self._idle, self._is_small = idle, len(network.states) < _MOST_TOUCHED_STATES

@@ -129,18 +129,21 @@ def next_edge(
 ) -> tuple[int, float, int]:
     """One step of a walk through the tree, which begins with the root on the stack.
 
-    Gives an edge whose box is within the radius, or NONE; the least gap that it can have; and the stack's new depth.
+    Gives an edge whose box may be within the radius, or NONE; its least possible gap; and the stack's new depth.
     """
-    lat, lng = probe["lat"] * DEGREE, probe["lng"] * DEGREE
+    lat, lng, reach = probe["lat"] * DEGREE, probe["lng"] * DEGREE, radius_m / _METRES_PER_UNIT + 1
+    across = reach / squeeze if abs(lng) + reach / squeeze < _HALF_TURN else _FULL_TURN
+    south, north, west, east = int(lat - reach), int(lat + reach), int(lng - across), int(lng + across)
     while depth:
         depth -= 1
         row = stack[depth]
         if row < edge_count:
             return int(row), _least_gap(boxes[row], lat, lng, squeeze), depth
-        for child in range(boxes[row]["first"], boxes[row]["first"] + boxes[row]["count"]):
-            stack[depth] = child
-            is_near = _least_gap(boxes[child], lat, lng, squeeze) <= radius_m
-            depth += 1 if is_near & (~boxes[child]["modes"] & probe["modes"] == 0) else 0
+        # Unsigned, an index needs no test for counting from the end.
+        for child in range(np.uint32(boxes[row]["first"]), np.uint32(boxes[row]["first"] + boxes[row]["count"])):
+            box, stack[np.uint32(depth)] = boxes[child], child
+            is_near = (box["south"] <= north) & (box["north"] >= south) & (box["west"] <= east) & (box["east"] >= west)
+            depth += int(is_near & (~box["modes"] & probe["modes"] == 0))
     return NONE, math.inf, 0
 
 
