@@ -7,15 +7,16 @@ from thataway.regions.sample import SAMPLE_EXTRACT
 
 
 def rows(scratch, extract=SAMPLE_EXTRACT):
-    locator = opl.locator_of(osmium.index.create_map("flex_mem"))
-    return list(opl.elements(extract, osmium.osm.ALL, scratch, locator))
+    locator = osmium.NodeLocationsForWays(osmium.index.create_map("flex_mem"))
+    locator.ignore_errors()
+    return b"".join(opl.texts(extract, osmium.osm.ALL, scratch, locator)).decode().splitlines()
 
 
 @pytest.mark.parametrize("size", [5_000, 100_000])
 def test_a_file_read_in_pieces_gives_every_element_once_with_its_positions(tmp_path, monkeypatch, size):
     monkeypatch.setattr(osm_io, "_BYTES_IN_A_PIECE", 10**9)
     whole = rows(tmp_path)
-    assert [name for name, _, _ in whole] == [
+    assert [line.split()[0] for line in whole] == [
         f"{one.type_str()}{one.id}" for one in osmium.FileProcessor(SAMPLE_EXTRACT)
     ]
     monkeypatch.setattr(osm_io, "_BYTES_IN_A_PIECE", size)

@@ -6,14 +6,15 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from osmium.filter import EntityFilter
+from osmium.osm import ALL
 
 from tests.support.toy_map import ToyMap
-from thataway.core.opl import locator_of
 from thataway.core.osm_columns import Elements, nodes_and_ways
 
 
 def read(path, scratch):
-    return list(nodes_and_ways(path, scratch, locator_of(osmium.index.create_map("flex_mem"))))
+    return list(nodes_and_ways(path, scratch, [EntityFilter(ALL)], [EntityFilter(ALL)]))
 
 
 def corners_of(lines):
@@ -25,7 +26,7 @@ def test_columns_give_what_osmiums_objects_give(tmp_path):
     toy = ToyMap("a-b\n..c").way("abbc", **awkward).tag("a", **awkward)
     path = toy.write(tmp_path / "toy.osm.pbf")
     batches = read(path, tmp_path)
-    tags = [one for batch in batches for one in batch.tags(np.arange(len(batch.ids)))]
+    tags = [dict(one) for batch in batches for one in batch.tags(np.arange(len(batch.ids)))]
     assert tags == [dict(one.tags) for one in osmium.FileProcessor(path)]
     found = [corners for batch in batches for _, corners in corners_of(batch.lines())]
     assert found == [*([toy[mark][::-1]] * 2 for mark in "abc"), [toy[mark][::-1] for mark in "abc"]]
@@ -33,9 +34,9 @@ def test_columns_give_what_osmiums_objects_give(tmp_path):
 
 def test_elements_are_chosen_by_key_or_by_tag():
     batch = Elements(b"n1 Ta=b x1 y1\nn2 T x1 y1\nw1 Tc=d,a=e Nn1x1y1,n2x1y1\n")
-    assert (batch.types.tolist(), batch.ids.tolist(), batch.node_ids(2)) == (["n", "n", "w"], [1, 2, 1], [1, 2])
-    assert batch.having({"a"}).tolist() == [True, False, True]
-    assert batch.having({("a", "e"), "b"}).tolist() == [False, False, True]
+    assert (batch.types.tolist(), batch.ids.tolist(), batch.node_ids_of(2)) == (["n", "n", "w"], [1, 2, 1], [1, 2])
+    assert batch.having("a", ["e", "d"]).tolist() == [False, False, True]
+    assert list(batch.tags(np.arange(3), "a".__eq__)) == [(("a", "b"),), (), (("a", "e"),)]
 
 
 @pytest.mark.parametrize("position", ["x y", "x181 y0", "x0 y-91"])

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from functools import cache
 
 TRIM_EVERY_S = 5
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 2_000_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 5_000_000
 _M_ARENA_MAX = -8  # See mallopt(3).
 
 

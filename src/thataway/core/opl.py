@@ -1,10 +1,12 @@
 """Reads an OpenStreetMap file as OPL text, which is several times quicker to parse than libosmium's objects are to
 visit."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,8 @@ from thataway.core.osm_io import osm_writer, pieces
 WITH_POSITIONS = "opl,add_metadata=false,locations_on_ways=true"
 WITH_TIMES = "opl,add_metadata=timestamp"
 
-_BYTES_IN_A_TEXT = 2**24
+_BYTES_IN_A_TEXT = 2**23
+_MOST_THREADS = 4
 _ESCAPE = re.compile(r"%([0-9a-f]+)%")
 _TEXTS_CACHED = 20_000
 
@@ -27,21 +30,18 @@ class WayOffEarth(Notice):
     for_model = "A way in the map has a node beyond 90° of latitude or 180° of longitude. Correct that node."
 
 
-def locator_of(locations: Any) -> Any:
-    """A handler that fills a location index, and places ways from it. Nodes that the extract lacks are left blank."""
-    locator = osmium.NodeLocationsForWays(locations)
-    locator.ignore_errors()
-    return locator
-
-
 def texts(path: Path, kinds: Any, scratch: Path | None, *handlers: Any, form: str = WITH_POSITIONS) -> Iterator[bytes]:
     """A line for each element that passes the handlers, many lines at a time."""
+    threads = osmium.io.ThreadPool(min(os.cpu_count() or 1, _MOST_THREADS))
+    # A reader sets to work when it is made, so each is made one piece ahead.
+    readers = (osmium.io.Reader(piece, kinds, threads) for piece in pieces(path))
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         written = Path(folder) / "elements.opl"
-        for piece in pieces(path):
+        for reader, _ in pairwise(chain(readers, [None])):
+            assert reader
             try:
-                with osm_writer(written, form) as writer, osmium.io.Reader(piece, kinds) as source:
-                    osmium.apply(source, *handlers, writer)
+                with reader, osm_writer(written, form, threads) as writer:
+                    osmium.apply(reader, *handlers, writer)
             except osmium.InvalidLocationError:
                 if form != WITH_POSITIONS:
                     raise  # It is the reader's, for a position that is no number.
@@ -51,12 +51,6 @@ def texts(path: Path, kinds: Any, scratch: Path | None, *handlers: Any, form: st
                     checkpoint()
                     yield text
             written.unlink()  # Overwriting a file would make the system write it to disk.
-
-
-def elements(extract: Path, kinds: Any, scratch: Path, *handlers: Any) -> Iterator[list[str]]:
-    """For each element that passes the handlers: its type and ID, its tags, and its position, nodes or members."""
-    for text in texts(extract, kinds, scratch, *handlers):
-        yield from (f"{line}\n".split(" ", 2) for line in text[:-1].decode().split("\n"))
 
 
 @lru_cache(_TEXTS_CACHED)

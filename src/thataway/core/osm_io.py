@@ -8,7 +8,7 @@ import struct
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from osmium.filter import InvertFilter
 _FORMAT_BY_START = {b"\x1f\x8b": "osm.gz", b"BZ": "osm.bz2", b"\x00\x00": "pbf"}
 _BLOCK_START = re.compile(rb"\x00\x00\x00.\n\x07OSMData", re.DOTALL)
 """The length of a PBF block's header, and the header's first field."""
-_BYTES_IN_A_PIECE = 2**21
+_BYTES_IN_A_PIECE, _BYTES_IN_A_BUFFER = 2**21, 2**20
 _LOCATIONS_IN_MEMORY_UP_TO_BYTES = 500 * 2**20
 """Of the extract. They take about twice as much, which is less than its streets will."""
 _LEAST_BYTES_A_NODE = 5
@@ -58,9 +58,16 @@ def only_for(kinds: Any, *filters: Any) -> Any:
     return either
 
 
+def tags_of(item: Any) -> dict[str, str]:
+    # Stopping by count spares a C++ exception an object, which would take most of the time.
+    tags = item.tags
+    return dict(islice(tags, len(tags)))
+
+
 @contextmanager
-def osm_writer(path: Path, file_format: str) -> Iterator[osmium.SimpleWriter]:
-    writer = osmium.SimpleWriter(osmium.io.File(str(path), file_format), overwrite=True)
+def osm_writer(path: Path, file_format: str, threads: Any = None) -> Iterator[osmium.SimpleWriter]:
+    file = osmium.io.File(str(path), file_format)
+    writer = osmium.SimpleWriter(file, _BYTES_IN_A_BUFFER, overwrite=True, thread_pool=threads)
     try:
         with writer:
             yield writer

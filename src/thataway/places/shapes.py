@@ -3,8 +3,11 @@
 import math
 import threading
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.geo import METRES_PER_DEGREE, Box, Point
@@ -21,12 +24,17 @@ def box_of(shape: BaseGeometry) -> Box:
 
 
 def point_of(shape: BaseGeometry) -> Point:
-    """A point in the middle that lies on the shape itself."""
-    centre = shape.centroid
-    if not shape.intersects(centre):
-        is_area = shapely.get_dimensions(shape) > 1
-        centre = shape.point_on_surface() if is_area else shapely.get_point(shapely.shortest_line(shape, centre), 0)
-    return Point(round(centre.y, 7), round(centre.x, 7))
+    return points_of(np.array([shape]))[0]
+
+
+def points_of(shapes: NDArray[Any]) -> list[Point]:
+    """For each shape, a point in the middle that lies on the shape itself."""
+    centres = shapely.centroid(shapes)
+    is_off, is_area = ~shapely.intersects(shapes, centres), shapely.get_dimensions(shapes) > 1
+    areas, lines = is_off & is_area, is_off & ~is_area
+    centres[areas] = shapely.point_on_surface(shapes[areas])
+    centres[lines] = shapely.get_point(shapely.shortest_line(shapes[lines], centres[lines]), 0)
+    return [Point(round(lat, 7), round(lng, 7)) for lng, lat in shapely.get_coordinates(centres).tolist()]
 
 
 class Outline:

@@ -15,7 +15,7 @@ from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
 from thataway.core.place import Kind
 from thataway.core.progress import Progress
-from thataway.places.index.sites import site_kind, site_record
+from thataway.places.index.sites import site_kind, site_records
 from thataway.places.index.spill import Spill
 from thataway.places.index.tiles import Tile, TiledMap, entries_by_tile
 from thataway.places.index.writer import IndexWriter
@@ -70,8 +70,8 @@ def _sort_into_tiles(
         if isinstance(feature, Site):
             if feature.tags.get("aeroway") == "terminal":
                 tiled.terminals.append(point)
-            elif ("place" in feature.tags or "boundary" in feature.tags) and (kind := site_kind(feature)) in _TOWNS:
-                tiled.towns.append(site_record(feature, kind))
+            elif ("place" in feature.tags or "boundary" in feature.tags) and site_kind(feature) in _TOWNS:
+                tiled.towns += site_records([feature])
     tiled.tiles, tiled.feature_count = sorted(tile for tile in sizes if _borders_on(tile, coverage)), sizes.total()
     return tiled
 

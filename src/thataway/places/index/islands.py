@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import shapely
 
-from thataway.places.index.sites import simplified_wkb
+from thataway.places.index.sites import outlines_of
 from thataway.places.record import Record
 from thataway.places.shapes import box_of, radius_of
 
@@ -19,6 +19,6 @@ def outline_islands(records: Sequence[Record], coasts: Sequence[bytes]) -> None:
     land = shapely.STRtree(shapely.get_parts(shapely.polygonize(shapely.from_wkb(coasts))))
     for island in islands:
         around = land.geometries.take(land.query(shapely.Point(island.point.lng, island.point.lat), "within"))
-        for shape in around[:1]:
-            island.extent, island.wkb = box_of(shape), simplified_wkb(shape)
-            island.radius_m = radius_of(box_of(shape))
+        for _, wkb in outlines_of(around[:1]):
+            island.extent = box_of(around[0])
+            island.radius_m, island.wkb = radius_of(island.extent), wkb

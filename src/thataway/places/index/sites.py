@@ -1,16 +1,19 @@
 """Makes one record of each place, however many objects it is mapped as."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
+import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
+from numpy.typing import NDArray
 
+from thataway.core.geo import Point
 from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
 from thataway.places.record import Record
 from thataway.places.sameness import same_place
-from thataway.places.shapes import point_of, radius_of
+from thataway.places.shapes import points_of, radius_of
 from thataway.places.sources.osm.features import Site
 from thataway.places.sources.osm.naming import surest_first
 from thataway.places.sources.osm.tagging import kind_of, record_of
@@ -19,6 +22,7 @@ from thataway.places.sources.osm.tagging import kind_of, record_of
 _OUTLINED_FROM_M = 30
 _TOLERANCE_DEGREES = 0.00003
 _CORNERS_OF_A_RING = 4
+_AREA_TYPES = (shapely.GeometryType.POLYGON, shapely.GeometryType.MULTIPOLYGON)
 _WORTH_OF_CONFIDENCE = 0.25
 # Namesakes are compared only with those just south of them, so that a chain's branches take linear time.
 _NEIGHBOURS_COMPARED = 40
@@ -28,27 +32,36 @@ def site_kind(site: Site) -> Kind:
     return kind_of(site.tags, is_node=not site.wkb)
 
 
-def site_record(site: Site, kind: Kind) -> Record:
-    origin, point = Origin(site.origin), site.box.centre
-    if not site.wkb:
-        record = record_of(PlaceId(origin, site.number, point), kind, site.tags)
-        record.prominence = max(0, record.prominence - _WORTH_OF_CONFIDENCE * (1 - site.confidence))
-        return record
-    if radius_of(site.box) < _OUTLINED_FROM_M:
-        return record_of(PlaceId(origin, site.number, point), kind, site.tags, site.box)
-    shape = shapely.from_wkb(site.wkb)
-    if isinstance(shape, shapely.LineString) and shape.is_closed and len(shape.coords) >= _CORNERS_OF_A_RING:
-        shape = shapely.Polygon(shapely.get_coordinates(shape))
-        shape = shape if shape.is_valid else shapely.make_valid(shape, method="structure")
-    record = record_of(PlaceId(origin, site.number, point_of(shape)), kind, site.tags, site.box)
-    record.wkb = simplified_wkb(shape)
+def site_records(sites: Sequence[Site]) -> list[Record]:
+    large = [at for at, site in enumerate(sites) if site.wkb and radius_of(site.box) >= _OUTLINED_FROM_M]
+    outlines = dict(zip(large, outlines_of(_filled(shapely.from_wkb([sites[at].wkb for at in large]))), strict=True))
+    return [_record(site, *outlines.get(at) or (site.box.centre, b"")) for at, site in enumerate(sites)]
+
+
+def _record(site: Site, point: Point, wkb: bytes) -> Record:
+    place_id = PlaceId(Origin(site.origin), site.number, point)
+    record = record_of(place_id, site_kind(site), site.tags, site.box if site.wkb else None)
+    record.prominence = max(0, record.prominence - _WORTH_OF_CONFIDENCE * (1 - site.confidence))
+    record.wkb = wkb
     return record
 
 
-def simplified_wkb(shape: BaseGeometry) -> bytes:
-    """Keeping a shape valid is slow, and only areas need it."""
-    is_area = isinstance(shape, shapely.Polygon | shapely.MultiPolygon)
-    return shapely.to_wkb(shapely.simplify(shape, _TOLERANCE_DEGREES, preserve_topology=is_area))
+def _filled(shapes: NDArray[Any]) -> NDArray[Any]:
+    """A closed line becomes the area within it."""
+    rings = np.flatnonzero(shapely.is_closed(shapes) & (shapely.get_num_points(shapes) >= _CORNERS_OF_A_RING))
+    corners, owners = shapely.get_coordinates(shapes[rings], return_index=True)
+    shapes[rings] = shapely.polygons(shapely.linearrings(corners, indices=owners))
+    crossed = rings[~shapely.is_valid(shapes[rings])]
+    shapes[crossed] = shapely.make_valid(shapes[crossed], method="structure")
+    return shapes
+
+
+def outlines_of(shapes: NDArray[Any]) -> Iterator[tuple[Point, bytes]]:
+    """The middle of each shape, and the shape simplified. Keeping one valid is slow, and only areas need it."""
+    simple, is_area = shapes.copy(), np.isin(shapely.get_type_id(shapes), _AREA_TYPES)
+    simple[is_area] = shapely.simplify(shapes[is_area], _TOLERANCE_DEGREES)
+    simple[~is_area] = shapely.simplify(shapes[~is_area], _TOLERANCE_DEGREES, preserve_topology=False)
+    return zip(points_of(shapes), shapely.to_wkb(simple), strict=True)
 
 
 def without_duplicates(records: Iterable[Record]) -> Iterator[Record]:

@@ -3,7 +3,7 @@
 import pickle
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -50,6 +50,12 @@ class Spill:
         self._file.close()
 
 
+def typed[Row](kind: type[Row], rows: Iterable[Iterable[Any]]) -> Iterator[Row]:
+    """Rows as named tuples, in a third of the time that their constructor takes."""
+    make: Any = tuple.__new__
+    return map(make, repeat(kind), rows)
+
+
 def _columns(items: Sequence[Any]) -> _Columns:
     """Named tuples as their type and a column for each field. One by one, they take five times as long to pickle."""
     if isinstance(items[0], tuple):
@@ -59,4 +65,4 @@ def _columns(items: Sequence[Any]) -> _Columns:
 
 def _rows(columns: _Columns) -> Iterable[Any]:
     kind, values = columns
-    return map(tuple.__new__, repeat(kind), zip(*map(_rows, values), strict=True)) if kind else values
+    return typed(kind, zip(*map(_rows, values), strict=True)) if kind else values

@@ -15,9 +15,8 @@ from thataway.core.place import Kind
 from thataway.core.text import clean
 from thataway.places.folding import fold
 from thataway.places.house_numbers import number_keys
-from thataway.places.index.sites import simplified_wkb
+from thataway.places.index.sites import outlines_of
 from thataway.places.record import House, Record, Tags
-from thataway.places.shapes import point_of
 from thataway.places.sources.osm.features import Address, Site
 from thataway.places.sources.osm.tagging import record_of
 from thataway.places.terms import terms_of
@@ -52,7 +51,13 @@ def street_records(ways: Sequence[Site], addresses: Iterable[Address], quarters:
         streets = by_name[key if key in by_name else aliases.get(key, key)]
         _street_at(streets, house.lat, house.lng, house.lat, house.lng).addresses.append(address)
     names = {_key(quarter.tags["name"]): quarter.tags for quarter in quarters if "name" in quarter.tags}
-    return (_record(street, names.get(key, {})) for key, streets in by_name.items() for street in streets)
+    found = [(key, street) for key, streets in by_name.items() for street in streets]
+    outlines = outlines_of(shapely.from_wkb([_wkb(street.ways) for _, street in found if street.ways]))
+    for key, street in found:
+        record = _record(street, *next(outlines)) if street.ways else _record_by_houses(street, names.get(key, {}))
+        if street.addresses:
+            record.packed_houses = orjson.dumps(_by_number(street.addresses), default=tuple)
+        yield record
 
 
 @lru_cache(_NAMES_CACHED)
@@ -87,23 +92,29 @@ def _joined(box: Box, south: float, west: float, north: float, east: float) -> B
     return Box(min(box.south, south), min(box.west, west), max(box.north, north), max(box.east, east))
 
 
-def _record(street: _Street, quarter: Tags) -> Record:
-    if street.ways:
-        # The way with most tags is usually the carriageway, not a path beside it.
-        ways = sorted(street.ways, key=lambda way: len(way.tags))
-        tags = {key: value for way in ways for key, value in way.tags.items() if "name" in key or key in _KEPT_KEYS}
-        shape = shapely.from_wkb(_COLLECTION.pack(1, _COLLECTION_TYPE, len(ways)) + b"".join(way.wkb for way in ways))
-        first = min(ways, key=lambda way: way.number)
-        record = record_of(PlaceId(Origin(first.origin), first.number, point_of(shape)), Kind.STREET, tags, street.box)
-        record.wkb = simplified_wkb(shape)
-    else:
-        centre = street.box.centre
-        middle = min(street.addresses, key=lambda address: _point(address.house).distance_to(centre))
-        tags = {key: name for key, name in quarter.items() if key[:5] == "name:"} | {"name": middle.street}
-        record = record_of(PlaceId.at(_point(middle.house)), Kind.STREET, tags, street.box)
-    if street.addresses:
-        record.packed_houses = orjson.dumps(_by_number(street.addresses), default=tuple)
+def _by_detail(ways: list[Site]) -> list[Site]:
+    """The way with most tags, which comes last, is usually the carriageway and not a path beside it."""
+    return sorted(ways, key=lambda way: len(way.tags))
+
+
+def _wkb(ways: list[Site]) -> bytes:
+    return _COLLECTION.pack(1, _COLLECTION_TYPE, len(ways)) + b"".join([way.wkb for way in _by_detail(ways)])
+
+
+def _record(street: _Street, point: Point, wkb: bytes) -> Record:
+    ways = _by_detail(street.ways)
+    tags = {key: value for way in ways for key, value in way.tags.items() if "name" in key or key in _KEPT_KEYS}
+    first = min(ways, key=lambda way: way.number)
+    record = record_of(PlaceId(Origin(first.origin), first.number, point), Kind.STREET, tags, street.box)
+    record.wkb = wkb
     return record
+
+
+def _record_by_houses(street: _Street, quarter: Tags) -> Record:
+    centre = street.box.centre
+    middle = min(street.addresses, key=lambda address: _point(address.house).distance_to(centre))
+    tags = {key: name for key, name in quarter.items() if key[:5] == "name:"} | {"name": middle.street}
+    return record_of(PlaceId.at(_point(middle.house)), Kind.STREET, tags, street.box)
 
 
 def _point(house: House) -> Point:

@@ -17,7 +17,7 @@ from thataway.places.index.conflation import distinct, unmapped
 from thataway.places.index.entrances import EntranceFinder, needs_entrances
 from thataway.places.index.islands import outline_islands
 from thataway.places.index.localities import Localities
-from thataway.places.index.sites import site_kind, site_record, without_duplicates
+from thataway.places.index.sites import site_kind, site_records, without_duplicates
 from thataway.places.index.spill import Spill
 from thataway.places.index.streets import postcode_records, street_records
 from thataway.places.index.writer import IndexEntry, entry_of
@@ -77,7 +77,7 @@ def _records(spill: Spill, tile: Tile, terminals: Sequence[Point]) -> list[Recor
     sites, addresses = [(site, site_kind(site)) for site in spill.items((tile, Site))], spill.items((tile, Address))
     quarters = [site for site, kind in sites if kind in (Kind.DISTRICT, Kind.TOWN)]
     streets = list(street_records([site for site, kind in sites if kind is Kind.STREET], addresses, quarters))
-    records = [site_record(site, kind) for site, kind in sites if kind is not Kind.STREET]
+    records = site_records([site for site, kind in sites if kind is not Kind.STREET])
     places = list(without_duplicates(record for record in records if record.id.origin is not Origin.OVERTURE))
     listed = unmapped([one for one in records if one.id.origin is Origin.OVERTURE], places)
     places += without_duplicates(distinct(listed))

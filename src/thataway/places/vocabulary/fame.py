@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 _ITEM = re.compile(r"Q(\d{1,10})\b")
-_LANGUAGE = re.compile(r"(?<!\S)name:[a-z]{2,3}(?!\S)")
+_LANGUAGE = re.compile(r" name:[a-z]{2,3}(?!\S)")
 # Each piece of evidence closes this share of the gap to full fame.
 _SHARES = {"wikipedia": 0.2, "wikidata": 0.12, "wikimedia_commons": 0.05, "image": 0.03, "heritage": 0.06}
 _ATTRACTION, _WORLD_HERITAGE, _OLDEST_ITEM, _MOST_LANGUAGES = 0.18, 0.4, 0.5, 0.7
@@ -17,7 +17,7 @@ _LOCAL_LANGUAGES, _WORLD_LANGUAGES = 2, 40
 
 def languages_of(tags: Mapping[str, str]) -> int:
     """The number of languages in which the map names a place."""
-    return len(_LANGUAGE.findall(" ".join(tags)))
+    return len(_LANGUAGE.findall(" " + " ".join(tags)))
 
 
 def is_world_heritage(tags: Mapping[str, str]) -> bool:

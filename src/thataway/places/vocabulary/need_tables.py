@@ -71,6 +71,7 @@ class NeedTables:
         for language, some in endings().items():
             for ending in some:
                 self._languages_of[ending].append(language)
+        self._longest_ending = max(map(len, self._languages_of))
 
     @lru_cache(_WORDS_CACHED)  # noqa: B019 - there is one of these tables
     def entries_under(self, stem: str) -> Sequence[NeedEntry]:
@@ -100,8 +101,10 @@ class NeedTables:
 
     def _inflected(self, word: str, languages: tuple[str, ...] = ()) -> frozenset[str]:
         found: set[str] = set()
-        for size in (len(key) - 1 for key in self._rows.prefixes(Section.SPACED + word)):
-            for language in self._languages_of.get(word[size:], ()):
+        for size in range(max(0, len(word) - self._longest_ending), len(word) + 1):
+            if word[size:] not in self._languages_of or Section.SPACED + word[:size] not in self._rows:
+                continue
+            for language in self._languages_of[word[size:]]:
                 shortest = _SHORTEST_ENGLISH_STEM if language == ENGLISH else SHORTEST_STEM
                 if size >= min(len(word), shortest) and (not languages or language in languages):
                     found.update(self._meanings(f"{language}:{word[:size]}"))

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import osmium
-from osmium.filter import EntityFilter, IdFilter, TagFilter
-from osmium.osm import RELATION, WAY
+from osmium.filter import IdFilter, InvertFilter, KeyFilter, TagFilter
+from osmium.osm import RELATION
 from shapely.geometry.base import BaseGeometry
 
-from thataway.core.opl import locator_of
 from thataway.core.osm_columns import nodes_and_ways
-from thataway.core.osm_io import location_index, only_for
 from thataway.core.text import clean
 from thataway.regions.build.sea import sea_within
 
@@ -94,17 +92,22 @@ class _Layers:
     """The layer of each tag. The tags of an earlier key go first."""
 
     def __init__(self, layers: dict[MapLayer, tuple[int, dict[str, str]]]) -> None:
-        self.by_tag = {
+        self._by_tag = {
             (key, value): layer
             for layer, (_, tags) in layers.items()
             for key, values in tags.items()
             for value in values.split()
         }
-        self._keys = list(dict.fromkeys(key for key, _ in self.by_tag))
+        self._keys = list(dict.fromkeys(key for key, _ in self._by_tag))
+
+    def filter(self, *more: tuple[str, str]) -> Any:
+        """Testing the keys first spares most ways the long list of tags."""
+        keys = KeyFilter(*self._keys, *(key for key, _ in more))
+        return InvertFilter(InvertFilter(keys, TagFilter(*self._by_tag, *more)))
 
     def of(self, tags: Any) -> MapLayer | None:
         for key in self._keys:
-            if (layer := self.by_tag.get((key, tags.get(key)))) is not None:
+            if (layer := self._by_tag.get((key, tags.get(key)))) is not None:
                 return layer
         return None
 
@@ -116,7 +119,7 @@ class _Areas:
         has_buildings = extract.stat().st_size <= BUILDINGS_UP_TO_BYTES
         self._layers = _Layers({one: rule for one, rule in _AREAS.items() if has_buildings or one != MapLayer.BUILDING})
         self._factory, self._manager, members = osmium.geom.WKBFactory(), osmium.area.AreaManager(), set[int]()
-        wanted = TagFilter(*self._layers.by_tag)
+        wanted = self._layers.filter()
         relation: Any
         for relation in osmium.FileProcessor(extract, RELATION).with_filter(wanted).with_filter(self._manager):
             members.update(member.ref for member in relation.members if member.type == "w")
@@ -132,11 +135,10 @@ class _Areas:
 
 def map_features(extract: Path, coverage: BaseGeometry, scratch: Path) -> Iterator[MapFeature]:
     areas, layers, coasts = _Areas(extract), _Layers(_LINES), []
-    wanted = TagFilter(*layers.by_tag, _COAST)
-    handlers = EntityFilter(WAY), only_for(WAY, wanted, *areas.way_filters), areas.assembler, wanted
-    for batch in nodes_and_ways(extract, scratch, locator_of(location_index(extract, scratch)), *handlers):
+    wanted = layers.filter(_COAST)
+    for batch in nodes_and_ways(extract, scratch, [], [wanted, *areas.way_filters], areas.assembler, wanted):
         lines = batch.lines()
-        for line, tags in zip(lines.wkb(), batch.tags(lines.rows), strict=True):
+        for line, tags in zip(lines.wkb(), map(dict, batch.tags(lines.rows)), strict=True):
             if (layer := layers.of(tags)) is None:
                 coasts.append(line)
             elif _is_shown(layer, tags):

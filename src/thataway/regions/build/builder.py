@@ -6,7 +6,7 @@ from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecut
 from importlib.metadata import version
 from pathlib import Path
 
-from thataway.core.allocator import release_free_memory
+from thataway.core.allocator import rare_collections, release_free_memory
 from thataway.core.clock import Clock
 from thataway.core.coverage import Coverage
 from thataway.core.progress import Progress
@@ -151,7 +151,7 @@ def _run_in_parallel(jobs: Sequence[Callable[[Progress], None]], progress: Progr
         for stage in stages:
             progress(stage, 1)
 
-    with ThreadPoolExecutor(len(jobs), "build") as pool:
+    with rare_collections(), ThreadPoolExecutor(len(jobs), "build") as pool:
         running = {pool.submit(run, job) for job in jobs}
         try:
             while running:

@@ -8,14 +8,11 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 from osmium.filter import KeyFilter
-from osmium.osm import NODE, WAY
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.errors import InvalidArgument
 from thataway.core.geo import METRES_PER_DEGREE
-from thataway.core.opl import locator_of
 from thataway.core.osm_columns import Lines, nodes_and_ways
-from thataway.core.osm_io import location_index, only_for
 from thataway.regions.build import notices
 from thataway.regions.build.osm_files import OsmFile
 
@@ -37,9 +34,7 @@ BOX_HOLDS_SHARE = 0.95
 BOX_FILLED_SHARE = 0.75
 """The box in a file's header is its boundary if the data keeps to it and fills it. Often it is neither."""
 
-_LOCAL_STREETS = frozenset(
-    ("highway", kind) for kind in ("residential", "living_street", "service", "pedestrian", "footway", "path", "track")
-)
+_LOCAL_STREETS = ("residential", "living_street", "service", "pedestrian", "footway", "path", "track")
 _PLACE_KEYS = ("amenity", "shop", "tourism", "leisure", "office", "craft", "historic", "addr:housenumber")
 _FINEST_CELL_DEGREES = 2**-10
 _MAX_CELLS = 40_000
@@ -75,10 +70,9 @@ class _Cells:
 
 def outline(source: OsmFile, stated_box: BaseGeometry | None, scratch: Path) -> BaseGeometry:
     cells = _Cells()
-    wanted = only_for(NODE, KeyFilter(*_PLACE_KEYS)), only_for(WAY, KeyFilter("highway"))
-    for batch in nodes_and_ways(source.path, scratch, locator_of(location_index(source.path, scratch)), *wanted):
+    for batch in nodes_and_ways(source.path, scratch, [KeyFilter(*_PLACE_KEYS)], [KeyFilter("highway")]):
         lines = batch.lines()
-        cells.add(lines, ((batch.types == "n") | batch.having(_LOCAL_STREETS))[lines.rows])
+        cells.add(lines, ((batch.types == "n") | batch.having("highway", _LOCAL_STREETS))[lines.rows])
     if not len(cells.used):
         raise InvalidArgument(notices.MapHasNoStreetsOrPlaces(source.label))
     used = cells.centres(cells.used)

@@ -2,24 +2,23 @@
 
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import osmium
 import shapely
 from osmium.filter import IdFilter, KeyFilter, TagFilter
-from osmium.osm import NODE, RELATION, WAY
+from osmium.osm import RELATION, WAY
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin
-from thataway.core.opl import locator_of
 from thataway.core.osm_columns import Elements, nodes_and_ways
-from thataway.core.osm_io import location_index, only_for
-from thataway.places.index.spill import Spill
+from thataway.core.osm_io import only_for, tags_of
+from thataway.places.index.spill import Spill, typed
 from thataway.places.record import House, Tags
 from thataway.places.shapes import box_of
-from thataway.places.sources.osm.addresses import STEPS, interpolate, street_and_number
+from thataway.places.sources.osm.addresses import interpolate, street_and_number
 from thataway.places.sources.osm.tagging import AMENITY_KEYS, RELATION_TYPES, is_place
 
 _NODE, _WAY, _RELATION = Origin.NODE.value, Origin.WAY.value, Origin.RELATION.value
@@ -80,14 +79,9 @@ class FeatureReader:
 
     def read(self) -> Generator[tuple[Point, Feature]]:
         self._list_members()
-        wanted = (
-            only_for(NODE, KeyFilter(*_WANTED_KEYS, "entrance"), TagFilter(*(("barrier", gate) for gate in _GATES))),
-            only_for(
-                WAY, KeyFilter(*_WANTED_KEYS, "addr:interpolation"), TagFilter(_COASTLINE), IdFilter(self._member_ids)
-            ),
-        )
-        extract, scratch = self._extract, self._scratch
-        for batch in nodes_and_ways(extract, scratch, locator_of(location_index(extract, scratch)), *wanted):
+        nodes = KeyFilter(*_WANTED_KEYS, "entrance"), TagFilter(*(("barrier", gate) for gate in _GATES))
+        ways = KeyFilter(*_WANTED_KEYS, "addr:interpolation"), TagFilter(_COASTLINE), IdFilter(self._member_ids)
+        for batch in nodes_and_ways(self._extract, self._scratch, nodes, ways):
             yield from self._nodes_and_ways(batch)
         for index in range(self._relation_count):
             yield from self._relation(*self._spill.items(("relation", index))[0])
@@ -95,14 +89,14 @@ class FeatureReader:
     def _list_members(self) -> None:
         """Lists the relations and interpolation lines, whose members come before them in the file."""
         objects = osmium.FileProcessor(self._extract, WAY | RELATION)
-        objects.with_filter(only_for(WAY, TagFilter(*(("addr:interpolation", step) for step in STEPS))))
+        objects.with_filter(only_for(WAY, KeyFilter("addr:interpolation")))
         objects.with_filter(only_for(RELATION, TagFilter(*(("type", kind) for kind in RELATION_TYPES))))
         item: Any
         for item in objects:
             if item.is_way():
                 self._interpolation_ends.update(dict.fromkeys(node.ref for node in item.nodes))
                 continue
-            tags = _tags(item)
+            tags = tags_of(item)
             if tags["type"] == "associatedStreet":
                 houses = ((member.type, member.ref) for member in item.members if member.role != "street")
                 self._streets_of_houses.update(dict.fromkeys(houses, tags.get("name", "")))
@@ -115,15 +109,16 @@ class FeatureReader:
     def _nodes_and_ways(self, batch: Elements) -> Iterator[tuple[Point, Feature]]:
         lines = batch.lines(bridging=True)  # Only the extent and the position of a cut way matter here.
         is_node, numbers = (batch.types == _NODE).tolist(), batch.ids.tolist()
-        boxes = map(Box._make, lines.bounds()[:, [1, 0, 3, 2]].tolist())
-        for row, tags, box, wkb in zip(lines.rows.tolist(), batch.tags(lines.rows), boxes, lines.wkb(), strict=True):
+        edges = lines.bounds()[:, [1, 0, 3, 2]]
+        centres = np.column_stack([(edges[:, 0] + edges[:, 2]) / 2, edges[:, 1] + (edges[:, 3] - edges[:, 1]) / 2])
+        columns = map(dict, batch.tags(lines.rows)), typed(Box, edges.tolist()), typed(Point, centres.tolist())
+        for row, tags, box, centre, wkb in zip(lines.rows.tolist(), *columns, lines.wkb(), strict=True):
             if is_node[row]:
-                yield from self._node(numbers[row], tags, box)
+                yield from self._node(numbers[row], tags, box, centre)
             else:
-                yield from self._way(numbers[row], tags, box, wkb, partial(batch.node_ids, row))
+                yield from self._way(numbers[row], tags, box, centre, wkb, partial(batch.node_ids_of, row))
 
-    def _node(self, number: int, tags: Tags, box: Box) -> Iterator[tuple[Point, Feature]]:
-        point = Point(box.south, box.west)
+    def _node(self, number: int, tags: Tags, box: Box, point: Point) -> Iterator[tuple[Point, Feature]]:
         is_entrance = tags.get("entrance", "no") not in _SHUT_ENTRANCES or tags.get("barrier") in _GATES
         if is_entrance and tags.get("access") not in ("private", "no"):
             yield point, Entrance(point, tags.get("entrance") == "main")
@@ -136,9 +131,8 @@ class FeatureReader:
             yield point, Site(_NODE, number, tags, box, b"")
 
     def _way(
-        self, number: int, tags: Tags, box: Box, wkb: bytes, nodes: Callable[[], list[int]]
+        self, number: int, tags: Tags, box: Box, centre: Point, wkb: bytes, nodes: Callable[[], list[int]]
     ) -> Iterator[tuple[Point, Feature]]:
-        centre = box.centre
         if number in self._member_ids:
             self._spill.add(("way", number), wkb)
         if tags.get("natural") == "coastline":
@@ -188,9 +182,3 @@ def _is_site(tags: Tags) -> bool:
 
 def _is_closed(nodes: list[int]) -> bool:
     return nodes[0] == nodes[-1]
-
-
-def _tags(item: Any) -> dict[str, str]:
-    # Stopping by count spares a C++ exception an object, which would take most of the time.
-    tags = item.tags
-    return dict(islice(tags, len(tags)))

@@ -1,19 +1,21 @@
 """Reads the table of ways from an OpenStreetMap extract."""
 
+import operator
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import osmium
-from osmium.filter import EntityFilter, IdFilter, KeyFilter, TagFilter
+from osmium.filter import IdFilter, KeyFilter, TagFilter
 
-from thataway.core.opl import elements, locator_of, unescaped
-from thataway.core.osm_io import location_index
+from thataway.core.osm_columns import Elements, TagPairs, nodes_and_ways
+from thataway.core.osm_io import tags_of
 from thataway.core.text import clean
-from thataway.routes.arrays import Array, offsets_of, records, spans
+from thataway.routes.arrays import Array, offsets_of, record, records, spans
 from thataway.routes.streets.rules.roads import is_open_area, kind_of
 from thataway.routes.streets.ways.table import (
     DEGREE,
@@ -34,111 +36,92 @@ _RULES = re.compile(
     r"|impassable|sidewalk|direction|traffic_signals:direction"
 )
 _LABELS = re.compile(r"(name|destination)(:.*)?|ref|int_ref|junction:ref")
+_RULES_CACHED = 50_000
+_GROUPS = [lru_cache(_RULES_CACHED)(keys.fullmatch) for keys in (_RULES, _LABELS)]
+"""Tell the keys of rules, and those of labels."""
 _NODE_KEYS = ("highway", "barrier", "railway", "traffic_calming")
 _WAY_KEYS = ("highway", "route", "railway", "public_transport", "man_made", "natural")
-_NUMBERS_ONLY = str.maketrans("nxy,", "    ")
-_NOWHERE = 999
-"""Stands for the position of a node that the extract lacks."""
-_BATCH = 20_000
+_NOWHERE = 91
+"""Stands for the latitude and longitude of a node that the extract lacks."""
+_WHOLE_WAY = record(id="i8", tags="i4", label="i4", count="i4", multipolygon="i4")
+"""A way before it is cut where nodes are missing. It may stand for a multipolygon, which then has a number."""
 
 
 def read_ways(extract: Path, scratch: Path) -> WayTable:
     reader = _Reader()
-    locations = locator_of(location_index(extract, scratch))
-    wanted = (
-        KeyFilter(*_NODE_KEYS),
-        KeyFilter(*_WAY_KEYS),
-        TagFilter(("type", "multipolygon"), ("type", "restriction")),
-    )
-    for one, kind in zip(wanted, (osmium.osm.NODE, osmium.osm.WAY, osmium.osm.RELATION), strict=True):
-        one.enable_for(kind)
-    takers = {"n": reader.take_node, "w": reader.take_way, "r": reader.take_relation}
-    for name, tags, rest in elements(extract, osmium.osm.ALL, scratch, locations, *wanted):
-        takers[name[0]](int(name[1:]), tags, rest)
-    if reader.outlines:
-        members = (EntityFilter(osmium.osm.WAY), IdFilter(reader.outlines))
-        for name, _, rest in elements(extract, osmium.osm.WAY, scratch, *members, locations):
-            reader.take_outline(int(name[1:]), rest)
-    del locations  # It holds the position of every node in the extract.
+    relations = osmium.FileProcessor(extract, osmium.osm.RELATION)
+    for relation in relations.with_filter(TagFilter(("type", "multipolygon"), ("type", "restriction"))):
+        reader.take_relation(relation)
+    ways = KeyFilter(*_WAY_KEYS), IdFilter(reader.outlines)
+    for batch in nodes_and_ways(extract, scratch, [KeyFilter(*_NODE_KEYS)], ways):
+        reader.take_nodes(batch)
+        reader.take_ways(batch)
     return reader.table()
 
 
 class _Reader:
     def __init__(self) -> None:
         self.outlines: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
-        """For a way's ID: the number, tags and label of each multipolygon that it outlines."""
-        self._texts: Numbering[tuple[str, ...]] = Numbering({(): 0})
-        self._is_wanted: dict[int, bool] = {}
-        self._tagged_nodes: list[tuple[int, int]] = []
+        """For a way's ID: the tags, label and number of each multipolygon that it outlines."""
+        self._texts: Numbering[TagPairs] = Numbering({(): 0})
+        self._tagged_nodes = [np.zeros(0, TAGGED_NODE)]
         self._restrictions: list[Restriction] = []
-        self._ways: list[tuple[int, int, int, int, int]] = []
-        """ID, tags, label, the count of nodes, and the number of the multipolygon that it stands for, or 0."""
-        self._unparsed: list[str] = []
-        self._nodes = [np.zeros(0, NODE_ROW)]
+        self._ways, self._nodes = [np.zeros(0, _WHOLE_WAY)], [np.zeros(0, NODE_ROW)]
         self._multipolygons = 0
 
-    def take_node(self, node: int, tags: str, _: str) -> None:
-        rules, label = _sorted_out(tags)
-        self._tagged_nodes.append((node, self._texts[rules + label]))
-
-    def take_way(self, way: int, tags: str, nodes: str) -> None:
-        rules, label = _sorted_out(tags)
-        row = self._texts[rules]
-        if row not in self._is_wanted:
-            parsed = _parsed(rules)
-            self._is_wanted[row] = bool(kind_of(parsed)) or _is_shore(parsed)
-        if self._is_wanted[row]:
-            self._add(way, row, self._texts[label], nodes, 0)
-
-    def take_relation(self, _: int, tags: str, members: str) -> None:
-        parsed = _parsed(tags[1:].split(","))
-        roles = defaultdict(list)
-        for member in filter(None, members[1:].rstrip().split(",")):
-            name, _at, role = member.partition("@")
-            roles[name[0], role].append(int(name[1:]))
-        if parsed["type"] == "restriction":
+    def take_relation(self, relation: Any) -> None:
+        tags = _parsed(tags_of(relation).items())
+        if tags["type"] == "restriction":
+            roles = _roles(relation)
             parts = (roles["w", "from"], roles["n", "via"], roles["w", "via"], roles["w", "to"])
-            self._restrictions.append(Restriction(parsed, *parts))
-        elif is_open_area(parsed | {"area": "yes"}):
+            self._restrictions.append(Restriction(tags, *parts))
+        elif is_open_area(tags := tags | {"area": "yes"}):
+            roles = _roles(relation)
             self._multipolygons += 1
-            rules, label = _sorted_out(f"{tags},area=yes")
+            rules, label = (self._texts[tuple(tag for tag in tags.items() if keys(tag[0]))] for keys in _GROUPS)
             for way in {*roles["w", "outer"], *roles["w", "inner"], *roles["w", ""]}:
-                self.outlines[way].append((self._multipolygons, self._texts[rules], self._texts[label]))
+                self.outlines[way].append((rules, label, self._multipolygons))
 
-    def take_outline(self, way: int, nodes: str) -> None:
-        for multipolygon, tags, label in self.outlines[way]:
-            self._add(0, tags, label, nodes, multipolygon)
+    def take_nodes(self, batch: Elements) -> None:
+        rows = np.flatnonzero(batch.types == "n")
+        tags = [self._texts[text] for text in map(operator.add, *(batch.tags(rows, keys) for keys in _GROUPS))]
+        self._tagged_nodes.append(records(TAGGED_NODE, len(rows), id=batch.ids[rows], tags=tags))
+
+    def take_ways(self, batch: Elements) -> None:
+        rows = np.flatnonzero(batch.types == "w")
+        wanted = []
+        columns = rows.tolist(), batch.ids[rows].tolist(), *(batch.tags(rows, keys) for keys in _GROUPS)
+        for row, way, rules, label in zip(*columns, strict=True):
+            if _is_wanted(rules):
+                wanted.append((row, way, self._texts[rules], self._texts[label], 0))
+            if way in self.outlines:
+                wanted += [(row, 0, *outline) for outline in self.outlines[way]]
+        rows, ids, tags, labels, areas = np.array(wanted, np.int64).reshape(-1, 5).T
+        corners, are_held, owners = batch.nodes
+        firsts, ends = np.searchsorted(owners, [rows, rows + 1])
+        ways = records(_WHOLE_WAY, len(rows), id=ids, tags=tags, label=labels, count=ends - firsts, multipolygon=areas)
+        self._ways.append(ways)
+        nodes = spans(firsts, ends - firsts)
+        lngs, lats = np.rint(np.where(are_held[nodes], corners[nodes].T, _NOWHERE) * DEGREE)
+        self._nodes.append(records(NODE_ROW, len(nodes), id=batch.node_ids[nodes], lat=lats, lng=lngs))
 
     def table(self) -> WayTable:
-        self._parse_nodes()
         texts = list(map(_parsed, self._texts))
-        ids, tags, labels, counts, multipolygons = np.array(self._ways, np.int64).reshape(-1, 5).T
-        nodes = np.concatenate(self._nodes)
-        rows, firsts, counts = _present_runs(nodes, counts)
-        is_shore = np.array([_is_shore(text) for text in texts])[tags[rows]]
+        whole, nodes = np.concatenate(self._ways), np.concatenate(self._nodes)
+        self._nodes.clear()
+        rows, firsts, counts = _present_runs(nodes, whole["count"])
+        is_shore = np.array([_is_shore(text) for text in texts])[whole["tags"][rows]]
         shore = _segments(nodes, firsts[is_shore], counts[is_shore])
-        rows, firsts, counts = rows[~is_shore], firsts[~is_shore], counts[~is_shore]
-        ways = records(WAY_ROW, len(rows), id=ids[rows], tags=tags[rows], label=labels[rows], count=counts)
+        # The outlines of multipolygons come last, wherever the batches ended.
+        kept = np.flatnonzero(~is_shore)
+        kept = kept[np.argsort(whole["multipolygon"][rows[kept]] > 0, kind="stable")]
+        whole, firsts, counts = whole[rows[kept]], firsts[kept], counts[kept]
+        ways = records(WAY_ROW, len(whole), id=whole["id"], tags=whole["tags"], label=whole["label"], count=counts)
         areas = defaultdict(list)
         for row in np.flatnonzero(np.array([is_open_area(text) for text in texts])[ways["tags"]]).tolist():
-            areas[-multipolygons[rows[row]] or rows[row]].append(row)
-        tagged = np.array(self._tagged_nodes, TAGGED_NODE)
-        nodes = nodes[spans(firsts, counts)]
+            areas[-whole["multipolygon"][row] or row].append(row)
+        nodes, tagged = nodes[spans(firsts, counts)], np.concatenate(self._tagged_nodes)
         return WayTable(ways, nodes, texts, tagged, self._restrictions, list(areas.values()), shore)
-
-    def _add(self, way: int, tags: int, label: int, nodes: str, multipolygon: int) -> None:
-        if count := nodes.count("n"):
-            self._ways.append((way, tags, label, count, multipolygon))
-            self._unparsed.append(nodes[1:])
-        if len(self._unparsed) == _BATCH:
-            self._parse_nodes()
-
-    def _parse_nodes(self) -> None:
-        text = "".join(self._unparsed).replace("xy", f"x0y{_NOWHERE}").translate(_NUMBERS_ONLY)
-        self._unparsed.clear()
-        ids, lngs, lats = np.fromstring(text, sep=" ").reshape(-1, 3).T
-        lats = np.minimum(lats, 91)
-        self._nodes.append(records(NODE_ROW, len(ids), id=ids, lat=np.rint(lats * DEGREE), lng=np.rint(lngs * DEGREE)))
 
 
 def _present_runs(nodes: Array, counts: Array) -> tuple[Array, Array, Array]:
@@ -161,20 +144,19 @@ def _is_shore(tags: Tags) -> bool:
     return tags.get("natural") == "coastline" and not kind_of(tags)
 
 
-@lru_cache(_BATCH)
-def _sorted_out(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The tags that are rules, and those that are labels."""
-    groups: tuple[list[str], ...] = ([], [], [])
-    for tag in text[1:].split(","):
-        groups[_group_of(tag.partition("=")[0])].append(tag)
-    return tuple(groups[0]), tuple(groups[1])
+@lru_cache(_RULES_CACHED)
+def _is_wanted(rules: TagPairs) -> bool:
+    tags = _parsed(rules)
+    return bool(kind_of(tags)) or _is_shore(tags)
 
 
-@cache
-def _group_of(key: str) -> int:
-    return 0 if _RULES.fullmatch(key) else 1 if _LABELS.fullmatch(key) else 2
+def _roles(relation: Any) -> defaultdict[tuple[str, str], list[int]]:
+    """The members' IDs, by their type and role."""
+    roles = defaultdict(list)
+    for member in relation.members:
+        roles[member.type, member.role].append(member.ref)
+    return roles
 
 
-def _parsed(tags: Sequence[str]) -> dict[str, str]:
-    pairs = (tag.partition("=") for tag in tags)
-    return {key: clean(unescaped(value)) for key, _, value in pairs}
+def _parsed(tags: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return {clean(key): clean(value) for key, value in tags}
