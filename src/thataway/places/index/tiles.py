@@ -26,6 +26,7 @@ from thataway.places.sources.osm.features import Address, Coast, Entrance, Site
 
 _FEATURES_FOR_A_HELPER = 200_000
 _MOST_HELPERS = 3
+_BEGUN = ".begun"
 
 type Tile = tuple[int, int]
 
@@ -50,17 +51,20 @@ def entries_by_tile(tiled: TiledMap, spill: Spill) -> Generator[Iterable[IndexEn
         localities = Localities(tiled.towns)
         for tile in tiled.tiles:
             done = _file_of(tile, spill)
+            done.with_suffix(_BEGUN).touch()
             yield pickle.loads(done.read_bytes()) if done.exists() else _entries(tile, tiled, spill, localities)
 
 
 def _help(tiled: TiledMap, tiles: Sequence[Tile], spill_path: Path, _: Progress) -> None:
     lower_priority(IDLE)
     localities = Localities(tiled.towns)
-    with rare_collections(), closing(Spill(spill_path)) as spill, suppress(OSError):  # The parent reports a full disk.
+    # It stops where the parent has begun. A full disk is the parent's to report.
+    with rare_collections(), closing(Spill(spill_path)) as spill, suppress(OSError):
         for tile in tiles:
-            unfinished = _file_of(tile, spill).with_suffix(".part")
-            unfinished.write_bytes(pickle.dumps(list(_entries(tile, tiled, spill, localities))))
-            unfinished.replace(_file_of(tile, spill))
+            begun = _file_of(tile, spill).with_suffix(_BEGUN)
+            with begun.open("xb") as file:
+                pickle.dump(list(_entries(tile, tiled, spill, localities)), file)
+            begun.replace(_file_of(tile, spill))
 
 
 def _file_of(tile: Tile, spill: Spill) -> Path:
@@ -77,6 +81,8 @@ def _records(spill: Spill, tile: Tile, terminals: Sequence[Point]) -> list[Recor
     sites, addresses = [(site, site_kind(site)) for site in spill.items((tile, Site))], spill.items((tile, Address))
     quarters = [site for site, kind in sites if kind in (Kind.DISTRICT, Kind.TOWN)]
     streets = list(street_records([site for site, kind in sites if kind is Kind.STREET], addresses, quarters))
+    postcodes = list(postcode_records(addresses))
+    del addresses  # A city has several for each place.
     records = site_records([site for site, kind in sites if kind is not Kind.STREET])
     places = list(without_duplicates(record for record in records if record.id.origin is not Origin.OVERTURE))
     listed = unmapped([one for one in records if one.id.origin is Origin.OVERTURE], places)
@@ -86,4 +92,4 @@ def _records(spill: Spill, tile: Tile, terminals: Sequence[Point]) -> list[Recor
         finder = EntranceFinder(spill.items((tile, Entrance)), streets)
         for record in large:
             record.entrances = finder.entrances_of(record, terminals)
-    return [*places, *streets, *postcode_records(addresses)]
+    return [*places, *streets, *postcodes]

@@ -52,16 +52,17 @@ def build_network(
         graph = replace(graph, heights=frozen(heights(graph).astype(np.float32)))
     if towns:
         graph = replace(graph, towns=frozen(towns(graph)))
-    # What is finished is read back from its files, which the system can page out.
+    # What is finished is read back from its files, afresh for each step, so that only the pages in use are resident.
     graph.save(folder)
-    graph = Graph.open(folder)
+    has_edges = len(graph.edges) > 0
+    del graph
     for number, mode in enumerate(modes):
         progress(STAGE, _READ_SHARE + (1 - _READ_SHARE) * number / len(modes))
         checkpoint()
-        if len(graph.edges):
+        if has_edges:
             own = folder / mode.lower()
-            save_arrays(own, _network(mode, graph, restrictions, book))
-            hierarchy = customize(graph.edges, **map_arrays(own, ("turns", "states", "incoming")))
+            save_arrays(own, _network(mode, Graph.open(folder), restrictions, book))
+            hierarchy = customize(Graph.open(folder).edges, **map_arrays(own, ("turns", "states", "incoming")))
             save_arrays(own, dict(zip(("ranks", "shortcuts", "pieces", "contents"), hierarchy, strict=True)))
             del hierarchy
     (folder / SCHEDULES).write_bytes(orjson.dumps(book.plain()))
@@ -71,9 +72,10 @@ def build_network(
 def _network(mode: Mode, graph: Graph, restrictions: Sequence[Manoeuvres], book: ScheduleBook) -> dict[str, Array]:
     """The arrays of a `Network` that its hierarchy is made from."""
     is_open = graph.access(mode, np.arange(2 * len(graph.edges))) != Access.NO
+    arcs = price_arcs(mode, graph, is_open)
     expansion = expand(mode, graph, is_open, bans_for(mode, graph, restrictions, is_open, book), book)
     expansion = _renumbered(expansion, _order(mode, graph, is_open, expansion))
-    arcs = price_arcs(mode, graph, expansion.state_of)
+    arcs["state"] = expansion.state_of
     turns = price_turns(mode, graph, expansion, arcs, book)
     count = len(expansion.junctions)
     incoming = np.argsort(turns["head"], kind="stable").astype(np.int32)

@@ -15,17 +15,20 @@ _PRIVATE_ENTRY = 3 * TRESPASS_COST
 _DESTINATION_ENTRY = {Mode.DRIVE: TRESPASS_COST, Mode.WALK: 60 * COST_PER_S, Mode.BICYCLE: 60 * COST_PER_S}
 """Signs that keep out through traffic are meant for cars, even where the map does not say so."""
 _DEAREST_ARC = 50 * TRESPASS_COST
+_TURNS_AT_ONCE = 200_000
 _PRIVATE_HANDICAP_M = 60
 _BYWAY_HANDICAP_M = 15
 """A place is rather reached from a street than from a driveway, a tunnel or a corridor that is this much nearer."""
 
 
-def price_arcs(mode: Mode, graph: Graph, state_of: Array) -> Array:
-    numbers = np.arange(len(state_of))
+def price_arcs(mode: Mode, graph: Graph, is_open: Array) -> Array:
+    """Without their states."""
+    seconds, delay, cost = (np.where(is_open, column, 0) for column in times.arc_times(graph, mode))
+    arcs = records(ARC, len(is_open), seconds=seconds, delay=delay, cost=_whole(cost).clip(1))
+    del seconds, delay, cost
+    numbers = np.arange(len(is_open), dtype=np.int32)
     ways, access = graph.edges["way"][numbers >> 1], graph.access(mode, numbers)
     form, road_class = graph.ways["form"][ways], graph.ways["road_class"][ways]
-    seconds, delay, cost = (np.where(state_of == NONE, 0, column) for column in times.arc_times(graph, mode))
-    arcs = records(ARC, len(numbers), state=state_of, seconds=seconds, delay=delay, cost=_whole(cost).clip(1))
     arcs["schedule"] = graph.ways["schedule"][ways, MODES.index(mode), numbers & 1]
     is_tunnel = form & Form.TUNNEL > 0
     flags = {
@@ -43,9 +46,18 @@ def price_arcs(mode: Mode, graph: Graph, state_of: Array) -> Array:
 
 
 def price_turns(mode: Mode, graph: Graph, expansion: Expansion, arcs: Array, book: ScheduleBook) -> Array:
-    column, onto = MODES.index(mode), expansion.arcs
-    turns = records(TURN, len(onto), tail=expansion.tails, head=expansion.heads, arc=onto)
-    junctions, arrivals = expansion.junctions[expansion.tails], expansion.arrivals[expansion.tails]
+    turns = records(TURN, len(expansion.arcs), tail=expansion.tails, head=expansion.heads, arc=expansion.arcs)
+    turns["schedule"], most_open = expansion.schedules, _most_open(mode, graph)
+    for first in range(0, len(turns), _TURNS_AT_ONCE):
+        _price(turns[first : first + _TURNS_AT_ONCE], mode, graph, expansion, arcs, most_open, book)
+    return turns
+
+
+def _price(
+    turns: Array, mode: Mode, graph: Graph, expansion: Expansion, arcs: Array, most_open: Array, book: ScheduleBook
+) -> None:
+    column, onto = MODES.index(mode), turns["arc"].astype(np.intp)
+    junctions, arrivals = expansion.junctions[turns["tail"]], expansion.arrivals[turns["tail"]]
     turning = times.turn_times(graph, mode, arrivals, onto) if has_turn_costs(mode) else times.Times(*np.zeros((3, 1)))
     turns["seconds"], turns["delay"] = arcs["seconds"][onto] + turning.seconds, arcs["delay"][onto] + turning.delay
 
@@ -53,7 +65,7 @@ def price_turns(mode: Mode, graph: Graph, expansion: Expansion, arcs: Array, boo
     passes = onto != arrivals ^ 1
     gate = np.where(passes, graph.junctions["access"][junctions, column], Access.YES)
     road = graph.access(mode, onto)
-    before = np.where(arrivals == NONE, _most_open(mode, graph)[junctions], graph.access(mode, arrivals))
+    before = np.where(arrivals == NONE, most_open[junctions], graph.access(mode, arrivals))
     entry_costs = np.zeros(len(Access), np.int64)
     entry_costs[[Access.DESTINATION, Access.PRIVATE]] = _DESTINATION_ENTRY[mode], _PRIVATE_ENTRY
     # A barrier between two roads that are as restricted as it is keeps nobody else out.
@@ -64,8 +76,7 @@ def price_turns(mode: Mode, graph: Graph, expansion: Expansion, arcs: Array, boo
     )
     turns["flags"] = arcs["flags"][onto] | gate_flags
     gate_schedules = graph.junctions["schedule"][junctions, column] * passes
-    turns["schedule"] = book.joined(book.joined(arcs["schedule"][onto], gate_schedules), expansion.schedules)
-    return turns
+    turns["schedule"] = book.joined(book.joined(arcs["schedule"][onto], gate_schedules), turns["schedule"])
 
 
 def _most_open(mode: Mode, graph: Graph) -> Array:

@@ -107,10 +107,9 @@ def arc_times(arcs: ArcTraits, weights: Weights) -> Times:
 
 
 def describe_turns(graph: Graph, from_arcs: Array, to_arcs: Array) -> TurnTraits:
-    bearings, junctions = graph.bearings(np.arange(2 * len(graph.edges))).astype(np.float32), graph.tails(to_arcs)
-    angle = swing(bearings[from_arcs ^ 1] + 180, bearings[to_arcs])
-    forms = graph.ways["form"][graph.edges["way"]]
-    before, after = forms[from_arcs >> 1], forms[to_arcs >> 1]
+    back, ahead = (graph.bearings(arcs).astype(np.float32) for arcs in (from_arcs ^ 1, to_arcs))
+    angle, junctions = swing(back + 180, ahead), graph.tails(to_arcs)
+    before, after = (graph.ways["form"][graph.edges["way"][arcs >> 1]] for arcs in (from_arcs, to_arcs))
     is_across = ((angle > 0) == (before & Form.LEFT_HAND > 0)) & (before & Form.ONEWAY == 0)
     effort = np.clip((np.abs(angle) - 25) / 65, 0, 2) * np.where(is_across, _ACROSS_TRAFFIC, 1)
     effort = np.where((before | after) & Form.ROUNDABOUT, after & ~before & Form.ROUNDABOUT > 0, effort)
