@@ -55,6 +55,10 @@ def needs(text):
         ("goggles for skiing", "shop/sports"),
         ("braised venison", "amenity/restaurant"),
         ("Korean classes", "education/language_school"),
+        ("have my diploma framed", "shop/frame"),
+        ("pay the electricity bill", "office/energy_supplier"),
+        ("vendre mon appartement", "office/estate_agent"),
+        ("látnivalók", "guide/sights"),
     ],
 )
 def test_a_need_gives_its_kind_first(text, kind):
@@ -67,6 +71,9 @@ def test_a_need_gives_its_kind_first(text, kind):
         ("indoor trampoline for a 6-year-old", "leisure/trampoline_park", "leisure/indoor_play"),
         ("acupuncture", "healthcare/alternative/acupuncture", "healthcare/physiotherapist"),
         ("padel", "sport/padel", "sport/tennis"),
+        ("my glasses snapped", "shop/optician", "healthcare/optometrist"),
+        ("elementary school", "education/school/primary", "education/school"),
+        ("overstayed my visa", "government/migration", "amenity/townhall"),
         ("feed the goats", "tourism/zoo/petting", "tourism/zoo"),
         ("sleep in my campervan", "tourism/caravan_site", "tourism/camp_site"),
     ],
