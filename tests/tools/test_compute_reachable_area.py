@@ -3,7 +3,18 @@ import json
 import pytest
 import shapely
 
-from tests.routes.analysis.valley import NOW, VALLEY, at, names, remote_only, route, seconds, toy_home, valhalla_server
+from tests.routes.analysis.valley import (
+    DATE_LINE,
+    NOW,
+    VALLEY,
+    at,
+    names,
+    remote_only,
+    route,
+    seconds,
+    toy_home,
+    valhalla_server,
+)
 from tests.support.loopback import Answer
 from thataway.core.errors import InvalidArgument, NotFound, Unavailable
 from thataway.core.geo import Point
@@ -107,3 +118,16 @@ def test_an_area_that_meets_the_edge_of_the_map_says_so_and_stays_small(aachen):
     assert "edge of the installed map" in answer["notices"][0]
     assert shapely.get_num_coordinates(outline(answer)) <= 40
     assert outline(answer).is_valid
+
+
+@pytest.mark.parametrize("origin", "be")
+def test_an_area_across_the_180th_meridian_is_cut_there(built_once, open_thataway, origin):
+    islands = open_thataway(toy_home(built_once, "date-line", DATE_LINE), now=NOW)
+    answer = reach(islands, at(DATE_LINE[origin]), 30, travelMode="WALK", textQuery="cafes")
+    assert sorted(names(answer)) == ["Today", "Yesterday"]
+    assert all(holds(answer, DATE_LINE[mark]) for mark in "abef")
+    assert outline(answer).is_valid
+    assert outline(answer).bounds[::2] == (-180, 180)
+    assert not holds(answer, Point(-16.8, 0))
+    assert answer["area"]["squareKilometers"] < 0.5
+    assert max(answer["area"]["furthestMeters"].values()) == pytest.approx(1_650, abs=100)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.routes.analysis.valley import NOW, VALLEY, at, names, route, seconds, toy_home
+from tests.routes.analysis.valley import DATE_LINE, NOW, VALLEY, at, names, route, seconds, toy_home
 from tests.support.toy_map import ToyMap
 from thataway.core import polyline
 from thataway.core.errors import InvalidArgument, NotFound
@@ -252,3 +252,15 @@ def test_any_polyline_gets_an_answer_or_a_reason(valley, points):
     except (InvalidArgument, NotFound):
         return
     assert answer.get("results") or answer["notices"]
+
+
+def test_a_route_across_the_180th_meridian_has_its_stops_on_both_sides(built_once, open_thataway):
+    islands = open_thataway(toy_home(built_once, "date-line", DATE_LINE), now=NOW)
+    ends = {"origin": at(DATE_LINE["a"]), "destination": at(DATE_LINE["f"])}
+    (drive,) = route(islands, *ends.values(), includePolyline=True)
+    for way in ({"routeEndpoints": ends}, {"retrievalToken": drive["retrievalToken"]}):
+        assert detours(along(islands, **way)) == {"Today": 0, "Yesterday": 0}
+    answer = along(islands, encodedPolyline=drive["encodedPolyline"])
+    assert names(answer) == ["Today", "Yesterday"]
+    assert "1.6 km" in answer["summary"]
+    assert "notices" not in answer

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from thataway.core.geo import Box, Point
 from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
@@ -66,6 +69,11 @@ class PlaceSource(Protocol):
 
     def find(self, wanted: Wanted, box: Box | None, limit: int) -> Sequence[Hit]:
         """The most prominent records that fit, in or about a box. The ranking drops those that do not."""
+
+    def locate(self, wanted: Wanted, box: Box, limit: int) -> tuple[Sequence[int], NDArray[np.float64]]:
+        """As `find`, for when few of many will be loaded: their numbers, and rows of latitude and longitude."""
+
+    def load(self, number: int) -> Record: ...
 
     def best(
         self, groups: Sequence[Mapping[str, float]], box: Box | None, limit: int, kinds: Collection[Kind] = ()

@@ -11,7 +11,7 @@ from thataway.core.notices import Notice, Several
 from thataway.core.place import OVERTURE_CREDIT, Credit, Place
 from thataway.places.shapes import box_of
 from thataway.regions.cells.corridors import Corridor, Corridors
-from thataway.routes.streets.interface import Findings, Matrix, Snap
+from thataway.routes.streets.interface import Findings, Matrix, Snap, Streets
 from thataway.routes.streets.local.engine import LocalStreets
 from thataway.routes.trip import Mode, Trip
 from thataway.services import notices
@@ -22,7 +22,7 @@ _FIRST_REACH_M = 25_000
 
 
 @dataclass(slots=True)
-class FetchedStreets:
+class FetchedStreets(Streets):
     """Implements `Streets` for one request, whose waypoints are those of `trip`."""
 
     corridors: Corridors

@@ -38,6 +38,13 @@ VALLEY.tag("4", amenity="cafe", name="Loop Cafe", diet__vegan="yes")
 VALLEY.tag("g", shop="supermarket", name="Lidl", brand="Lidl")
 VALLEY.tag("9", amenity="shelter", name="Hut")
 
+# A road that is cut at the 180th meridian, as OpenStreetMap has them, with a cafe on each side.
+DATE_LINE = ToyMap("abcdef").way("abc", highway="secondary").way("def", highway="secondary")
+DATE_LINE.points |= {
+    mark: Point(-16.8, lng) for mark, lng in zip("abcdef", (179.99, 179.995, 180, -180, -179.995, -179.99), strict=True)
+}
+DATE_LINE.tag("b", amenity="cafe", name="Today").tag("e", amenity="cafe", name="Yesterday")
+
 
 def toy_home(built_once, name, toy):
     return built_once(name, lambda folder: install(folder, name, toy.write(folder / "map.osm.pbf")))

@@ -1,6 +1,7 @@
 """Who may go where. In each toy case the straight way, a-b-c-d, is short, and the public way round is long."""
 
 import pytest
+import shapely
 
 from tests.routes.streets.graphs import length_m, marks_passed, plan, real_streets, toy_streets, trip_between
 from tests.support.toy_map import AACHEN, ToyMap
@@ -273,3 +274,17 @@ def test_two_places_are_never_both_moved_to_a_road_that_is_further_off_than_they
     toy = ToyMap("a..d\nb..e\n.\n.\n.\n.\nx--y", cell_m=100).way("ab", highway="service").way("de", highway="service")
     answer = plan(toy_streets(toy.way("xy", **STREET), tmp_path), [toy["a"], toy["d"]])
     assert not any(toy["x"].lat == pytest.approx(route.shape[0].lat) for route in answer.routes)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    ("gate", "beyond"), [({"barrier": "gate", "access": "private"}, {}), ({}, {"access": "private"})]
+)
+def test_a_reachable_area_passes_a_gate_only_from_inside(tmp_path, mode, gate, beyond):
+    toy = ToyMap("a-----b-----c-----d-g--x--y", cell_m=100).tag("g", **gate)
+    for marks in ("ab", "bc", "cdg", "gx", "xy"):
+        toy.way(marks, **STREET, **beyond if "x" in marks else {})
+    streets = toy_streets(toy, tmp_path)
+    outside, inside = (streets.reach(trip_between([toy[mark]], mode), 7200)[1] for mark in "ay")
+    assert [mark for mark in "bdxy" if shapely.intersects_xy(outside, *toy[mark][::-1])] == ["b", "d"]
+    assert all(shapely.intersects_xy(inside, *toy[mark][::-1]) for mark in "bdxy")

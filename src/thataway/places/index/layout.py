@@ -7,8 +7,10 @@ lies as a JSON card, then its shape, then its houses. `summary.json` holds the f
 
 import struct
 
+import numpy as np
 import orjson
 import tantivy
+from numpy.typing import NDArray
 
 from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin, PlaceId
@@ -59,6 +61,11 @@ def pack_card(record: Record) -> bytes:
     origin, number, _ = record.id
     card = (origin, number, record.kind, record.tags, record.names, record.categories)
     return orjson.dumps((*card, record.extent, record.locality, record.entrances), default=tuple)
+
+
+def points_of(rows: memoryview) -> NDArray[np.float64]:
+    """The latitude and longitude of every record, without a copy."""
+    return np.frombuffer(rows, np.uint8).reshape(-1, ROW.size)[:, :16].view("<f8")
 
 
 def unpack_record(rows: memoryview, records: memoryview, number: int) -> Record:

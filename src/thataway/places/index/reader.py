@@ -10,9 +10,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 import tantivy
 from cachetools import LRUCache, cachedmethod
+from numpy.typing import NDArray
 from tantivy import Occur, Query
 
 from thataway.core.coverage import Coverage
@@ -60,19 +62,20 @@ class PlaceIndex:
         self.enrich: Callable[[Record], Record] | None = None
         """Adds what another source knows to each record that is loaded."""
 
-    def _load(self, number: int) -> Record:
+    def load(self, number: int) -> Record:
         record = layout.unpack_record(self._rows, self._records, number)
         return self.enrich(record) if self.enrich else record
 
     def find(self, wanted: Wanted, box: Box | None, limit: int) -> Sequence[Hit]:
-        clauses = list(self._clauses(wanted))
-        if box and (cells := cells_over(box)):
-            clauses.append(_any_term(layout.CELL_FIELD, cells))
-        hits = self._hits(self._numbers(_all(clauses), limit))
+        hits = self._hits(self._fitting(wanted, box, limit))
         if box and wanted.only_in_box and box.west <= box.east:
             south, west, north, east = box
             return [hit for hit in hits if south <= hit.point.lat <= north and west <= hit.point.lng <= east]
         return hits
+
+    def locate(self, wanted: Wanted, box: Box, limit: int) -> tuple[Sequence[int], NDArray[np.float64]]:
+        numbers = self._fitting(wanted, box, limit)
+        return numbers, layout.points_of(self._rows)[numbers]
 
     def best(
         self, groups: Sequence[Mapping[str, float]], box: Box | None, limit: int, kinds: Collection[Kind] = ()
@@ -121,15 +124,21 @@ class PlaceIndex:
             row = layout.ROW.unpack_from(self._rows, number * layout.ROW.size)
             lat, lng, radius_m, prominence, fame, length = row[:6]
             if self.enrich and len(hits) < _MOST_ENRICHED:
-                record = self._load(number)
+                record = self.load(number)
                 prominence, fame = record.prominence, record.fame
-            hits.append(Hit(Point(lat, lng), radius_m, prominence, length, partial(self._load, number), number, fame))
+            hits.append(Hit(Point(lat, lng), radius_m, prominence, length, partial(self.load, number), number, fame))
         return hits
 
     def by_id(self, place_id: PlaceId) -> Record | None:
         """The record of an object, even if it has moved. Not for houses, which are stored inside their streets."""
         numbers = self._numbers(_term(layout.TAG_FIELD, layout.identity_tag(place_id)), 1)
-        return self._load(numbers[0]) if numbers else None
+        return self.load(numbers[0]) if numbers else None
+
+    def _fitting(self, wanted: Wanted, box: Box | None, limit: int) -> list[int]:
+        clauses = list(self._clauses(wanted))
+        if box and (cells := cells_over(box)):
+            clauses.append(_any_term(layout.CELL_FIELD, cells))
+        return self._numbers(_all(clauses), limit)
 
     def _numbers(self, query: Query, limit: int) -> list[int]:
         found = self._searcher.search(query, limit, count=False, order_by_field=layout.RANK_FIELD)

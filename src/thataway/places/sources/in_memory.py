@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
 from thataway.core.geo import Box, Point
@@ -37,6 +39,13 @@ class InMemorySource:
             and (not wanted.keys or any(is_among(WHOLE_NAME + key, one.terms, wanted.slips) for key in wanted.keys))
             and all(is_among(term, one.terms, wanted.slips) for term in wanted.terms)
         ][:limit]
+
+    def locate(self, wanted: Wanted, box: Box, limit: int) -> tuple[Sequence[int], NDArray[np.float64]]:
+        hits = self.find(wanted, box, limit)
+        return [hit.number for hit in hits], np.array([hit.point for hit in hits]).reshape(-1, 2)
+
+    def load(self, number: int) -> Record:
+        return self._indexed[number].record
 
     def best(
         self, groups: Sequence[Mapping[str, float]], box: Box | None, limit: int, kinds: Collection[Kind] = ()

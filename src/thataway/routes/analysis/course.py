@@ -16,7 +16,7 @@ from thataway.core.errors import NotFound
 from thataway.core.geo import Point
 from thataway.core.notices import Notice
 from thataway.core.place import Place
-from thataway.core.plane import Plane
+from thataway.core.plane import Plane, cut_at_meridian
 from thataway.routes.analysis.notices import RouteFollowedLoosely, RouteNotFollowed
 from thataway.routes.streets.interface import Streets
 from thataway.routes.trip import Route, Trip
@@ -37,6 +37,10 @@ class CourseSection:
     """On the course's plane."""
     start_m: float
     """From the start of the course."""
+    length_m: float
+
+    def between(self, first_m: float, last_m: float) -> BaseGeometry:
+        return self.line if first_m <= 0 and last_m >= self.length_m else substring(self.line, max(first_m, 0), last_m)
 
 
 class Course:
@@ -47,23 +51,24 @@ class Course:
         lines = [_line(self.plane, points) for _, _, points in pieces]
         *starts_m, self.length_m = accumulate((line.length for line in lines), initial=0.0)
         self.stretches = [
-            CourseSection(start, end, line, start_m)
+            CourseSection(start, end, line, start_m, line.length)
             for (start, end, _), line, start_m in zip(pieces, lines, starts_m, strict=True)
         ]
 
     def corridor(self, width_m: float) -> BaseGeometry:
         """In degrees, the land within `width_m` of the course."""
         lines = shapely.multilinestrings([one.line for one in self.stretches])
-        return self.plane.to_degrees(lines.simplify(width_m / 10).buffer(width_m, quad_segs=4))
+        outline = shapely.simplify(lines, width_m / 10, preserve_topology=False).buffer(width_m, quad_segs=4)
+        return cut_at_meridian(self.plane.to_degrees(outline))
 
     def part(self, start_m: float, end_m: float) -> BaseGeometry:
         """In degrees, and only roughly."""
         parts = [
-            substring(one.line, max(start_m - one.start_m, 0), end_m - one.start_m).simplify(_SAME_ROAD_M / 2)
+            one.between(start_m - one.start_m, end_m - one.start_m).simplify(_SAME_ROAD_M / 2, preserve_topology=False)
             for one in self.stretches
-            if one.start_m <= end_m and start_m <= one.start_m + one.line.length
+            if one.start_m <= end_m and start_m <= one.start_m + one.length_m
         ]
-        return self.plane.to_degrees(shapely.GeometryCollection(parts))
+        return cut_at_meridian(self.plane.to_degrees(shapely.GeometryCollection(parts)))
 
     def place_at(self, stretch: CourseSection, along_m: float) -> Place:
         return Place.at(self.plane.points(stretch.line.interpolate(along_m))[0])
@@ -118,5 +123,5 @@ def _furthest_astray(points: Sequence[Point], way: Sequence[Point]) -> int | Non
 
 
 def _line(plane: Plane, points: Sequence[Point]) -> LineString:
-    line = LineString(plane.corners([*points, points[-1]]))  # It needs two, even if they are the same.
-    return cast(LineString, line.simplify(_SMOOTHING_M, preserve_topology=False))
+    line = shapely.linestrings(plane.corners([*points, points[-1]]))  # It needs two, even if they are the same.
+    return cast(LineString, shapely.simplify(line, _SMOOTHING_M, preserve_topology=False))

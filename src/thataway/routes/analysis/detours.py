@@ -1,10 +1,11 @@
 """What it adds to a route to stop at a place on the way."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -12,9 +13,9 @@ import shapely
 from thataway.core.errors import NotFound
 from thataway.core.place import Place
 from thataway.routes.analysis.course import Course
-from thataway.routes.analysis.table import MatrixBuilder, MatrixCell
+from thataway.routes.analysis.table import MatrixBuilder
 from thataway.routes.streets.interface import NOTABLE_GAP_M, Snap
-from thataway.routes.trip import Leg, Mode, Plan, Route, Trip
+from thataway.routes.trip import Mode, Plan, Route, Trip
 
 _PART_M = {Mode.DRIVE: 30_000, Mode.BICYCLE: 8_000, Mode.WALK: 4_500}
 _LEEWAY_M = {Mode.DRIVE: 15_000, Mode.BICYCLE: 3_000, Mode.WALK: 1_000}
@@ -54,14 +55,17 @@ def passings(course: Course, mode: Mode, places: Sequence[Place]) -> list[list[P
     offsets_m = shapely.distance(lines[None, :], np.asarray(spots)[:, None])
     nearest = offsets_m.argsort(axis=1, kind="stable")[:, :_PASSES_TRIED]
     alongs_m = np.nan_to_num(shapely.line_locate_point(lines[nearest], np.asarray(spots)[:, None]))
-    return [
-        [
-            Passing(course.stretches[index].start_m + along_m, offsets[index], _window(course, mode, index, along_m))
-            for index, along_m in zip(indexes, alongs, strict=True)
-            if offsets[index] <= 2 * offsets[indexes[0]] + _ABOUT_AS_NEAR_M
-        ]
-        for offsets, indexes, alongs in zip(offsets_m.tolist(), nearest.tolist(), alongs_m.tolist(), strict=True)
-    ]
+    windows = cache(partial(_window, course, mode))
+    found: list[list[Passing]] = []
+    for offsets, indexes, alongs in zip(offsets_m.tolist(), nearest.tolist(), alongs_m.tolist(), strict=True):
+        found.append([])
+        for index, along_m in zip(indexes, alongs, strict=True):
+            if offsets[index] <= 2 * offsets[indexes[0]] + _ABOUT_AS_NEAR_M:
+                stretch = course.stretches[index]
+                parts = round(stretch.length_m / _PART_M[mode]) or 1
+                part = min(int(parts * along_m / (stretch.length_m or 1)), parts - 1)
+                found[-1].append(Passing(stretch.start_m + along_m, offsets[index], windows(index, part, parts)))
+    return found
 
 
 def measure(course: Course, tables: MatrixBuilder, sighted: Iterable[tuple[Place, Sequence[Passing]]]) -> list[Detour]:
@@ -93,7 +97,8 @@ def in_traffic(
         via, without = drive(start, place, end), direct(passing.window)
         # Where the place's own road is closed, the route stops on another.
         if via and without and _calls_at(via, tables.streets.snap(tables.trip, place)):
-            driven.append(_detour(place, passing, via.legs, without.legs[0]))
+            extra_s = _extra(sum(leg.duration_s for leg in via.legs), without.legs[0].duration_s)
+            driven.append(Detour(place, float(extra_s), float(_extra(via.distance_m, without.distance_m)), passing))
     return driven
 
 
@@ -101,19 +106,17 @@ def _calls_at(route: Route, snap: Snap) -> bool:
     return min(map(snap.point.distance_to, route.shape)) < NOTABLE_GAP_M
 
 
-def _window(course: Course, mode: Mode, index: int, along_m: float) -> Window:
+def _window(course: Course, mode: Mode, index: int, part: int, parts: int) -> Window:
     """A stretch is cut into equal parts, and the places along one part share two searches."""
-    length_m, leeway_m = course.stretches[index].line.length, _LEEWAY_M[mode]
-    parts = max(1, round(length_m / _PART_M[mode]))
-    part_m = max(length_m, 1) / parts
-    part = min(along_m // part_m, parts - 1)
+    length_m, leeway_m = course.stretches[index].length_m, _LEEWAY_M[mode]
+    part_m = length_m / parts
     return Window(index, max(part * part_m - leeway_m, 0), min((part + 1) * part_m + leeway_m, length_m))
 
 
 def _ends(course: Course, window: Window) -> tuple[Place, Place]:
     stretch = course.stretches[window.stretch]
     start = course.place_at(stretch, window.first_m) if window.first_m else stretch.start
-    return start, course.place_at(stretch, window.last_m) if window.last_m < stretch.line.length else stretch.end
+    return start, course.place_at(stretch, window.last_m) if window.last_m < stretch.length_m else stretch.end
 
 
 def _within(
@@ -121,14 +124,16 @@ def _within(
 ) -> Iterator[Detour]:
     start, end = _ends(course, window)
     places = [place for place, _ in stops]
-    *outward, direct = tables.between([start], [*places, end])[0]
-    for (place, passing), there, (back,) in zip(stops, outward, tables.between(places, [end]), strict=True):
-        if direct and there and back:
-            yield _detour(place, passing, [there, back], direct)
+    outward, back = tables.via(start, places, end)
+    extra_s, extra_m = (
+        _extra(there[0, :-1] + on[:, 0], there[0, -1]).tolist()
+        for there, on in ((outward.durations_s, back.durations_s), (outward.distances_m, back.distances_m))
+    )
+    for (place, passing), duration_s, distance_m in zip(stops, extra_s, extra_m, strict=True):
+        if duration_s < math.inf:
+            yield Detour(place, duration_s, distance_m, passing)
 
 
-def _detour(place: Place, passing: Passing, parts: Sequence[MatrixCell | Leg], direct: MatrixCell | Leg) -> Detour:
+def _extra(via: Any, direct: float) -> Any:
     """The best route is not always the shortest or the quickest, but a stop is never said to save anything."""
-    duration_s = sum(part.duration_s for part in parts) - direct.duration_s
-    distance_m = sum(part.distance_m for part in parts) - direct.distance_m
-    return Detour(place, max(duration_s, 0), max(distance_m, 0), passing)
+    return np.maximum(via - direct, 0) if direct < math.inf else via + math.inf

@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from thataway.core.cancellation import checkpoint
 from thataway.core.coverage import Coverage
 from thataway.core.geo import Point
-from thataway.core.plane import Plane
+from thataway.core.plane import Plane, cut_at_meridian
 from thataway.routes.streets.interface import Streets
 from thataway.routes.trip import Mode, Trip
 
@@ -42,21 +42,18 @@ class Reach:
 
     def rings(self) -> list[list[list[Point]]]:
         """In full detail: each patch as its outline and then its holes."""
-        return [
-            [self._plane.points(ring) for ring in shapely.get_rings(part)] for part in shapely.get_parts(self._area)
-        ]
+        return [list(map(_corners, shapely.get_rings(part))) for part in _patches(self._in_degrees(self._area))]
 
     def outlines(self, most_corners: int) -> list[list[Point]]:
         """Anticlockwise, the largest patch first, without holes, and smoothed to few enough corners in all."""
-        parts = sorted(shapely.get_parts(self._area), key=lambda part: -part.area)[:_MOST_PATCHES]
+        parts = _patches(self._area)[:_MOST_PATCHES]
         filled = shapely.union_all([Polygon(part.exterior) for part in parts])
-        smooth, tolerance_m = filled, float(_DETAIL_M)
+        smooth, tolerance_m = self._in_degrees(filled), float(_DETAIL_M)
         while shapely.get_num_coordinates(smooth) > most_corners:
             checkpoint()
-            smooth = filled.simplify(tolerance_m) if tolerance_m < filled.length else filled.minimum_rotated_rectangle
-            tolerance_m *= _COARSENING
-        patches = sorted(shapely.get_parts(shapely.orient_polygons(smooth)), key=lambda part: -part.area)
-        return [self._plane.points(patch.exterior) for patch in patches]
+            coarse = filled.simplify(tolerance_m) if tolerance_m < filled.length else filled.minimum_rotated_rectangle
+            smooth, tolerance_m = self._in_degrees(coarse), tolerance_m * _COARSENING
+        return [_corners(patch.exterior) for patch in _patches(shapely.orient_polygons(smooth))]
 
     def furthest_m(self) -> dict[str, float]:
         """In a straight line, towards each point of the compass."""
@@ -69,8 +66,20 @@ class Reach:
     def meets_the_edge(self, coverage: Coverage | None) -> bool:
         """Whether the map ends somewhere that is in reach."""
         checkpoint()
-        return bool(coverage and not coverage.shape.covers(self._plane.to_degrees(self._area.buffer(_EDGE_M, 2))))
+        return bool(coverage and not coverage.shape.covers(self._in_degrees(self._area.buffer(_EDGE_M, 2))))
 
     def search_shape(self) -> BaseGeometry:
         """In degrees, all that may be in reach."""
-        return self._plane.to_degrees(self._area.buffer(_MARGINS_M[self._mode], 2))
+        return self._in_degrees(self._area.buffer(_MARGINS_M[self._mode], 2))
+
+    def _in_degrees(self, shape: BaseGeometry) -> BaseGeometry:
+        return cut_at_meridian(self._plane.to_degrees(shape))
+
+
+def _patches(shape: BaseGeometry) -> list[Polygon]:
+    """The largest first."""
+    return sorted((part for part in shapely.get_parts(shape) if part.area), key=lambda part: -part.area)
+
+
+def _corners(ring: BaseGeometry) -> list[Point]:
+    return [Point(lat, lng) for lng, lat in shapely.get_coordinates(ring).tolist()]

@@ -67,6 +67,8 @@ class Chooser:
         return max(1, min(self.count, int(self.course.length_m // _SECTION_M[self.tables.trip.mode])))
 
     def _section(self, passing: Passing) -> int:
+        if self._section_count == 1:
+            return 0
         return min(int(passing.along_m / max(self.course.length_m, 1) * self._section_count), self._section_count - 1)
 
     def _measured(self, places: Sequence[Place], doubtful: Collection[PlaceId]) -> list[Detour]:

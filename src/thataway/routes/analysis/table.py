@@ -33,10 +33,10 @@ class MatrixBuilder:
     _far_snaps: dict[PlaceId, Snap] = field(default_factory=dict)
 
     def matrix(self, origins: Sequence[Place], destinations: Sequence[Place]) -> Matrix:
-        matrix = self.streets.matrix(self.trip, origins, destinations)
-        self.notices += matrix.notices
-        self._far_snaps |= matrix.far_snaps
-        return matrix
+        return self._noted(self.streets.matrix(self.trip, origins, destinations))
+
+    def via(self, start: Place, places: Sequence[Place], end: Place) -> list[Matrix]:
+        return list(map(self._noted, self.streets.via(self.trip, start, places, end)))
 
     def between(self, origins: Sequence[Place], destinations: Sequence[Place]) -> list[list[MatrixCell | None]]:
         """A row an origin. None where there is no way."""
@@ -51,13 +51,18 @@ class MatrixBuilder:
 
     def is_far(self, place: Place) -> bool:
         """Whether its figures are for a point on a road some way off."""
-        return place.id in self._far_snaps
+        return bool(self._far_snaps) and place.id in self._far_snaps
 
     def caveats(self, places: Sequence[Place]) -> Iterator[Notice]:
         """What a reader must know of the figures for these places."""
         yield from wheelchair_notices(self.trip)
         for place in filter(self.is_far, places if self._far_snaps else ()):
             yield FiguresGap(self.trip.mode, place, self._far_snaps[place.id].gap_m)
+
+    def _noted(self, matrix: Matrix) -> Matrix:
+        self.notices += matrix.notices
+        self._far_snaps |= matrix.far_snaps
+        return matrix
 
 
 def rounded(figures: Array) -> list[list[int | None]]:

@@ -1,5 +1,6 @@
 """The ways to approach a place: by which entrance, and on what kind of road."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from thataway.core.geo import Point
@@ -26,27 +27,26 @@ class Approach(NamedTuple):
     """The flags of roads that will not do."""
 
 
-def approaches(place: Place, mode: Mode) -> list[Approach]:
-    """Best first."""
+def approaches(place: Place, mode: Mode) -> Iterator[Approach]:
+    """Best first. There is at least one."""
     if place.kind is Kind.POSITION:
-        return [Approach(place.point, REACH_M, FERRY)]
+        yield Approach(place.point, REACH_M, FERRY)
+        return
     inner_m, outer_m = radii_m(place)
-    targets = [(entrance, REACH_M) for entrance in place.entrances[:_MAX_ENTRANCES_TRIED]]
-    bans = [FERRY]
+    entrances = place.entrances[:_MAX_ENTRANCES_TRIED]
     # Nobody reaches a shop from the motorway behind it or the tunnel below, nor a ski area by its service tracks.
-    if mode is Mode.DRIVE and place.kind is not Kind.STREET:
-        bans.insert(0, FERRY | NO_STOPPING)
-    found = [Approach(*target, barred) for barred in bans for target in (*targets, (place.point, REACH_M + inner_m))]
+    bans = (FERRY | NO_STOPPING, FERRY) if mode is Mode.DRIVE and place.kind is not Kind.STREET else (FERRY,)
     if inner_m >= _LARGE_RADIUS_M:
         public = bans[0] | PRIVATE | TRACK * (mode is Mode.DRIVE)
-        first = [Approach(*target, public & ~PRIVATE) for target in targets]
         if mode is Mode.DRIVE:
             # A private road will do only if it is the entrance's own drive.
-            doors = (*(entrance for entrance, _ in targets), *place.car_parks)
-            first = [Approach(door, _AT_THE_DOOR_M, public & ~PRIVATE) for door in doors]
-            first += [Approach(*target, public) for target in targets]
-        return [*first, Approach(place.point, REACH_M + outer_m, public), *found]
-    return found
+            yield from (Approach(door, _AT_THE_DOOR_M, public & ~PRIVATE) for door in (*entrances, *place.car_parks))
+        yield from (Approach(one, REACH_M, public if mode is Mode.DRIVE else public & ~PRIVATE) for one in entrances)
+        yield Approach(place.point, REACH_M + outer_m, public)
+    for barred in bans:
+        for entrance in entrances:
+            yield Approach(entrance, REACH_M, barred)
+        yield Approach(place.point, REACH_M + inner_m, barred)
 
 
 def radii_m(place: Place) -> tuple[float, float]:

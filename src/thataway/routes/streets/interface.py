@@ -144,5 +144,9 @@ class Streets(Protocol):
     def matrix(self, trip: Trip, origins: Sequence[Place], destinations: Sequence[Place]) -> Matrix:
         """Here a place without a road gets a notice instead."""
 
+    def via(self, trip: Trip, start: Place, places: Sequence[Place], end: Place) -> tuple[Matrix, Matrix]:
+        """The row from the start to the places and then the end, and the column from the places to the end."""
+        return self.matrix(trip, [start], [*places, end]), self.matrix(trip, places, [end])
+
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         """The area, in degrees, that can be reached from the first waypoint."""

@@ -29,7 +29,7 @@ from thataway.routes.streets.local.path_finder import PathFinder, Request
 from thataway.routes.streets.local.plain_route import plain_route
 from thataway.routes.streets.local.reconnecting import ConnectedTable, reconnect
 from thataway.routes.streets.local.shore import sea_between
-from thataway.routes.streets.local.snapping import Anchor, Snapper, nearest_hits
+from thataway.routes.streets.local.snapping import Anchor, Anchors, Snapper, nearest_hits
 from thataway.routes.streets.local.targets import Targets
 from thataway.routes.streets.network.graph import Graph
 from thataway.routes.streets.network.layout import DEGREE, FERRY, MODES, SCHEDULES, STEPS, Network, map_arrays
@@ -96,12 +96,13 @@ class LocalStreets:
         snapper = self._snapper(trip, live)
         first_target = 0 if origins is destinations else len(origins)
         found = snapper.anchors([*origins[:first_target], *destinations])
-        connected = ConnectedTable(snapper, found, len(origins), first_target)
-        connected.fill()
-        snaps = [one.snap for one in (*found.examined.values(), *connected.moved) if isinstance(one, Anchor)]
-        told = [one for one in found.examined.values() if isinstance(one, Notice)]
-        unjoined = [notices.PairsWithoutRoute(trip.mode)] if connected.has_open_pairs else []
-        return Matrix.of(connected.figures, snaps, [*told, *unjoined])
+        return _matrix(snapper, found, len(origins), first_target)
+
+    def via(self, trip: Trip, start: Place, places: Sequence[Place], end: Place) -> tuple[Matrix, Matrix]:
+        snapper, last = self._snapper(trip), len(places) + 1
+        found = snapper.anchors([start, *places, end])
+        outward, back = _matrix(snapper, found, 1, 1), _matrix(snapper, found, last, last)
+        return outward, back._replace(durations_s=back.durations_s[1:], distances_m=back.distances_m[1:])
 
     def reach(self, trip: Trip, seconds: float) -> tuple[Snap, BaseGeometry]:
         snapper = self._snapper(trip)
@@ -183,6 +184,15 @@ class LocalStreets:
             searcher, request, [Approach(start, snap.gap_m / 2, 0), Approach(snap.point, 2 * _FEW_PACES_M, 0)]
         )
         return bool((ends["edge"][:, 0] != NONE).all()) and searcher.path(ends[0], ends[1], request) is not None
+
+
+def _matrix(snapper: Snapper, found: Anchors, source_count: int, first_target: int) -> Matrix:
+    connected = ConnectedTable(snapper, found, source_count, first_target)
+    connected.fill()
+    snaps = [one.snap for one in (*found.examined.values(), *connected.moved) if isinstance(one, Anchor)]
+    told = [one for one in found.examined.values() if isinstance(one, Notice)]
+    unjoined = [notices.PairsWithoutRoute(snapper.searcher.mode)] if connected.has_open_pairs else []
+    return Matrix.of(connected.figures, snaps, [*told, *unjoined])
 
 
 def _not_shut_in(snapper: Snapper, anchor: Anchor, seconds: float) -> Anchor:

@@ -7,13 +7,16 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from thataway.core.geo import METRES_PER_DEGREE, Point
-from thataway.routes.arrays import Array, offsets_of, spans
-from thataway.routes.streets.hierarchy.astar import Limits
+from thataway.routes.arrays import NONE, Array, offsets_of, spans
+from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Limits
 from thataway.routes.streets.hierarchy.workspace import FORWARD, MOST_SEEDS, SEED, sow
 from thataway.routes.streets.local.path_finder import NOWHERE, PathFinder, Request
 from thataway.routes.streets.local.tailoring import is_unhindered
-from thataway.routes.streets.network.layout import DEGREE, FERRY, TRESPASS_COST
+from thataway.routes.streets.network.layout import DEGREE, FERRY, PRIVATE, TRESPASS_COST
 
+_THROUGH_GATES = 7 * TRESPASS_COST // 2, 13 * TRESPASS_COST // 2
+"""The costs within which a search passes one gate, and two."""
+_LOOK_BEYOND_STATES = 200
 _CELLS_A_SIDE, _FINEST_CELL_M = 160, 25
 _MARGIN_M = 50
 """Land this near to a road that is reached counts as reached."""
@@ -27,15 +30,30 @@ def flood(
     """The states within a time of a snap, and their labels. It keeps off private roads, unless it starts behind one."""
     ends = (hits, NOWHERE) if side == FORWARD else (NOWHERE, hits)
     with searcher.borrow() as loan:
-        for gates in (0.5, 3.5, 6.5):
-            count = searcher.explore(
-                loan, request.conditions, Limits(int(gates * TRESPASS_COST), float(limit_s)), side, *ends
-            )
-            states = loan.work.visited[side, :count].copy()
-            labels = loan.work.labels[side].take(states)
-            if count and labels["seconds"].max() > limit_s / 2:
+
+        def search(limits: Limits) -> tuple[Array, Array]:
+            count = searcher.explore(loan, request.conditions, limits, side, *ends)
+            states = loan.work.visited[side, : limits.budget if count == OVER_BUDGET else count].copy()
+            return states, loan.work.labels[side].take(states)
+
+        states, labels = search(Limits(TRESPASS_COST // 2, float(limit_s)))
+        for cost in _THROUGH_GATES:
+            if len(states) and labels["seconds"].max() > limit_s / 2:
                 break
+            # The inside of a gate is the side that has less public road.
+            _, wider = search(Limits(cost, budget=4 * len(states) + _LOOK_BEYOND_STATES))
+            if _public_metres(searcher, hits, wider) > 2 * _public_metres(searcher, hits, labels) or not len(states):
+                states, labels = search(Limits(cost, float(limit_s)))
     return states, labels
+
+
+def _public_metres(searcher: PathFinder, hits: Array, labels: Array) -> float:
+    """Of the edges by which a search has come."""
+    network = searcher.network
+    arcs = network.turns["arc"][labels["via"][labels["previous"] != NONE]]
+    edges = np.unique(np.append(arcs >> 1, hits["edge"][0]))
+    is_public = (network.arcs["flags"][2 * edges] | network.arcs["flags"][2 * edges + 1]) & PRIVATE == 0
+    return float(network.edges["metres"][edges[is_public]].sum())
 
 
 def reached_area(searcher: PathFinder, hits: Array, request: Request, limit_s: float) -> BaseGeometry:

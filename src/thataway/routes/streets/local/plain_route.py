@@ -19,7 +19,7 @@ from thataway.routes.trip import Trip
 def plain_route(finder: PathFinder, request: Request, trip: Trip) -> tuple[list[Snap], Path] | None:
     """None for any other trip, which takes the same steps one by one."""
     (origin, destination), graph, conditions = trip.waypoints, finder.graph, request.conditions
-    wanted = approaches(origin, trip.mode)[0], approaches(destination, trip.mode)[0]
+    wanted = next(approaches(origin, trip.mode)), next(approaches(destination, trip.mode))
     network = finder.tailor.ready(conditions) or finder.network
     with finder.borrow() as loan:
         loan.touched_states += 2 * TOUCHED_PER_SNAP

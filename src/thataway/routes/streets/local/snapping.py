@@ -127,7 +127,7 @@ class Snapper:
     def anchors(self, places: Sequence[Place]) -> Anchors:
         """The best anchor of each place."""
         mode, is_live = self.searcher.mode, len(self.request.conditions.live_arcs)
-        wanted = [approaches(place, mode)[0] for place in places]
+        wanted = [next(approaches(place, mode)) for place in places]
         found = Anchors(places, wanted, nearest_hits(self.searcher, self.request, wanted))
         nearest = found.hits[:, 0]
         for index, (edge, gap_m) in enumerate(zip(nearest["edge"].tolist(), nearest["gap_m"].tolist(), strict=True)):
@@ -155,7 +155,7 @@ class Snapper:
 
     def others(self, place: Place, *, only_near: bool = False) -> list[Anchor]:
         """The nearest point of each component around a place, best first."""
-        wanted = approaches(place, self.searcher.mode)
+        wanted = list(approaches(place, self.searcher.mode))
         found = self.choices(wanted, only_near=only_near)
         return [found.anchor(row, place, wanted[probe]) for row, probe in enumerate(found.rows["probe"].tolist())]
 

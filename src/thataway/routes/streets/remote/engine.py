@@ -14,7 +14,7 @@ from thataway.core.notices import Notice
 from thataway.core.place import Credit, Place
 from thataway.core.remote import Remote
 from thataway.routes.arrays import Array
-from thataway.routes.streets.interface import Findings, Matrix, Snap
+from thataway.routes.streets.interface import Findings, Matrix, Snap, Streets
 from thataway.routes.streets.notices import PairsWithoutRoute, ServerFoundNoWay
 from thataway.routes.streets.remote.answers import ValhallaContours, ValhallaTable
 from thataway.routes.streets.remote.client import NoPath, ValhallaClient, costing
@@ -30,7 +30,7 @@ _PAIRS_CHECKED = 6
 _LEAST_PATCH, _DETAIL_M = 0.01, 10
 
 
-class RemoteStreets:
+class RemoteStreets(Streets):
     """Implements `Streets`."""
 
     is_remote = True

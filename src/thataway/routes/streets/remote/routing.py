@@ -69,7 +69,7 @@ def _whole(client: ValhallaClient, trip: Trip) -> list[StreetRoute]:
 
 def _attempts(trip: Trip) -> Iterator[tuple[list[Approach], int]]:
     """The best approaches, then the roads around them, then the last resorts."""
-    choices = [approaches(place, trip.mode) for place in trip.waypoints]
+    choices = [list(approaches(place, trip.mode)) for place in trip.waypoints]
     best, last = ([own[index] for own in choices] for index in (0, -1))
     yield best, 0
     yield best, _SLACK_M

@@ -32,7 +32,7 @@ class RemoteAnchor(NamedTuple):
 
 def locate(client: ValhallaClient, trip: Trip, places: Sequence[Place]) -> list[RemoteAnchor | Notice]:
     """For each place its best anchor, or why it has none."""
-    choices = [approaches(place, trip.mode) for place in places]
+    choices = [list(approaches(place, trip.mode)) for place in places]
     found: list[RemoteAnchor | Notice] = [OutOfReach(trip.mode, place) for place in places]
     for tried in (slice(1), slice(1, None)):
         asked = [

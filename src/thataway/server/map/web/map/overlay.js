@@ -28,7 +28,7 @@ export function paintDrawing(pen, { pins, areas, lines, rides, chosen }, spot, p
   };
 
   for (const { rings, tone = "accent", isPending } of areas) {
-    const path = pathOf(rings, project);
+    const path = pathOf(rings, project, Infinity);
     Object.assign(pen, { fillStyle: colour(tone), globalAlpha: AREA_OPACITY }).fill(path, "evenodd");
     pen.globalAlpha = 1;
     stroke(path, tone, 2, isPending ? [6, 6] : []);
@@ -64,12 +64,14 @@ export function otherLineAt(pen, { lines, chosen }, { x, y }, project) {
   return hits[chosen] ? -1 : hits.indexOf(true);
 }
 
-function pathOf(lines, project) {
+/** A line that crosses the 180th meridian leaves the map at one side, and comes back at the other. */
+function pathOf(lines, project, longestStep = 180) {
   const path = new Path2D();
   for (const line of lines) {
     for (const [index, point] of line.entries()) {
       const { x, y } = project(point);
-      path[index ? "lineTo" : "moveTo"](x, y);
+      const isJoined = index && Math.abs(point[0] - line[index - 1][0]) <= longestStep;
+      path[isJoined ? "lineTo" : "moveTo"](x, y);
     }
   }
   return path;
