@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from functools import cache
 
 TRIM_EVERY_S = 5
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 5_000_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 _M_ARENA_MAX = -8  # See mallopt(3).
 
 
@@ -35,7 +35,7 @@ def release_free_memory() -> None:
 def rare_collections() -> Iterator[None]:
     """A build makes millions of tuples and no cycles. Searching them for cycles would take a tenth of its time."""
     usual = gc.get_threshold()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(max(usual[0], _ALLOCATIONS_BETWEEN_COLLECTIONS))
     try:
         yield
     finally:

@@ -3,6 +3,7 @@
 There a long build neither holds this process's interpreter lock nor leaves its memory behind.
 """
 
+import gc
 import logging
 import math
 import os
@@ -24,6 +25,8 @@ from thataway.core.progress import Progress
 BACKGROUND, IDLE = 10, 19
 """Degrees of niceness."""
 _REPORT_EVERY_S = 0.2
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 5_000_000
+"""The jobs are builds, which make millions of objects and hardly a cycle."""
 
 _log = logging.getLogger(__name__)
 
@@ -104,6 +107,7 @@ def _end_with_parent() -> None:
 
 def _main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which decides.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     function, arguments = pickle.load(sys.stdin.buffer)
     _end_with_parent()
     # Whatever a library prints must not get among the messages.

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from thataway.core.allocator import rare_collections
 from thataway.core.child import IDLE, Child, lower_priority
 from thataway.core.geo import Point
 from thataway.core.ids import Origin
@@ -59,7 +58,7 @@ def _help(tiled: TiledMap, tiles: Sequence[Tile], spill_path: Path, _: Progress)
     lower_priority(IDLE)
     localities = Localities(tiled.towns)
     # It stops where the parent has begun. A full disk is the parent's to report.
-    with rare_collections(), closing(Spill(spill_path)) as spill, suppress(OSError):
+    with closing(Spill(spill_path)) as spill, suppress(OSError):
         for tile in tiles:
             begun = _file_of(tile, spill).with_suffix(_BEGUN)
             with begun.open("xb") as file:
