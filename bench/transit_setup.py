@@ -19,7 +19,7 @@ from thataway.core.progress import no_progress
 from thataway.routes.transit.build import build_timetables
 from thataway.routes.transit.feeds import FeedSource
 from thataway.routes.transit.layout import key_of
-from thataway.routes.transit.raptor import ACCESS_WALK
+from thataway.routes.transit.search_state import ACCESS_WALK
 
 WORLD = Coverage(shapely.box(-180, -90, 180, 90))
 

@@ -15,7 +15,7 @@ cpu_target.target_context.refresh()
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ROUTES = Path(__file__).parent
-_CONSTANTS = ("layout.py", "schedules.py")
+_CONSTANTS = ("layout.py", "schedules.py", "search_state.py")
 """The files that kernels take constants from, besides those that hold kernels."""
 
 

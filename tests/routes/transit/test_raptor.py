@@ -13,10 +13,10 @@ from thataway.core.http import Http
 from thataway.core.settings import Settings
 from thataway.routes.transit.days import HORIZON_S
 from thataway.routes.transit.layout import TimetableArrays, key_of
-from thataway.routes.transit.raptor import ACCESS_WALK
 from thataway.routes.transit.realtime import Realtime
 from thataway.routes.transit.rides import RideView
 from thataway.routes.transit.router import MAX_RIDES, JourneyQuery, Router
+from thataway.routes.transit.search_state import ACCESS_WALK
 
 STOPS = [f"s{number}" for number in range(9)]
 MIDNIGHT = int(at("00:00").timestamp())

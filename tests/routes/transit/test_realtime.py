@@ -21,9 +21,9 @@ from thataway.routes.transit.board import BoardQuery
 from thataway.routes.transit.days import ServiceCalendar
 from thataway.routes.transit.layout import TimetableArrays, key_of
 from thataway.routes.transit.notices import AgencyWarning, NoLiveTimes
-from thataway.routes.transit.raptor import ACCESS_WALK
 from thataway.routes.transit.realtime import Realtime
 from thataway.routes.transit.router import JourneyQuery, Router
+from thataway.routes.transit.search_state import ACCESS_WALK
 
 NOW = at("07:55")
 LATE = update("1", {"stop_sequence": 1, "departure": {"delay": 300}})

@@ -11,7 +11,7 @@ import numpy as np
 
 from thataway.routes.arrays import Array, frozen
 from thataway.routes.transit.layout import DAY_S, CompiledFeed, TimetableArrays
-from thataway.routes.transit.raptor import ServiceDays
+from thataway.routes.transit.search_state import ServiceDays
 
 HORIZON_S = 48 * 3600
 """No search looks farther than this from the time asked for."""

@@ -14,10 +14,10 @@ from thataway.routes.transit import notices
 from thataway.routes.transit.board import Board, BoardQuery, Departure
 from thataway.routes.transit.days import HORIZON_S
 from thataway.routes.transit.layout import BOARD, DEPARTURE, TimetableArrays, name_key_of
-from thataway.routes.transit.raptor import DAY_BITS
 from thataway.routes.transit.realtime import LiveData
 from thataway.routes.transit.rides import RideView, ride_notices
 from thataway.routes.transit.router import Router, RunSegment
+from thataway.routes.transit.search_state import DAY_BITS
 from thataway.routes.transit.stops import boardings_at, lines_of, runs_of, stops_within
 from thataway.routes.transit.validity import feeds_at, lapse_notices, require_cover
 

@@ -12,8 +12,8 @@ from thataway.routes.transit.days import day_start
 from thataway.routes.transit.delays import delayed_calls
 from thataway.routes.transit.descriptors import FeedIndex, id_key, stated_time
 from thataway.routes.transit.layout import DEPARTURE
-from thataway.routes.transit.raptor import DAY_BITS
 from thataway.routes.transit.runs import REPORTED, AddedRun, ChangedRuns, RunTimes, live_key, planned_calls
+from thataway.routes.transit.search_state import DAY_BITS
 from thataway.routes.transit.twins import Twins
 
 _CANCELLED = (TripDescriptor.CANCELED, TripDescriptor.DELETED)

@@ -19,8 +19,8 @@ from thataway.routes.transit.feeds import LiveSource
 from thataway.routes.transit.layout import TimetableArrays
 from thataway.routes.transit.notices import NotFullDataset, NotRealtime
 from thataway.routes.transit.predictions import Predictions, merge_changes, predict
-from thataway.routes.transit.raptor import LiveRuns
 from thataway.routes.transit.runs import NO_LIVE, AddedRun, pack
+from thataway.routes.transit.search_state import LiveRuns
 from thataway.routes.transit.twins import Twins
 
 REFRESH_S = 30

@@ -9,7 +9,8 @@ from thataway.routes.arrays import NONE, Array
 from thataway.routes.transit import raptor
 from thataway.routes.transit.days import HORIZON_S, ServiceCalendar
 from thataway.routes.transit.layout import TimetableArrays
-from thataway.routes.transit.raptor import (
+from thataway.routes.transit.runs import NO_LIVE
+from thataway.routes.transit.search_state import (
     ACCESS_WALK,
     COUNTERS,
     LABEL,
@@ -19,7 +20,6 @@ from thataway.routes.transit.raptor import (
     SearchLimits,
     SearchState,
 )
-from thataway.routes.transit.runs import NO_LIVE
 
 MAX_RIDES = 8
 NEAR_HORIZON_S = 4 * 3600

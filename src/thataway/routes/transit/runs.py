@@ -8,7 +8,7 @@ import numpy as np
 
 from thataway.routes.arrays import NONE, Array, frozen, offsets_of, records
 from thataway.routes.transit.layout import NOT_STEP_FREE, SLOT, TimetableArrays
-from thataway.routes.transit.raptor import ADDED_RUN, DAY_BITS, LIVE_RUN, LiveRuns
+from thataway.routes.transit.search_state import ADDED_RUN, DAY_BITS, LIVE_RUN, LiveRuns
 
 REPORTED = 32
 """The flag of a live slot whose time the agency has predicted."""

@@ -15,7 +15,7 @@ from thataway.routes.streets.local.path import Path
 from thataway.routes.streets.local.targets import Targets
 from thataway.routes.streets.network.spatial import HIT
 from thataway.routes.streets.times.active import WALK_KMH, WHEELCHAIR_KMH
-from thataway.routes.transit.raptor import ACCESS_WALK
+from thataway.routes.transit.search_state import ACCESS_WALK
 from thataway.routes.trip import Mode, Modifiers, Trip
 
 MAX_STOP_GAP_M = 250.0
