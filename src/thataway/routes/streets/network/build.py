@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -56,12 +57,13 @@ def build_network(
     graph.save(folder)
     has_edges = len(graph.edges) > 0
     del graph
+    junction_keys = cache(partial(_junction_keys, folder, modes))
     for number, mode in enumerate(modes):
         progress(STAGE, _READ_SHARE + (1 - _READ_SHARE) * number / len(modes))
         checkpoint()
         if has_edges:
             own = folder / mode.lower()
-            save_arrays(own, _network(mode, Graph.open(folder), restrictions, book))
+            save_arrays(own, _network(mode, Graph.open(folder), restrictions, book, junction_keys))
             hierarchy = customize(Graph.open(folder).edges, **map_arrays(own, ("turns", "states", "incoming")))
             save_arrays(own, dict(zip(("ranks", "shortcuts", "pieces", "contents"), hierarchy, strict=True)))
             del hierarchy
@@ -69,12 +71,18 @@ def build_network(
     progress(STAGE, 1)
 
 
-def _network(mode: Mode, graph: Graph, restrictions: Sequence[Manoeuvres], book: ScheduleBook) -> dict[str, Array]:
+def _network(
+    mode: Mode, graph: Graph, restrictions: Sequence[Manoeuvres], book: ScheduleBook, junction_keys: Callable[[], Array]
+) -> dict[str, Array]:
     """The arrays of a `Network` that its hierarchy is made from."""
-    is_open = graph.access(mode, np.arange(2 * len(graph.edges))) != Access.NO
+    is_open = _is_open(mode, graph)
     arcs = price_arcs(mode, graph, is_open)
     expansion = expand(mode, graph, is_open, bans_for(mode, graph, restrictions, is_open, book), book)
-    expansion = _renumbered(expansion, _order(mode, graph, is_open, expansion))
+    # States are contracted in the order of their keys.
+    by_arrival = has_turn_costs(mode)
+    keys = _arrival_keys(graph, is_open, expansion.arrivals) if by_arrival else junction_keys()[expansion.junctions]
+    expansion = _renumbered(expansion, np.argsort(keys, kind="stable"))
+    del keys
     arcs["state"] = expansion.state_of
     turns = price_turns(mode, graph, expansion, arcs, book)
     count = len(expansion.junctions)
@@ -89,13 +97,23 @@ def _network(mode: Mode, graph: Graph, restrictions: Sequence[Manoeuvres], book:
     return {"arcs": arcs, "turns": turns, "states": states, "incoming": incoming}
 
 
-def _order(mode: Mode, graph: Graph, is_open: Array, expansion: Expansion) -> Array:
-    """The states, from the first to be contracted to the last."""
+def _is_open(mode: Mode, graph: Graph) -> Array:
+    is_open: Array = graph.access(mode, np.arange(2 * len(graph.edges))) != Access.NO
+    return is_open
+
+
+def _junction_keys(folder: Path, modes: Sequence[Mode]) -> Array:
+    """The modes without turn costs use nearly the same edges, so one dissection orders them all."""
+    graph = Graph.open(folder)
+    is_open = np.logical_or.reduce([_is_open(mode, graph) for mode in modes if not has_turn_costs(mode)])
+    return dissect(graph.junctions, graph.edges[is_open[::2] | is_open[1::2]], by_junction=True)[1]
+
+
+def _arrival_keys(graph: Graph, is_open: Array, arrivals: Array) -> Array:
     used = np.flatnonzero(is_open[::2] | is_open[1::2])
-    edge_keys, junction_keys = dissect(graph.junctions, graph.edges[used], by_junction=not has_turn_costs(mode))
-    if has_turn_costs(mode):
-        return np.argsort(edge_keys[np.searchsorted(used, expansion.arrivals >> 1)], kind="stable")
-    return np.argsort(junction_keys[expansion.junctions], kind="stable")
+    edge_keys, _ = dissect(graph.junctions, graph.edges[used], by_junction=False)
+    keys: Array = edge_keys[np.searchsorted(used, arrivals >> 1)]
+    return keys
 
 
 def _renumbered(old: Expansion, order: Array) -> Expansion:

@@ -54,49 +54,61 @@ class _CrossingFinder:
         if len(rows) == 1 and self._nodes["id"][first] != self._nodes["id"][first + self._counts[rows[0]] - 1]:
             return none
         outline = self._nodes_of(np.array(rows))
-        touching = self._touching(outline, rows)
+        origin = self._nodes[outline[0]]
+        corners = self._flat(outline, origin)
+        if np.ptp(corners.real) * np.ptp(corners.imag) < _SMALLEST_M2:
+            return none
+        touching, others = self._touching(outline, rows)
         if len(touching) < 2:
             return none
-        origin = self._nodes[outline[0]]
         owners = np.repeat(np.arange(len(rows)), self._counts[rows])
-        lines = np.asarray(shapely.linestrings(self._flat(outline, origin), indices=owners))
-        area: Any = shapely.build_area(shapely.union_all(lines))
+        area = _enclosed(np.asarray(shapely.linestrings(corners.real, corners.imag, indices=owners)))
         if area.area < _SMALLEST_M2:
             return none
         area = _without_small_holes(area)
-        roomy = area.buffer(_TOLERANCE_M, join_style="mitre")
-        shapely.prepare(roomy)
         # A path that enters the area may end or fork inside it.
-        entering = np.unique(self._ways_of(touching))
+        entering = np.unique(others)
         inside = self._nodes_of(entering[self._is_level[entering]])
-        inside = inside[shapely.contains_xy(area, self._flat(inside, origin))]
-        bends = outline[np.isin(self._flat(outline, origin) @ [1, 1j], _inward_corners(area))]
-        is_seam = self._is_outline[self._ways_of(touching)]
-        cells = np.floor(self._flat(touching[is_seam], origin) / _SEAM_SPACING_M) @ [1, 1j]
-        seams = touching[is_seam][np.unique(cells, return_index=True)[1]]
+        inside = inside[_holds(area, self._flat(inside, origin))]
+        inward = _inward_corners(area)
+        bends = outline[[corner in inward for corner in corners.tolist()]]
+        is_seam = self._is_outline[others]
+        spots = self._flat(touching[is_seam], origin) / _SEAM_SPACING_M
+        seams = touching[is_seam][np.unique(np.floor(spots.real) + 1j * np.floor(spots.imag), return_index=True)[1]]
         points = np.concatenate([touching[~is_seam], seams, inside, bends])
         points = points[np.sort(np.unique(self._nodes["id"][points], return_index=True)[1])][:_MOST_POINTS]
-        pairs: Array = points[_sight_lines(self._flat(points, origin), roomy, area)]
+        pairs: Array = points[_sight_lines(self._flat(points, origin), area)]
         return pairs
 
     def _nodes_of(self, rows: Array) -> Array:
         return spans(self._firsts[rows], self._counts[rows])
 
-    def _ways_of(self, nodes: Array) -> Array:
-        return np.searchsorted(self._firsts, nodes, "right") - 1
-
-    def _touching(self, outline: Array, rows: Sequence[int]) -> Array:
-        """The nodes of other ways that lie on an outline."""
+    def _touching(self, outline: Array, rows: Sequence[int]) -> tuple[Array, Array]:
+        """The nodes of other ways that lie on an outline, and those ways."""
         ids = np.unique(self._nodes["id"][outline])
-        firsts = np.searchsorted(self._ids, ids)
-        shared = self._by_id[spans(firsts, np.searchsorted(self._ids, ids, "right") - firsts)]
-        others: Array = shared[~np.isin(self._ways_of(shared), rows)]
-        return others
+        firsts = self._ids.searchsorted(ids)
+        shared = self._by_id[spans(firsts, self._ids.searchsorted(ids, "right") - firsts)]
+        ways = self._firsts.searchsorted(shared, "right") - 1
+        is_other = (ways[:, None] != rows).all(axis=1)
+        return shared[is_other], ways[is_other]
 
     def _flat(self, rows: Array, origin: Array) -> Array:
-        nodes, scale = self._nodes[rows], METRES_PER_DEGREE / DEGREE
-        east = (nodes["lng"] - float(origin["lng"])) * scale * math.cos(math.radians(origin["lat"] / DEGREE))
-        return np.column_stack([east, (nodes["lat"] - float(origin["lat"])) * scale])
+        """Metres east and north, as complex numbers."""
+        nodes, scale, (_, lat, lng) = self._nodes.take(rows), METRES_PER_DEGREE / DEGREE, origin.item()
+        east = (nodes["lng"] - float(lng)) * scale * math.cos(math.radians(lat / DEGREE))
+        spots: Array = east + 1j * ((nodes["lat"] - float(lat)) * scale)
+        return spots
+
+
+def _enclosed(lines: Array) -> Any:
+    if len(lines) == 1 and shapely.is_ring(lines[0]):
+        return shapely.polygons(shapely.get_coordinates(lines))
+    return shapely.build_area(shapely.union_all(lines))
+
+
+def _holds(area: Any, spots: Array) -> Array:
+    holds: Array = shapely.contains_xy(area, spots.real, spots.imag)
+    return holds
 
 
 def _without_small_holes(area: Any) -> Any:
@@ -110,32 +122,36 @@ def _without_small_holes(area: Any) -> Any:
     return shapely.union_all(list(kept))
 
 
-def _inward_corners(area: shapely.Geometry) -> Array:
+def _inward_corners(area: shapely.Geometry) -> set[complex]:
     """As complex numbers. A shortest way bends only at a corner that juts into the area."""
-    found = [np.zeros(0, complex)]
+    found: set[complex] = set()
     for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(shapely.simplify(area, _TOLERANCE_M)))):
         corners = shapely.get_coordinates(ring) @ [1, 1j]
-        sides = np.diff(corners)
-        found.append(corners[:-1][(sides * np.roll(sides, 1).conj()).imag < 0])
-    return np.concatenate(found)
+        sides = np.diff(corners, prepend=corners[-2])
+        found.update(corners[:-1][(sides[1:] * sides[:-1].conj()).imag < 0].tolist())
+    return found
 
 
-def _sight_lines(points: Array, roomy: shapely.Geometry, area: shapely.Geometry) -> Array:
+def _sight_lines(spots: Array, area: shapely.Geometry) -> Array:
     """Pairs of indexes. Lines that only follow the outline are left out, since that is a way already."""
-    starts, ends = np.nonzero(~np.eye(len(points), dtype=bool))
-    spots = points @ [1, 1j]
+    starts, ends = np.nonzero(~np.eye(len(spots), dtype=bool))
     steps = spots[ends] - spots[starts]
+    lengths = np.abs(steps)
     sectors = starts * _SECTORS + np.floor(np.angle(steps) / math.tau * _SECTORS).astype(int) % _SECTORS
-    order = np.argsort(sectors + np.abs(steps) / (np.abs(steps).max(initial=0) + 1), kind="stable")
-    order = order[np.arange(len(order)) - np.searchsorted(sectors[order], sectors[order]) < _TRIED_PER_SECTOR]
-    keys = np.minimum(starts, ends)[order] * len(points) + np.maximum(starts, ends)[order]
-    tried, which = np.unique(keys, return_inverse=True)
-    pairs = np.column_stack(np.divmod(tried, len(points)))
+    order = np.argsort(sectors + lengths / (lengths.max(initial=0) + 1), kind="stable")
+    sectors, is_tried = sectors[order], np.ones(len(order), bool)
+    is_tried[_TRIED_PER_SECTOR:] = sectors[_TRIED_PER_SECTOR:] != sectors[:-_TRIED_PER_SECTOR]
+    starts, ends, sectors = starts[order[is_tried]], ends[order[is_tried]], sectors[is_tried]
+    tried, which = np.unique(np.minimum(starts, ends) * len(spots) + np.maximum(starts, ends), return_inverse=True)
+    pairs = np.column_stack(np.divmod(tried, len(spots)))
+    tips = spots[pairs]
+    middles = (tips[:, 0] + tips[:, 1]) / 2
+    roomy, inner = np.asarray(shapely.buffer(area, [_TOLERANCE_M, -_TOLERANCE_M], join_style="mitre"))
+    shapely.prepare(roomy)
     # Most lines that leave the area do so at their middle, which is much quicker to test.
-    is_seen = shapely.contains_xy(roomy, points[pairs].mean(axis=1))
-    is_seen[is_seen] = shapely.covers(roomy, shapely.linestrings(points[pairs[is_seen]]))
-    nearest = np.unique(sectors[order][is_seen[which]], return_index=True)[1]
-    pairs = pairs[np.unique(which[is_seen[which]][nearest])]
-    inner = shapely.buffer(area, -_TOLERANCE_M, join_style="mitre")
-    crossing: Array = pairs[shapely.contains_xy(inner, points[pairs].mean(axis=1))]
+    is_seen = _holds(roomy, middles)
+    is_seen[is_seen] = shapely.covers(roomy, shapely.linestrings(tips[is_seen].real, tips[is_seen].imag))
+    nearest = np.unique(sectors[is_seen[which]], return_index=True)[1]
+    kept = np.unique(which[is_seen[which]][nearest])
+    crossing: Array = pairs[kept[_holds(inner, middles[kept])]]
     return crossing
