@@ -22,8 +22,7 @@ from thataway.core.logs import start_logging
 from thataway.core.notices import Audience, Notice, Worded
 from thataway.core.progress import Progress
 
-BACKGROUND, IDLE = 10, 19
-"""Degrees of niceness."""
+_NICENESS = 10
 _REPORT_EVERY_S = 0.2
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 5_000_000
 """The jobs are builds, which make millions of objects and hardly a cycle."""
@@ -86,10 +85,10 @@ class Child:
             self.stage, self.share = message
 
 
-def lower_priority(niceness: int = BACKGROUND) -> None:
+def lower_priority() -> None:
     """For a child whose remaining work no call is waiting for."""
     if sys.platform != "win32":
-        os.nice(niceness)
+        os.nice(_NICENESS)
 
 
 def _end_with_parent() -> None:

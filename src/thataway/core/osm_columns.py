@@ -147,19 +147,19 @@ def nodes_and_ways(
     pa.default_memory_pool().release_unused()
 
 
-class Listing(NamedTuple):
+class ElementList(NamedTuple):
     types: NDArray[np.str_]
     ids: NDArray[np.int64]
     newest_way: str
     """When it was changed, in ISO 8601; empty if that is not known."""
 
 
-def listings(path: Path, kinds: Any, scratch: Path | None, *handlers: Any) -> Iterator[Listing]:
+def element_lists(path: Path, kinds: Any, scratch: Path | None, *handlers: Any) -> Iterator[ElementList]:
     """The elements that pass the handlers, in the order of the file."""
     for text in texts(path, kinds, scratch, *handlers, form=WITH_TIMES):
         table = _table(text.replace(b" y", b"y"), name=pa.string(), live=None, time=pa.string(), tags=None, rest=None)
         types, ids = _types_and_ids(table["name"])
-        yield Listing(types, ids, (pc.max(table["time"].filter(types == "w")).as_py() or "t")[1:])
+        yield ElementList(types, ids, (pc.max(table["time"].filter(types == "w")).as_py() or "t")[1:])
 
 
 def _types_and_ids(names: pa.Array) -> tuple[NDArray[np.str_], NDArray[np.int64]]:

@@ -1,13 +1,16 @@
 import os
 import shutil
+from functools import partial
 
 import pytest
 
+from tests.support import toy_places
 from tests.support.toy_map import ToyMap
 from tests.support.toy_places import ToyFinder, index_of
 from thataway.core.child import Child
 from thataway.core.geo import Point
 from thataway.places.index import spill, tiles
+from thataway.places.index.build import build_index
 from thataway.places.index.reader import PlaceIndex
 
 GROUNDS = """
@@ -89,6 +92,7 @@ def test_tiles_that_a_helper_has_done_give_the_same_index(tmp_path, monkeypatch)
     index_of(town, tmp_path / "alone")
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     monkeypatch.setattr(tiles, "_FEATURES_FOR_A_HELPER", 1)
+    monkeypatch.setattr(toy_places, "build_index", partial(build_index, has_room=lambda: True))
     monkeypatch.setattr(tiles, "Child", finished)
     monkeypatch.setattr(tiles, "_records", pytest.fail)
     assert ToyFinder([index_of(town, tmp_path / "helped")]).first("Café c").point == town["c"]

@@ -25,7 +25,8 @@ def apart(monkeypatch):
 
 
 def built(edition, progress=no_progress):
-    place_index.build_place_index(Storage(edition), edition, shapely.box(-180, -90, 180, 90), progress)
+    world = shapely.box(-180, -90, 180, 90)
+    place_index.build_place_index(Storage(edition), edition, world, edition / "room", progress)
     return (edition / PLACES / "records.bin").read_bytes()
 
 

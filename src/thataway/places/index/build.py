@@ -3,7 +3,7 @@
 import math
 import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing, nullcontext
 from itertools import chain
 from pathlib import Path
@@ -37,8 +37,9 @@ def build_index(
     folder: Path,
     progress: Progress,
     more: Iterable[tuple[Point, Feature]] = (),
+    has_room: Callable[[], bool] = lambda: False,
 ) -> None:
-    """`more` are the features of other sources than the extract."""
+    """`more` are the features of other sources than the extract. Once `has_room`, other processes may help."""
     progress(STAGE, 0)
     with (
         rare_collections(),
@@ -49,7 +50,7 @@ def build_index(
     ):
         expected = extract.stat().st_size / _BYTES_PER_FEATURE if extract else math.inf
         tiled = _sort_into_tiles(chain(mapped, more), coverage, spill, expected, progress)
-        with closing(entries_by_tile(tiled, spill)) as tiles:
+        with closing(entries_by_tile(tiled, spill, has_room)) as tiles:
             for done, entries in enumerate(tiles):
                 progress(STAGE, _SHARE_OF_READING + (1 - _SHARE_OF_READING) * done / len(tiled.tiles))
                 writer.add(entries)

@@ -1,13 +1,14 @@
-"""Turns the features of each tile into entries of the index, with help from any cores that are idle."""
+"""Turns the features of each tile into entries of the index, with help from other processes in a large map."""
 
 import os
 import pickle
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from thataway.core.child import IDLE, Child, lower_priority
+from thataway.core.allocator import release_free_memory
+from thataway.core.child import Child, lower_priority
 from thataway.core.geo import Point
 from thataway.core.ids import Origin
 from thataway.core.place import Kind
@@ -23,7 +24,7 @@ from thataway.places.index.writer import IndexEntry, entry_of
 from thataway.places.record import Record
 from thataway.places.sources.osm.features import Address, Coast, Entrance, Site
 
-_FEATURES_FOR_A_HELPER = 200_000
+_FEATURES_FOR_A_HELPER = 500_000
 _MOST_HELPERS = 3
 _BEGUN = ".begun"
 
@@ -40,22 +41,24 @@ class TiledMap:
     feature_count: int = 0
 
 
-def entries_by_tile(tiled: TiledMap, spill: Spill) -> Generator[Iterable[IndexEntry]]:
+def entries_by_tile(tiled: TiledMap, spill: Spill, has_room: Callable[[], bool]) -> Generator[Iterable[IndexEntry]]:
     """In the order of the tiles. Helpers work from the other end. None is waited for, so a slow one does no harm."""
-    count = min((os.cpu_count() or 1) - 1, _MOST_HELPERS, tiled.feature_count // _FEATURES_FOR_A_HELPER)
+    wanted = min((os.cpu_count() or 1) - 1, _MOST_HELPERS, tiled.feature_count // _FEATURES_FOR_A_HELPER)
+    localities = Localities(tiled.towns)
     with ExitStack() as helpers:
-        for number in range(min(count, len(tiled.tiles) - 1)):
-            spill.flush()
-            helpers.callback(Child(f"{__name__}:_help", tiled, tiled.tiles[::-1][number::count], spill.path).kill)
-        localities = Localities(tiled.towns)
         for tile in tiled.tiles:
+            if wanted and has_room():
+                spill.flush()
+                for share in (tiled.tiles[::-1][first::wanted] for first in range(wanted)):
+                    helpers.callback(Child(f"{__name__}:_help", tiled, share, spill.path).kill)
+                wanted = 0
             done = _file_of(tile, spill)
             done.with_suffix(_BEGUN).touch()
             yield pickle.loads(done.read_bytes()) if done.exists() else _entries(tile, tiled, spill, localities)
 
 
 def _help(tiled: TiledMap, tiles: Sequence[Tile], spill_path: Path, _: Progress) -> None:
-    lower_priority(IDLE)
+    lower_priority()
     localities = Localities(tiled.towns)
     # It stops where the parent has begun. A full disk is the parent's to report.
     with closing(Spill(spill_path)) as spill, suppress(OSError):
@@ -71,6 +74,7 @@ def _file_of(tile: Tile, spill: Spill) -> Path:
 
 
 def _entries(tile: Tile, tiled: TiledMap, spill: Spill, localities: Localities) -> Iterator[IndexEntry]:
+    release_free_memory()
     if records := _records(spill, tile, tiled.terminals):
         localities.assign(records)
     return map(entry_of, records)

@@ -57,11 +57,11 @@ def build_region(
     feeds = _store_feeds(inputs.feeds, edition)
     reused = _reuse_parts(inputs.base, map_data, feeds, edition)
 
-    streets_built = threading.Event()
+    streets_built, room = threading.Event(), storage.scratch_path()
 
     def places(report: Progress) -> None:
         if PLACES not in reused:
-            build_place_index(storage, edition, coverage.shape, report)
+            build_place_index(storage, edition, coverage.shape, room, report)
 
     def streets(report: Progress) -> None:
         # The base map goes first, so that the streets need most memory only after the places do.
@@ -71,6 +71,7 @@ def build_region(
             heights = heights_from(map_data.terrain) if map_data.terrain else None
             build_streets(edition / EXTRACT, _made(edition / STREETS), report, heights, towns_around)
         streets_built.set()
+        room.touch()
 
     def timetables(report: Progress) -> None:
         def open_streets() -> LocalStreets:

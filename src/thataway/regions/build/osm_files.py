@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.core.disk import is_for_lack_of_space
 from thataway.core.errors import InvalidArgument
-from thataway.core.osm_columns import Listing, listings
+from thataway.core.osm_columns import ElementList, element_lists
 from thataway.core.osm_io import format_of, location_index
 from thataway.core.text import clean
 from thataway.regions.build import notices
@@ -84,7 +84,7 @@ def examine(source: OsmFile, scratch: Path | None = None) -> FileState:
             raise InvalidArgument(notices.MapHasHistory(source.label))
         is_large = source.path.stat().st_size > _CHECKED_WHOLE_UP_TO_BYTES
         filters = [osmium.filter.EmptyTagFilter()] if is_large and header.get("sorting") == "Type_then_ID" else []
-        contents = _contents(listings(source.path, _OBJECTS, scratch, *filters))
+        contents = _contents(element_lists(source.path, _OBJECTS, scratch, *filters))
         if marks.server_error:
             raise InvalidArgument(notices.ServerGaveUp(source.label, clean(marks.server_error)[:_QUOTED_LENGTH]))
         if "n" not in contents.types:
@@ -125,7 +125,7 @@ def _explaining_failures(source: OsmFile, marks: XmlMarks) -> Iterator[None]:
         raise InvalidArgument(notices.MapUnreadable(source.label, clean(str(error))[:_QUOTED_LENGTH])) from None
 
 
-def _contents(listed: Iterable[Listing]) -> _Contents:
+def _contents(listed: Iterable[ElementList]) -> _Contents:
     contents, last = _Contents(), (0, 0)
     for types, ids, newest_way in listed:
         ranks = np.select([types == "w", types == "r"], [1, 2])

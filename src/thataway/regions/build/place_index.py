@@ -21,17 +21,19 @@ OWN_PROCESS_FROM_BYTES = 2 * 2**20
 """Of the extract. The index is mostly Python's work, so in a thread it would take turns with the streets."""
 
 
-def build_place_index(storage: Storage, edition: Path, coverage: BaseGeometry, progress: Progress) -> None:
+def build_place_index(storage: Storage, edition: Path, coverage: BaseGeometry, room: Path, progress: Progress) -> None:
+    """The file `room` appears when the rest of the build has given up its core and its memory."""
     if (edition / EXTRACT).stat().st_size < OWN_PROCESS_FROM_BYTES:
-        _build(storage, edition, coverage, progress)
+        _build(storage, edition, coverage, room, progress)
     else:
-        Child(f"{__name__}:_build", storage, edition, coverage, stage=STAGE).wait(progress)
+        Child(f"{__name__}:_build", storage, edition, coverage, room, stage=STAGE).wait(progress)
 
 
-def _build(storage: Storage, edition: Path, coverage: BaseGeometry, progress: Progress) -> None:
+def _build(storage: Storage, edition: Path, coverage: BaseGeometry, room: Path, progress: Progress) -> None:
     with storage.explaining_failures():
         (edition / PLACES).mkdir()
-        build_index(edition / EXTRACT, Coverage(coverage), edition / PLACES, progress, _listed(edition / LISTED_PLACES))
+        listed = _listed(edition / LISTED_PLACES)
+        build_index(edition / EXTRACT, Coverage(coverage), edition / PLACES, progress, listed, room.exists)
 
 
 def _listed(path: Path) -> Iterator[tuple[Point, Feature]]:
