@@ -1,4 +1,7 @@
-"""Runs tool calls off the event loop. Each has a deadline, and each tool has its own threads and queue."""
+"""Runs tool calls and the map's lookups off the event loop, each with a deadline.
+
+Each tool has its own threads and queue, and so has the map.
+"""
 
 import asyncio
 import logging
@@ -21,6 +24,7 @@ THREADS_PER_TOOL = 32
 MAX_CALLS_PER_TOOL = 256
 """Running and waiting together."""
 RATE_WINDOW_S = 60
+MAP_QUEUE = "map"
 
 type Observer = Callable[[str, str, float], None]
 """Called for each finished call with the tool, the outcome's name, and the seconds it took."""
@@ -33,15 +37,22 @@ class CallRunner:
         self.services = services
         self.tools = {tool.name: tool for tool in tools}
         self._observe = observe
-        self._threads = {name: ThreadPoolExecutor(THREADS_PER_TOOL, name) for name in self.tools}
-        self._slots = {name: threading.Semaphore(MAX_CALLS_PER_TOOL) for name in self.tools}
+        queues = (*self.tools, MAP_QUEUE)
+        self._threads = {name: ThreadPoolExecutor(THREADS_PER_TOOL, name) for name in queues}
+        self._slots = {name: threading.Semaphore(MAX_CALLS_PER_TOOL) for name in queues}
 
     async def run(self, tool: Tool[Any, Any], arguments: Any, context: Context) -> Response:
-        """The tool's answer. Whatever goes wrong is raised as a ThatawayError. Cancelling this stops the work."""
+        """The tool's answer, within the limits. The call is charged, logged and counted."""
+
+        def answer() -> Response:
+            self.charge(context.caller)
+            response: Response = tool.call(arguments, context)
+            return response
+
         began = time.perf_counter()
         outcome = "CANCELLED"
         try:
-            response = await self._within_limits(tool, arguments, context)
+            response = await self.within_limits(tool.name, answer)
             outcome = "OK"
             return response
         except ThatawayError as error:
@@ -54,17 +65,18 @@ class CallRunner:
             if self._observe:
                 self._observe(tool.name, outcome, seconds)
 
-    async def _within_limits(self, tool: Tool[Any, Any], arguments: Any, context: Context) -> Response:
-        slots, timeout_s = self._slots[tool.name], self.services.settings.call_timeout
+    async def within_limits[Result](self, queue: str, job: Callable[[], Result]) -> Result:
+        """The job's result. Whatever goes wrong is raised as a ThatawayError. Cancelling this stops the work."""
+        slots, timeout_s = self._slots[queue], self.services.settings.call_timeout
         cancellation = Cancellation()
         if not slots.acquire(blocking=False):
-            raise ResourceExhausted(QueueFull(tool.name))
+            raise ResourceExhausted(QueueFull(queue))
         try:
-            work = self._threads[tool.name].submit(self._answer, tool, arguments, context, cancellation)
+            work = self._threads[queue].submit(self._work, queue, job, cancellation)
         except RuntimeError:  # The system refuses another thread.
             cancellation.cancel()
             slots.release()
-            raise ResourceExhausted(QueueFull(tool.name)) from None
+            raise ResourceExhausted(QueueFull(queue)) from None
         # The slot is free once the thread has stopped, which may be after the caller was answered.
         work.add_done_callback(lambda _: slots.release())
         try:
@@ -76,19 +88,17 @@ class CallRunner:
             work.cancel()
             cancellation.cancel()
 
-    def _answer(self, tool: Tool[Any, Any], arguments: Any, context: Context, cancellation: Cancellation) -> Response:
+    def _work[Result](self, queue: str, job: Callable[[], Result], cancellation: Cancellation) -> Result:
         try:
             with cancellation.applied():
                 checkpoint()
-                self.charge(context.caller)
-                response: Response = tool.call(arguments, context)
-            return response
+                return job()
         except ThatawayError:
             raise
         except BaseException as error:  # A panic in a Rust library is not an Exception.
             if isinstance(error, Cancelled) and cancellation.flag[0]:
                 raise DeadlineExceeded(CallTimedOut(self.services.settings.call_timeout)) from None
-            _log.exception("%s failed", tool.name)
+            _log.exception("%s failed", queue)
             if disk := full_disk(error, self.services.settings.home):
                 raise FailedPrecondition(disk) from None
             raise ThatawayError(CallFailed()) from None

@@ -5,8 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import anyio._backends._asyncio  # anyio would import it on first use, without the import lock.
-import anyio.to_thread
+import anyio._backends._asyncio  # noqa: F401  # anyio would import it on first use, without the import lock.
 import mcp_types as types
 import orjson
 from mcp.server.apps import EXTENSION_ID
@@ -107,7 +106,7 @@ class McpProtocol:
         try:
             with self.admitted(incoming) as caller:
                 context = Context(services, caller, audience=Audience.PERSON)
-                data = await anyio.to_thread.run_sync(chat_app.map_data, params.uri, self._calls, context)
+                data = await chat_app.map_data(params.uri, self._calls, context)
         except ThatawayError as error:
             raise MCPError(types.INVALID_PARAMS, str(error), {"uri": params.uri}) from None
         return types.ReadResourceResult(contents=[data])

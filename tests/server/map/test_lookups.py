@@ -1,8 +1,10 @@
 """What the map is sent, without a browser."""
 
+import asyncio
 import json
 import re
-from contextlib import closing
+import threading
+from contextlib import ExitStack, closing
 from urllib.parse import urlencode
 
 import pytest
@@ -11,14 +13,18 @@ from tests.server.map.town import MARKUP, TOWN
 from tests.support.overture_mirror import OvertureMirror, place
 from tests.support.serving import Piped, rpc
 from thataway.core import polyline
+from thataway.core.cancellation import sleep
+from thataway.core.errors import DeadlineExceeded
 from thataway.core.geo import Point
 from thataway.core.mercator import MapTile
 from thataway.core.settings import Settings
 from thataway.server.calls import CallRunner
 from thataway.server.map import chat_app
 from thataway.server.map.lookups import look_up
+from thataway.server.map.lookups.registry import LOOKUPS, MapLookup
 from thataway.services.context import Context, Services
 from thataway.tools import search_places
+from thataway.tools.common.wire import Input
 
 ROUTE = {"origin": {"address": "Plain Beans, Aachen"}, "destination": {"address": "Town Museum"}, "travelMode": "WALK"}
 NEAR = {"latitude": TOWN["b"].lat, "longitude": TOWN["b"].lng}
@@ -38,16 +44,14 @@ def drawing(served, tool, arguments, headers=None):
 @pytest.fixture
 def look_up_with(town):
     """Looks up in this process, with other settings."""
-    opened = []
 
     def start(**settings):
-        opened.append(services := Services(Settings.load(**town | settings)))
-        calls, context = CallRunner(services, []), Context(services)
-        return (lambda name, **query: json.loads(look_up(name, query, calls, context))), context
+        services = opened.enter_context(closing(Services(Settings.load(**town | settings))))
+        calls, context = opened.enter_context(closing(CallRunner(services, []))), Context(services)
+        return (lambda name, **query: json.loads(asyncio.run(look_up(name, query, calls, context)))), context
 
-    yield start
-    for services in opened:
-        services.close()
+    with ExitStack() as opened:
+        yield start
 
 
 def test_geometry_travels_beside_the_text_that_a_model_reads(served):
@@ -195,6 +199,22 @@ def test_a_forecast_counts_against_the_rate_limit_and_typing_does_not(look_up_wi
     assert ask("forecast", **NEAR)["days"]
     with pytest.raises(Exception, match="is used up"):
         ask("forecast", **NEAR)
+
+
+def test_a_lookup_past_its_deadline_is_given_up_and_its_work_stops(look_up_with, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(request, context):
+        try:
+            sleep(60)
+        finally:
+            stopped.set()
+
+    monkeypatch.setitem(LOOKUPS, "endless", MapLookup(Input, endless))
+    ask, _ = look_up_with(call_timeout=0.5)
+    with pytest.raises(DeadlineExceeded):
+        ask("endless")
+    assert stopped.wait(10)
 
 
 @pytest.mark.parametrize(

@@ -43,9 +43,9 @@ def document(settings: Settings) -> types.TextResourceContents:
     return types.TextResourceContents(uri=RESOURCE.uri, mime_type=APP_MIME_TYPE, text=html, _meta={"ui": ui})
 
 
-def map_data(uri: str, calls: CallRunner, context: Context) -> types.TextResourceContents:
+async def map_data(uri: str, calls: CallRunner, context: Context) -> types.TextResourceContents:
     if not uri.startswith(_LOOKUPS):
         raise NotFound(NoSuchResource())
     name, _, query = uri.removeprefix(_LOOKUPS).partition("?")
-    text = look_up(name, dict(parse_qsl(query)), calls, context).decode()
-    return types.TextResourceContents(uri=uri, mime_type=LOOKUP_TEMPLATE.mime_type, text=text)
+    body = await look_up(name, dict(parse_qsl(query)), calls, context)
+    return types.TextResourceContents(uri=uri, mime_type=LOOKUP_TEMPLATE.mime_type, text=body.decode())

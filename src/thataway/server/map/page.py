@@ -39,10 +39,10 @@ def page_routes(calls: CallRunner, keys: Keys) -> list[BaseRoute]:
         keys.caller_of(request)
         return JSONResponse(stdio_launch(settings, request))
 
-    def lookup(request: Request) -> Response:
+    async def lookup(request: Request) -> Response:
         context = Context(calls.services, keys.caller_of(request), audience=Audience.PERSON)
         query = {name: value for name, value in request.query_params.items() if name != "key"}
-        body = look_up(request.path_params["name"], query, calls, context)
+        body = await look_up(request.path_params["name"], query, calls, context)
         return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})
 
     return [

@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from pydantic import Field, model_validator
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.errors import ThatawayError
 from thataway.core.geo import Point
 from thataway.core.mercator import TILE_PX, MapTile, position_of, project
@@ -61,6 +62,7 @@ def answer(request: TileRequest, context: Context) -> dict[str, Any]:
             indexes.append(region.places)
             paths["land"] += _area_path(_cut(shapely.transform([region.coverage.shape], project), tile), False)
             for layer in region.base_map.layers_in(tile):
+                checkpoint()
                 cut = _cut(layer.shapes, tile)
                 is_area = layer.layer in AREAS
                 paths[layer.layer.name.lower()] += _area_path(cut, layer.are_holes) if is_area else _path(cut)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
+from thataway.core.cancellation import checkpoint
 from thataway.core.errors import InvalidArgument
 from thataway.core.ids import PlaceId
 from thataway.core.place import Kind, Place
@@ -39,6 +40,7 @@ def answer(request: CardsRequest, context: Context) -> list[dict[str, Any]]:
 
 
 def _place(text: str, services: Services) -> Place:
+    checkpoint()
     if point := parse_point(text):
         return _described(Place.at(point), services, or_its_site=True)
     try:

@@ -4,6 +4,7 @@ const TILE_PX = 512;
 const EXTENT = 4096;
 const MAX_ZOOM = 18;
 const TILES_KEPT = 120;
+const RETRY_MS = 5000;
 const FILLS = ["land", "built", "park", "wood", "water", "building"];
 // Widths are in pixels at this zoom, and grow by this factor with each level.
 const [WIDTHS_ZOOM, WIDTHS_GROWTH] = [15, 1.5];
@@ -74,17 +75,21 @@ export class BaseMap {
 
   #tile(address) {
     const key = Object.values(address).join("/");
-    const tile = this.#tiles.get(key) ?? this.#load(address);
+    const tile = this.#tiles.get(key) ?? this.#load(address, key);
     this.#tiles.delete(key);
     this.#tiles.set(key, tile);
     if (this.#tiles.size > TILES_KEPT) this.#tiles.delete(this.#tiles.keys().next().value);
     return tile;
   }
 
-  #load(address) {
+  #load(address, key) {
     const tile = { ...address };
     this.#lookUp("base", address)
-      .catch(() => ({ paths: {}, labels: [] })) // It is only a backdrop: without it the answers are still drawn.
+      .catch(() => {
+        // It is only a backdrop: without it the answers are still drawn, and a later paint asks again.
+        setTimeout(() => this.#tiles.delete(key), RETRY_MS);
+        return { paths: {}, labels: [] };
+      })
       .then(({ paths, labels }) => {
         tile.paths = Object.fromEntries(Object.entries(paths).map(([layer, path]) => [layer, new Path2D(path)]));
         tile.labels = labels;
