@@ -11,13 +11,15 @@ from tests.support.serving import THATAWAY, Served, environment, rpc
 SEARCH = {"textQuery": "Ateneum, Helsinki"}
 KEY = {"X-Goog-Api-Key": "first-s3cret"}
 RATE_LIMIT = 40
+STYLE = "https://tiles.example/style.json?key=for-tiles"
 
 
 @pytest.fixture(scope="module")
 def keyed(sample_settings):
     guards = {"allowed_hosts": "Maps.example.org", "allowed_origins": "https://app.example.org/"}
     keys = "first-s3cret, second-s3cret, greedy-s3cret"
-    with Served(**sample_settings, **guards, api_keys=keys, rate_limit=RATE_LIMIT, log_level="debug") as served:
+    others = {"api_keys": keys, "rate_limit": RATE_LIMIT, "log_level": "debug", "map_style_url": STYLE}
+    with Served(**sample_settings, **guards, **others) as served:
         yield served
 
 
@@ -48,6 +50,16 @@ def test_the_newest_revision_needs_a_key_too(keyed):
     headers = {"MCP-Protocol-Version": revision, "Mcp-Method": "tools/call", "Mcp-Name": "search_places"}
     assert keyed.request("POST", "/mcp", call, headers).status == 401
     assert keyed.request("POST", "/mcp", call, headers | KEY).status == 200
+
+
+@pytest.mark.parametrize(
+    "asked", [("GET", "/map/setup", None), ("POST", "/mcp", rpc("resources/read", {"uri": "ui://thataway/map.html"}))]
+)
+def test_the_map_styles_url_is_told_only_to_a_caller_with_a_key(keyed, asked):
+    refused, page = keyed.request(*asked), keyed.request("GET", "/")
+    assert (refused.status, page.status) == (401, 200)
+    assert "for-tiles" not in f"{refused.body}{page.headers}{page.body}"
+    assert STYLE.encode() in keyed.request(*asked, KEY).body
 
 
 def test_listing_tools_needs_no_key(keyed):

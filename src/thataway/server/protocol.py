@@ -101,10 +101,10 @@ class McpProtocol:
         self, incoming: Incoming, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         services = self._calls.services
-        if params.uri == chat_app.RESOURCE.uri:
-            return types.ReadResourceResult(contents=[chat_app.document(services.settings)])
         try:
             with self.admitted(incoming) as caller:
+                if params.uri == chat_app.RESOURCE.uri:  # It holds the style's URL, and so perhaps a tile host's key.
+                    return types.ReadResourceResult(contents=[chat_app.document(services.settings)])
                 context = Context(services, caller, audience=Audience.PERSON)
                 data = await chat_app.map_data(params.uri, self._calls, context)
         except ThatawayError as error:

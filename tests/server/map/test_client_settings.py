@@ -9,9 +9,12 @@ LOCAL = Request({"type": "http", "path": "/", "headers": [(b"host", b"localhost:
 def test_no_setting_that_may_hold_a_key_is_told():
     keyed = {"google_api_key": "s3cret", "traffic": "https://t.example/?k=s3cret", "api_keys": "s3cret"}
     urls = {"photon_url": "https://me:s3cret@p.example", "valhalla_url": "https://v.example"}
-    launch = stdio_launch(Settings.load(**keyed, **urls, port=9000), LOCAL)
+    style = "https://m.example/style.json?key=s3cret"
+    launch = stdio_launch(Settings.load(**keyed, **urls, map_style_url=style, port=9000), LOCAL)
     assert "s3cret" not in str(launch)
-    assert set(launch["withheld"]) == {"THATAWAY_GOOGLE_API_KEY", "THATAWAY_TRAFFIC", "THATAWAY_PHOTON_URL"}
+    assert set(launch["withheld"]) == {
+        f"THATAWAY_{name}" for name in ("GOOGLE_API_KEY", "TRAFFIC", "PHOTON_URL", "MAP_STYLE_URL")
+    }
     assert launch["env"]["THATAWAY_VALHALLA_URL"] == "https://v.example"
     assert "THATAWAY_PORT" not in launch["env"]
 

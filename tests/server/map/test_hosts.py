@@ -55,7 +55,7 @@ def corner_colour(page):
 
 
 def test_nothing_but_the_page_itself_is_served_without_the_key(keyed):
-    refused = [keyed.request("GET", f"/map/{name}") for name in (*LOOKUPS, "launch")]
+    refused = [keyed.request("GET", f"/map/{name}") for name in (*LOOKUPS, "launch", "setup")]
     refused.append(keyed.request("POST", "/mcp", rpc("resources/read", {"uri": "thataway://map/coverage"})))
     assert {heard.status for heard in refused} == {401}
 

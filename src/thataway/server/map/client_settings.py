@@ -33,7 +33,7 @@ def stdio_launch(settings: Settings, request: Request) -> dict[str, Any] | None:
 
 
 def _may_hold_a_key(name: str, text: str) -> bool:
-    if is_url(text) and name != "map_style_url":  # The page is given the style's URL anyway.
+    if is_url(text):
         url = urlsplit(text)
         if url.query or url.username or url.password:
             return True

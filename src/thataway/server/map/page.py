@@ -20,6 +20,7 @@ from thataway.services.context import Context
 
 _REVALIDATED = {"Cache-Control": "no-cache"}
 """Else a browser would mix the modules of two releases."""
+_NOT_STORED = {"Cache-Control": "no-store"}
 
 
 class _WebFiles(StaticFiles):
@@ -33,21 +34,25 @@ class _WebFiles(StaticFiles):
 def page_routes(calls: CallRunner, keys: Keys) -> list[BaseRoute]:
     settings = calls.services.settings
     headers = {"Content-Security-Policy": _policy(settings), "Referrer-Policy": "no-referrer", **_REVALIDATED}
-    setup = {"styles": styles(settings), "needsKey": bool(settings.api_keys), "tools": list(calls.tools)}
+
+    async def setup(request: Request) -> Response:
+        keys.caller_of(request)  # A style's URL may hold a tile host's key.
+        body = {"styles": styles(settings), "needsKey": bool(settings.api_keys), "tools": list(calls.tools)}
+        return JSONResponse(body, headers=_NOT_STORED)
 
     def launch(request: Request) -> Response:
         keys.caller_of(request)
-        return JSONResponse(stdio_launch(settings, request))
+        return JSONResponse(stdio_launch(settings, request), headers=_NOT_STORED)
 
     async def lookup(request: Request) -> Response:
         context = Context(calls.services, keys.caller_of(request), audience=Audience.PERSON)
         query = {name: value for name, value in request.query_params.items() if name != "key"}
         body = await look_up(request.path_params["name"], query, calls, context)
-        return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})
+        return Response(body, media_type="application/json", headers=_NOT_STORED)
 
     return [
         Route("/", lambda request: FileResponse(WEB_FOLDER / "index.html", headers=headers)),
-        Route("/map/setup", lambda request: JSONResponse(setup)),
+        Route("/map/setup", setup),
         Route("/map/launch", launch),
         Mount("/map/web", _WebFiles(directory=WEB_FOLDER)),
         Route("/map/{name}", lookup),

@@ -4,9 +4,8 @@ import { element, part } from "../dom.js";
 import { cornersOf } from "../map/geometry.js";
 import { MapView } from "../map/view.js";
 import { failure } from "./failure.js";
-import { storedKey } from "./key.js";
 import { Screen } from "./screen.js";
-import { Refusal, lookUp, requireKey } from "./server.js";
+import { Refusal, lookUp } from "./server.js";
 import { listenToHandle } from "./sheet.js";
 import { amended, current, go, note, watch, writePosition } from "./state.js";
 import { regionAt } from "./views/coverage.js";
@@ -16,7 +15,6 @@ const COVERAGE_POLL_MS = 2500;
 
 async function start() {
   const setup = await lookUp("setup");
-  if (setup.needsKey && !storedKey()) await requireKey();
   const coverage = await lookUp("coverage");
   const map = openMap(setup.styles, coverage.regions);
   const screen = new Screen(setup, map, coverage);

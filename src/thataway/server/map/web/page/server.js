@@ -17,17 +17,15 @@ async function send(path, body, key) {
 
 /** Why the server refuses a key, or nothing if it takes it. */
 async function faultOf(key) {
-  const { answer } = await send("map/launch", null, key);
+  const { answer } = await send("map/setup", null, key);
   return answer?.error?.message;
 }
-
-export const requireKey = () => askForKey(faultOf);
 
 async function ask(path, body) {
   const key = storedKey();
   const { status, answer } = await send(path, body, key);
   if (status === 401) {
-    if (key === storedKey()) await requireKey();
+    if (key === storedKey()) await askForKey(faultOf);
     return ask(path, body);
   }
   if (answer?.error) throw new Refusal(answer.error.message);
