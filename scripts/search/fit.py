@@ -48,32 +48,23 @@ CLEAR_LEAD = 0.15
 KIND_AS_WAYPOINT_WEIGHT = 0.1
 SIGNS = {
     +1: """
-        accounts for all; name exact; name exact and all; opens with a whole name; opens with a brand;
-        name exact, of a kind word;
-        name share; name similarity; name weight; prominence;
-        fame; name telling weight; name proper words; kind words; kind fit; kind strength; first kind fits;
-        address words; postcode agrees; anchor share; anchor in own address; anchor marked; area score;
-        area quality; town evidence; kind with name words; kind with share of name; in the region asked for;
-        kind lead; area is qualified; anchor prominence; fits, summed; fit of the head word; fit of the first kind;
-        fit of its main kind; fact words; kind word in the name; name is a whole title; fit of the name's kind word;
-        rarest word matched; nearby words; area is covered; rarity of what fits; anchor exact; lead in prominence;
-        is alone with its words; a neighbour is named after it; kind with proper name words;
+        accounts for all; name exact; name exact and all; name share; name weight; prominence; fame; kind words;
+        kind fit; kind strength; address words; postcode agrees; anchor marked; area score; area quality;
+        kind with name words; kind with share of name; in the region asked for; kind lead; area is qualified;
+        anchor prominence; fits, summed; fit of the head word; fit of its main kind; fact words;
+        kind word in the name; name is a whole title; rarest word matched; area is covered; rarity of what fits;
+        anchor exact; lead in prominence; is alone with its words; kinds that agree; anchor size;
     """,
     -1: """
-        left share; left proper, capitalised; left proper, lower case; left ordinary, capitalised; left digits;
-        left kinds, capitalised; left first word; left first kind; proper beside; capitalised beside; word beside;
-        kind beside; capitalised kind beside; left area; left area, not covered; stop; postcode differs; left near;
+        left share; left proper, capitalised; left digits; left kinds, capitalised; left first kind;
+        capitalised beside; capitalised kind beside; left area; left area, not covered; stop; postcode differs;
         outside the town; far from the bias; name lacks a word; name is a minor one; name has typos; name reordered;
-        typo is a known word; name scattered; word replaced; approximate; house missing; name is a plural kind;
-        anchor distance; name far from anchor; anchor is a stop; anchor has words beside; kind only outside;
-        capitalised wording beside; area far from the bias; name is a far area; kind with proper left; left plural;
-        name crosses a comma; left early; is not the kind that ends the query; is not the kind that ends a title;
-        left in the placing; left site; left of its title; left of a title that is all; proper word only alike;
-        nearby distance; kind is in the placing; nearby words come first; name follows near; left known to the map;
-        left names another place; left opens another name; other names with its words;
-        kind with a minor name; kind with words only alike;
-        anchor name is a minor one; anchor lacks a word; anchor only alike; anchor reordered; anchor is like a far area;
-        name is not its own; has only the name of the kind; has only the name of a plural kind;
+        typo is a known word; approximate; anchor lag; anchor distance; name far from anchor;
+        capitalised wording beside; area far from the bias; name is a far area; kind with proper left; left early;
+        is not the kind that ends the query; left in the placing; left site; left of its title;
+        left of a title that is all; nearby distance; nearby words come first; left known to the map;
+        other names with its words; kind with a minor name; anchor name is a minor one; left words; left acronym;
+        left unknown, capitalised; fixture; name with a need left;
     """,
 }
 UNFITTED = RankingModel({CONSTANT: 0}, np.zeros((1, 1)), np.zeros(0), {})
@@ -98,7 +89,7 @@ def collect(cases: Sequence[Case], searcher: Searcher) -> list[Example]:
 
 
 def example_of(case: Case, reading: Reading, candidates: Sequence[Candidate]) -> Example:
-    Featuriser(case.query, reading.marks, reading.mentions).describe(candidates)
+    Featuriser(reading).describe(candidates)
     inside = [one for one in candidates if case.accepts(one.point)]
     itself = [one for one in inside if not any(is_named_after(one, other) for other in inside)] or inside
     return Example(case, reading, candidates, [one in itself for one in candidates])

@@ -45,7 +45,7 @@ BIAS_SPREAD_DEGREES = 0.01
 @dataclass(frozen=True)
 class Case:
     group: str
-    """Where it comes from: asked, written, generated, varied or towns."""
+    """Where it comes from: asked, written, generated, varied, uncovered or towns."""
     extract: str
     kind: str
     query: Query
@@ -73,13 +73,19 @@ def open_finder(folder: Path, model: RankingModel) -> Finder:
 def all_cases(searcher: Searcher) -> list[Case]:
     extracts = {index.region_name for index in searcher.sources.installed()}
     chance = random.Random(1)
-    cases = [case for case in (*_labelled(), *_generated()) if case.extract in extracts]
+    cases = [*_labelled(), *_generated()]
+    # What is asked about a town that no region covers has no answer in the regions.
+    elsewhere = [
+        replace(case, group="uncovered", extract="", accept=()) for case in cases if case.extract not in extracts
+    ]
+    cases = [case for case in cases if case.extract in extracts]
     cases += [
         Case("synthetic", extract, kind, Query(text), accept, SYNTHETIC_WEIGHT)
         for extract, kind, text, accept in synthetic_cases(searcher, chance)
     ]
     return [
         *cases,
+        *elsewhere,
         *(varied for case in cases for varied in _variations(case, searcher, chance)),
         *_towns(searcher, chance),
     ]

@@ -36,6 +36,7 @@ def _either(name: str) -> str:
 # A letter of a script that parts its words with spaces, so that a number cannot begin or end beside it.
 _LETTER = r"[A-Za-zÀ-ɏͰ-ԯ]"
 _START, _END = rf"(?<!{_LETTER})(?<!\d)", rf"(?!{_LETTER})(?!\d)"
+_LETTERS = re.compile(f"{_LETTER}+")
 _DASH = r"[-‐–−ー－]"
 
 _NUMBER = re.compile(
@@ -79,14 +80,18 @@ _POSTCODE = re.compile(
 )
 _MARK = re.compile(rf"{_START}{_either('town_marks')}|(?<={_LETTER})['’]{_either('town_endings')}{_END}", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-_MAY_HAVE_UNIT = re.compile(rf"\d|\b{_either('units')}\b|{_either('floors')}|{_either('whole_floors')}", re.IGNORECASE)
+# Far quicker than the patterns themselves: a text with a unit has one of these words, or one of these signs.
+_UNIT_WORDS = frozenset(
+    _LETTERS.findall(" ".join(_WORDS[name] for name in ("units", "floors", "whole_floors")).casefold())
+)
+_UNIT_SIGN = re.compile(r"[#º°ª]|\d/?f|[^\0-ԯ]", re.IGNORECASE)
 
 
 def address_parts(text: str) -> list[AddressPart]:
     """The parts by their character offsets: from the left, and the longest first."""
     parts = [AddressPart(*found.span(), AddressRole.MARK) for found in _MARK.finditer(text)]
     units = []
-    if _MAY_HAVE_UNIT.search(text):
+    if _UNIT_SIGN.search(text) or not _UNIT_WORDS.isdisjoint(_LETTERS.findall(text.casefold())):
         units = [AddressPart(*found.span(), AddressRole.UNIT) for unit in _UNITS for found in unit.finditer(text)]
     if _DIGIT.search(text):
         parts += _numbers(text)

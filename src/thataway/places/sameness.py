@@ -14,8 +14,10 @@ def same_place(one: Record, other: Record) -> bool:
     """True for a node and its building, the two sides of a bus stop, the pieces of a street or a river."""
     if one.id[:2] == other.id[:2] and one.id.number:
         return one.kind is not Kind.ADDRESS or one.tags == other.tags
+    if _name(one) != _name(other):
+        return False
     gap = one.point.distance_to(other.point) - one.radius_m - other.radius_m
-    if gap > _SAME_LINE_M or _name(one) != _name(other):
+    if gap > _SAME_LINE_M:
         return False
     if one.kind in _AREAS and other.kind in _AREAS:
         return gap <= 0
@@ -25,10 +27,9 @@ def same_place(one: Record, other: Record) -> bool:
         return True
     if is_stop(one.tags) or one.tags.get("railway") == other.tags.get("railway") == "station":
         return gap <= _SAME_STOP_M
-    mine, theirs = _use(one), _use(other)
     if not _name(one):
-        return mine == theirs and gap <= 0
-    return gap <= _SAME_SPOT_M and (mine == theirs or not mine or not theirs)
+        return gap <= 0 and _use(one) == _use(other)
+    return gap <= _SAME_SPOT_M and len({_use(one), _use(other)} - {None}) <= 1
 
 
 def _use(record: Record) -> tuple[str, str] | None:

@@ -57,6 +57,11 @@ class Wanted(NamedTuple):
     """Those whose middle lies outside the box are of no use, so a source may spare itself the work."""
 
 
+def leading(groups: Sequence[Mapping[str, float]]) -> list[str]:
+    """The terms that can make a record a hit. The key of a category only adds to the words of a name."""
+    return [term for group in groups for term in group if "/" not in term]
+
+
 class PlaceSource(Protocol):
     """A body of places that can be searched in every way: a region's index, or what a remote geocoder has sent."""
 
@@ -78,7 +83,7 @@ class PlaceSource(Protocol):
     def best(
         self, groups: Sequence[Mapping[str, float]], box: Box | None, limit: int, kinds: Collection[Kind] = ()
     ) -> Sequence[Hit]:
-        """The records with the highest sum, over the groups, of their best term's weight."""
+        """The records with the highest sum, over the groups, of their best term's weight. Each has a `leading` term."""
 
     def centre(self, point: Point, radius_m: float, old: bool) -> Record | None:
         """The centre, or the old town, of the town at a point."""

@@ -39,6 +39,10 @@ def test_a_term_may_be_a_category_or_a_whole_name(index):
     assert names(index.best([{"=kasper": 1}], None, 5)) == ["Kasper"]
 
 
+def test_a_category_alone_finds_nothing(index):
+    assert index.best([{"unheard": 1}, {"amenity/theatre": 1}], None, 5) == []
+
+
 def test_kinds_and_boxes_filter(index):
     assert names(index.best([{"kasper": 1}], None, 5, [Kind.STREET])) == ["Kasperweg"]
     assert index.best([{"kasper": 1}], Box(10, 10, 10.1, 10.1), 5) == []

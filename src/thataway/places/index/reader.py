@@ -27,7 +27,7 @@ from thataway.places.index.cells import cells_over
 from thataway.places.index.centres import centre_of
 from thataway.places.index.notices import IndexOfAnotherRelease
 from thataway.places.record import Record
-from thataway.places.source import WHOLE_NAME, Hit, Wanted
+from thataway.places.source import WHOLE_NAME, Hit, Wanted, leading
 from thataway.places.terms import short_forms_from, terms_of
 
 _FILTERS_CACHED, _QUERIES_CACHED, _FREQUENCIES_CACHED = 1024, 8192, 20_000
@@ -84,18 +84,16 @@ class PlaceIndex:
 
         A term is an index term of a name, a category key, or `WHOLE_NAME` and one of `terms.keys_of`.
         """
-        groups = [{term: weight for term, weight in group.items() if self.frequency(term)} for group in groups]
-        clauses = [(Occur.Should, _best_of(tuple(group.items()))) for group in groups if group]
-        if not clauses:
+        frequency = self.frequency
+        groups = [{term: weight for term, weight in group.items() if frequency(term)} for group in groups]
+        if not (terms := leading(groups)):
             return []
-        filters = [_any_term(layout.TAG_FIELD, frozenset(map(layout.kind_tag, kinds)))] if kinds else []
-        if box and (cells := cells_over(box)):
-            filters.append(_any_term(layout.CELL_FIELD, cells))
+        filters = self._filters(Wanted(kinds=kinds), box)
         # Scoring every record that has a common word would take time in proportion to the region.
-        terms = [term for group in groups for term in group]
-        if 0 < len(rare := [term for term in terms if self.frequency(term) <= _MOST_SCORED]) < len(terms):
-            filters.append(_any(_term(*_field_of(term)) for term in rare))
-        query = Query.boolean_query(clauses)
+        terms = [term for term in terms if frequency(term) <= _MOST_SCORED] or terms
+        if len(terms) < sum(map(len, groups)):
+            filters.append(_any([_term(*_field_of(term)) for term in terms]))
+        query = _any([_best_of(tuple(group.items())) for group in groups if group])
         if filters:
             query = _all([Query.const_score_query(_all(filters), 0), query])
         found = self._searcher.search(query, limit, count=False, weight_by_field=layout.LIFT_FIELD)
@@ -108,10 +106,8 @@ class PlaceIndex:
         cut_short, whole = ([_term(layout.TERM_FIELD, term) for term in terms_of(text)] for text in (head, folded))
         abbreviated = (_term(layout.TERM_FIELD, term) for term in short_forms_from(last))
         cut_short.append(_any([_prefix(layout.TERM_FIELD, last), *abbreviated]))
-        clauses = [_any([_all(cut_short), _all(whole), _prefix(layout.KEY_FIELD, folded.replace(" ", ""))])]
-        if box and (cells := cells_over(box)):
-            clauses.append(_any_term(layout.CELL_FIELD, cells))
-        return self._hits(self._numbers(_all(clauses), limit))
+        begun = _any([_all(cut_short), _all(whole), _prefix(layout.KEY_FIELD, folded.replace(" ", ""))])
+        return self._hits(self._numbers(_all([begun, *self._filters(Wanted(), box)]), limit))
 
     @cachedmethod(attrgetter("_centres"), lock=lambda _: _CENTRES_LOCK)
     def centre(self, point: Point, radius_m: float, old: bool) -> Record | None:
@@ -135,14 +131,15 @@ class PlaceIndex:
         return self.load(numbers[0]) if numbers else None
 
     def _fitting(self, wanted: Wanted, box: Box | None, limit: int) -> list[int]:
-        clauses = list(self._clauses(wanted))
-        if box and (cells := cells_over(box)):
-            clauses.append(_any_term(layout.CELL_FIELD, cells))
-        return self._numbers(_all(clauses), limit)
+        return self._numbers(_all(self._filters(wanted, box)), limit)
 
     def _numbers(self, query: Query, limit: int) -> list[int]:
         found = self._searcher.search(query, limit, count=False, order_by_field=layout.RANK_FIELD)
         return [rank & _NUMBER_MASK for rank, _ in found.hits]
+
+    def _filters(self, wanted: Wanted, box: Box | None) -> list[Query]:
+        cells = cells_over(box) if box else ()
+        return [*self._clauses(wanted), *([_any_term(layout.CELL_FIELD, cells)] if cells else ())]
 
     def _clauses(self, wanted: Wanted) -> Iterator[Query]:
         if wanted.keys:

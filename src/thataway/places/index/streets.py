@@ -2,7 +2,7 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -54,7 +54,7 @@ def street_records(ways: Sequence[Site], addresses: Iterable[Address], quarters:
     found = [(key, street) for key, streets in by_name.items() for street in streets]
     outlines = outlines_of(shapely.from_wkb([_wkb(street.ways) for _, street in found if street.ways]))
     for key, street in found:
-        record = _record(street, *next(outlines)) if street.ways else _record_by_houses(street, names.get(key, {}))
+        record = _record(street, *next(outlines)) if street.ways else _record_by_houses(street, _lent(key, names))
         if street.addresses:
             record.packed_houses = orjson.dumps(_by_number(street.addresses), default=tuple)
         yield record
@@ -110,10 +110,19 @@ def _record(street: _Street, point: Point, wkb: bytes) -> Record:
     return record
 
 
-def _record_by_houses(street: _Street, quarter: Tags) -> Record:
+def _lent(key: str, quarters: Mapping[str, Tags]) -> Tags:
+    """The translations of a quarter's name. Its numbered parts are seldom mapped, and take those of the whole."""
+    whole, _, part = key.rpartition(" ")
+    tags, suffix = (
+        (quarters.get(key, {}), "") if key in quarters or not part.isdigit() else (quarters.get(whole, {}), f" {part}")
+    )
+    return {tag: name + suffix for tag, name in tags.items() if tag[:5] == "name:"}
+
+
+def _record_by_houses(street: _Street, translations: Tags) -> Record:
     centre = street.box.centre
     middle = min(street.addresses, key=lambda address: _point(address.house).distance_to(centre))
-    tags = {key: name for key, name in quarter.items() if key[:5] == "name:"} | {"name": middle.street}
+    tags = {**translations, "name": middle.street}
     return record_of(PlaceId.at(_point(middle.house)), Kind.STREET, tags, street.box)
 
 

@@ -7,7 +7,7 @@ from thataway.core.geo import Point
 from thataway.core.place import Kind
 from thataway.places.areas import is_area
 from thataway.places.search.candidate import Candidate, Interpretation, kind_mask
-from thataway.places.search.matching import NEARLY_WHOLE, NameMatch
+from thataway.places.search.name_match import NEARLY_WHOLE, NameMatch
 from thataway.places.search.reading import Reading
 from thataway.places.search.scope import Scope
 from thataway.places.search.text import Mask, first, runs, union
@@ -15,7 +15,7 @@ from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.terms import STREET_TYPES
 
 _LANDMARK = 0.4
-_CLOSE_BY_M, _NAMED_AFTER_M = 500, 150
+_CLOSE_BY_M = 500
 _ADDRESS_KEYS = frozenset(
     {f"addr:{part}" for part in ("street", "housenumber", "postcode", "city", "suburb", "place", "quarter")}
     | {"addr:neighbourhood", "addr:housename", "branch"}
@@ -84,7 +84,8 @@ class Accountant:
     def _by_address(self, candidate: Candidate) -> None:
         record, tokens = candidate.record, self._marks.text.tokens
         parts = (record.locality.town, *(record.tags[key] for key in _ADDRESS_KEYS.intersection(record.tags)))
-        words = union(map(candidate.scope.matcher.words_in, parts)) & ~candidate.match.mask
+        if not (words := union(map(candidate.scope.matcher.words_in, parts)) & ~candidate.match.mask):
+            return
         # "Street" alone says nothing.
         telling = (run for run in runs(words) if run & run - 1 or tokens[first(run)].term not in STREET_TYPES)
         candidate.address_words = union(telling)
@@ -98,7 +99,4 @@ class Accountant:
                 if distance_m <= radius_m + record.radius_m + _CLOSE_BY_M:
                     candidate.nearby_words |= mask & candidate.left
                     candidate.nearby_m = distance_m
-                    candidate.is_eponym |= (
-                        bool(mask & candidate.kind_words) and distance_m <= record.radius_m + _NAMED_AFTER_M
-                    )
         candidate.left &= ~candidate.nearby_words

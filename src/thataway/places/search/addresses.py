@@ -12,7 +12,8 @@ from thataway.core.place import Kind
 from thataway.places.house_numbers import find_house, numeric_part
 from thataway.places.record import House, Record
 from thataway.places.search.annotation import Annotation
-from thataway.places.search.matching import Matcher, NameMatch
+from thataway.places.search.matching import Matcher
+from thataway.places.search.name_match import NameMatch
 from thataway.places.search.notices import EstimatedHouse, MissingHouse
 from thataway.places.search.text import AMPERSAND, Mask, first, hull, union
 from thataway.places.shapes import nearest_between

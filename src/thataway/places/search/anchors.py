@@ -13,8 +13,8 @@ from thataway.places.sameness import same_place
 from thataway.places.search.annotation import Annotation
 from thataway.places.search.candidate import kind_mask
 from thataway.places.search.kinds import Lister
-from thataway.places.search.matching import NameMatch
 from thataway.places.search.mentions import Mention
+from thataway.places.search.name_match import NameMatch
 from thataway.places.search.notices import AnchorTaken, Halfway, SeveralAnchors
 from thataway.places.search.presenting import name_of
 from thataway.places.search.scope import QueryAnchor, Scope
@@ -51,7 +51,8 @@ class AnchorFinder:
             is_second = len(wider) == 1 and wider[0].mask == match.mask and _is_unlike(wider[0], match)
             if len(kept) < _MOST_ANCHORS and (is_second or not wider) and worth >= _KEPT_SHARE * ranked[0][0]:
                 rivals = (one for other, one in ranked if one.mask == match.mask and abs(worth - other) < _CLEAR_LEAD)
-                kept.append(self._at(match, has_rival=any(_is_elsewhere(one, match) for one in rivals)))
+                anchor = self._at(match, has_rival=any(_is_elsewhere(one, match) for one in rivals))
+                kept.append(replace(anchor, lag=next(top for top, one in ranked if one.mask == match.mask) - worth))
         outlined = {one.mask for one in kept if one.match and is_area(one.match.record)}
         from_gazetteer = [
             QueryAnchor(one.covered.zone, one.own, None, one.is_set_off, self._is_near(one.own))
@@ -91,7 +92,7 @@ class AnchorFinder:
             if not stretch and (is_weak or hull(mask) & ~mask & self._subject):
                 continue
             worth = (
-                match.worth * match.similarity * self._sureness(match) * (1 - _AREA_BONUS * match.is_reordered)
+                match.worth * match.similarity * match.name_weight * (1 - _AREA_BONUS * match.is_reordered)
                 + matcher.weigh(mask & ~match.mask)
                 + match.record.prominence
                 - is_stop(match.record.tags) * _CLEAR_LEAD
@@ -99,13 +100,6 @@ class AnchorFinder:
             worth += _MARKED_BONUS * self._is_marked(mask) + _AREA_BONUS * (is_area(match.record) or bool(match.number))
             worth -= _AREA_BONUS * bool(match.approximate) + self._gap_km(match) / 10
             yield worth, replace(match, mask=mask)
-
-    def _sureness(self, match: NameMatch) -> float:
-        """A description or an operator names a place less surely, unless its own name has those words too."""
-        is_minor = match.name_weight < _OWN_NAME and match.mask & ~self._scope.matcher.words_in(
-            match.record.tags.get("name", "")
-        )
-        return match.name_weight if is_minor else max(match.name_weight, _OWN_NAME)
 
     def _of_a_kind(self) -> Iterator[tuple[float, NameMatch]]:
         """ "Near the station" means the main one, or the nearest. So does the first word of "airport hotel"."""

@@ -1,6 +1,6 @@
 """Marks what each stretch of a query may be. The marks may overlap, and any of them may as well be part of a name."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, repeat
@@ -40,8 +40,8 @@ class KindSpan(NamedTuple):
     names: Sequence[str] = ()
     """Terms that show, in a place's name, that it fits."""
 
-    def fit(self, categories: Sequence[str]) -> float:
-        return max(map(self.weights.get, categories, _ZEROS), default=0)
+    def fit(self, categories: Iterable[str]) -> float:
+        return max([0, *map(self.weights.get, categories, _ZEROS)])
 
 
 class NumberSpan(NamedTuple):
@@ -126,7 +126,10 @@ class Annotation:
         return "; ".join([" ".join(token.term for token in self.text.tokens), *marks])
 
     def role(self, *roles: Role) -> Mask:
-        return union([self._roles.get(role, 0) for role in roles])
+        mask = 0
+        for role in roles:
+            mask |= self._roles.get(role, 0)
+        return mask
 
     def word(self, name: str) -> Mask:
         """The tokens that are in one of the lists of data/queries.toml."""
@@ -147,6 +150,12 @@ class Annotation:
             term, word, *_ = text.tokens[at]
             proper |= (max(ordinariness(word), ordinariness(term) * (in_compounds >> at & 1)) < _ORDINARY_FROM) << at
         return proper
+
+    @cached_property
+    def nameable(self) -> Mask:
+        """The words that a name may have: not the "town" of "hotel in the old town"."""
+        centres = union(mask for mask, _ in self.centres)
+        return self.text.all & ~(centres and centres & union(mask for mask, _ in self.placings))
 
     @cached_property
     def street_words(self) -> Mask:

@@ -9,8 +9,8 @@ from thataway.places.name_words import kinds_named
 from thataway.places.record import Record
 from thataway.places.search.annotation import Annotation, KindSpan
 from thataway.places.search.kinds import Listing
-from thataway.places.search.matching import NameMatch
 from thataway.places.search.mentions import Mention
+from thataway.places.search.name_match import NameMatch
 from thataway.places.search.scope import Scope
 from thataway.places.search.text import Mask, hull, positions, runs, union
 
@@ -40,8 +40,6 @@ class Candidate:
     nearby_words: Mask = 0
     """The words that name an area, a street or a landmark close to it."""
     nearby_m: float = 0
-    is_eponym: bool = False
-    """Something next to it, such as a stop, is named after such a place with the query's words."""
     fact_words: Mask = 0
     """The words that its other tags have."""
     left_sites: Mask = 0

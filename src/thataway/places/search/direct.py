@@ -43,12 +43,13 @@ class DirectReader:
         # Signs such as the minus of a latitude have no token.
         start = text.tokens[first(mask) - 1].end if first(mask) > 0 else 0
         end = text.tokens[mask.bit_length()].start if mask.bit_length() < len(text) else None
-        query = replace(query, text=text.typed[start:end].strip(" ,?"))
-        if _ID.fullmatch(query.text) and not query.text.islower():
-            place_id = PlaceId.parse(query.text)
+        typed = text.typed[start:end].strip(" ,?")
+        if _ID.fullmatch(typed) and not typed.islower():
+            place_id = PlaceId.parse(typed)
             return Resolution(self.by_id(place_id, query.language) or replace(Place.at(place_id.point), id=place_id))
-        if not _IN_EVERY_POSITION.search(query.text):
+        if not _IN_EVERY_POSITION.search(typed):
             return None
+        query = query if typed == query.text else replace(query, text=typed)
         return Resolution(place) if (place := self._position(query)) else self._postcode(query, text, mask)
 
     def by_id(self, place_id: PlaceId, language: str) -> Place | None:

@@ -1,47 +1,43 @@
 """The one feature vector, for names, addresses, kinds and areas from every source. A feature that is left out is 0."""
 
-import math
 from collections.abc import Sequence
+from math import log1p, log10
 
 from thataway.core.place import Kind
 from thataway.places.areas import is_area
-from thataway.places.query import Query
-from thataway.places.search.annotation import Annotation
+from thataway.places.search.annotation import KindSpan
 from thataway.places.search.candidate import FITS_FROM, Candidate
-from thataway.places.search.matching import NEARLY_WHOLE
 from thataway.places.search.mentions import Mention
+from thataway.places.search.reading import Reading
 from thataway.places.search.scope import QueryAnchor
-from thataway.places.search.text import Mask, first, hull, positions, runs, span, union
-from thataway.places.sources.osm.tagging import is_stop, main_tag
+from thataway.places.search.text import Mask, first, positions, runs, span, union
+from thataway.places.sources.osm.tagging import is_fixture, is_stop, main_tag
 from thataway.places.vocabulary.categories import main_kind
 from thataway.places.vocabulary.kinds import lineage
 from thataway.places.vocabulary.meanings import Role
-from thataway.places.vocabulary.needs import Topic
 
 type Features = dict[str, float]
 
 _NEXT_DOOR_M = 250
-_OWN_NAME = 0.85
-"""Below this lie former names, operators and descriptions."""
 
 
 class Featuriser:
-    """For one query."""
+    """For one query. Counts go in as logarithms."""
 
-    def __init__(self, query: Query, marks: Annotation, mentions: Sequence[Mention]) -> None:
-        self._query, self._marks, self._mentions = query, marks, mentions
-        text = self._text = marks.text
+    def __init__(self, reading: Reading) -> None:
+        self._query, self._mentions = reading.query, reading.mentions
+        self._marks = marks = reading.marks
+        self._text = text = marks.text
         # The first word has a capital whatever it is.
         self._capitals = text.capitalised & ~marks.minor & ~(0 if text.capitalised & 2 or marks.proper & 1 else 1)
         self._plain = marks.core & ~marks.kind_words & ~text.digits
-        self._facts, self._placing = marks.role(Role.FACT), marks.role(Role.NEAR, Role.AFTER_NEAR)
         self._wishes = marks.role(Role.WISH, Role.ATTRIBUTE, Role.TIME)
         self._fillers = marks.role(Role.FILLER) & ~marks.minor & ~text.capitalised
         self._placed = union(mask for mask, _ in marks.placings)
-        self._word_parts = (later_parts := text.all & ~text.whole_words) | later_parts >> 1
         self._shared = {
-            "query length": _damped(text.count(marks.core)),
             "query has no capitals": not text.capitalised >> 1,
+            "query is all capitals": not marks.core & text.whole_words & ~text.capitalised & ~text.digits,
+            "query has small words": log1p((marks.minor & ~text.capitalised).bit_count()),
             "query has a plural kind": bool(marks.plurals),
             "query has a need": bool(marks.implied),
             "query is unspaced": bool(text.characters),
@@ -50,349 +46,243 @@ class Featuriser:
     def describe(self, candidates: Sequence[Candidate]) -> None:
         """Gives each its features."""
         for candidate in candidates:
-            candidate.features = self._features(candidate)
-        self._rivals(candidates)
+            candidate.features = found = {f"is {candidate.interpretation}": 1, **self._shared}
+            subject = self._marks.core & ~candidate.scope.mask
+            self._left_over(candidate, found)
+            if candidate.area:
+                self._area(candidate.area, found)
+                continue
+            self._place(candidate, subject, found)
+            self._where(candidate, found)
+            if candidate.kind:
+                self._kind(candidate, candidate.kind, subject, found)
+            elif candidate.match.mask:
+                self._name(candidate, subject, found)
+            if anchor := candidate.scope.anchor:
+                self._anchor(candidate, anchor, found)
+        self._rivals([one for one in candidates if one.match.mask & ~one.scope.mask & self._plain])
 
-    def _rivals(self, candidates: Sequence[Candidate]) -> None:
+    def _rivals(self, named: Sequence[Candidate]) -> None:
         """How each name stands among the others that were found."""
-        named = [one for one in candidates if one.match.mask & ~one.scope.mask & self._plain]
-        whole = union(one.match.mask & ~one.match.loose for one in named if one.match.share >= NEARLY_WHOLE)
-        opening = union(one.match.mask & ~one.match.slips for one in named) & self._marks.proper & 1
-        for candidate in candidates:
-            left, weigh = candidate.left & self._plain, candidate.scope.matcher.weigh
-            candidate.features["left names another place"] = _damped(weigh(left & whole))
-            candidate.features["left opens another name"] = _damped(weigh(left & opening))
         for candidate in named:
             match, found = candidate.match, candidate.features
             own = match.mask & ~candidate.scope.mask & self._plain
-            sharing = [one for one in named if not own & ~one.match.mask and one.record.id != match.record.id]
-            others = [one for one in sharing if not is_near(one, candidate)]
-            found["other names with its words"] = _damped(len({one.match.name for one in others} - {match.name}))
-            found["namesakes"] = _damped(len({one.point for one in others if one.match.name == match.name}))
-            found["neighbours with its words"] = _damped(
-                len({one.point for one in sharing} - {one.point for one in others})
-            )
-            found["lead in prominence"] = match.record.prominence - max(
-                (one.record.prominence for one in sharing), default=match.record.prominence
-            )
+            sharing = [one.match for one in named if not own & ~one.match.mask and one.record.id != match.record.id]
+            others = [one for one in sharing if one.record.point.distance_to(candidate.point) > _NEXT_DOOR_M]
             found["is alone with its words"] = (not others) * min(1, candidate.scope.matcher.weigh(own & ~match.loose))
-
-    def _features(self, candidate: Candidate) -> Features:
-        found: Features = {f"is {candidate.interpretation}": 1, **self._shared}
-        self._left_over(candidate, found)
-        if candidate.area:
-            self._area(candidate.area, found)
-            return found
-        self._place(candidate, found)
-        self._where(candidate, found)
-        if candidate.match.mask:
-            self._name(candidate, found)
-        if candidate.kind:
-            self._kind(candidate, found)
-        if anchor := candidate.scope.anchor:
-            self._anchor(candidate, anchor, found)
-        return found
+            if sharing:
+                found["other names with its words"] = log1p(len({one.name for one in others} - {match.name}))
+                found["namesakes"] = log1p(len({one.record.id for one in others if one.name == match.name}))
+                ids, far = ({one.record.id for one in some} for some in (sharing, others))
+                found["neighbours with its words"] = log1p(len(ids - far))
+                found["lead in prominence"] = match.record.prominence - max(one.record.prominence for one in sharing)
 
     def _left_over(self, candidate: Candidate, found: Features) -> None:
         marks, text, match, scope = self._marks, self._text, candidate.match, candidate.scope
         left, count, capitals = candidate.left & ~match.other_names, text.count, self._capitals
-        found["words in other names"] = _damped(count(candidate.left & match.other_names & marks.core))
-        found["left wishes"] = _damped(count(left & self._wishes))
-        found["left fillers"] = _damped(count(left & self._fillers))
-        found["asks a fact"] = bool(left & self._facts)
-        found["left near"] = bool(left & self._placing) and not (scope.anchor or scope.is_near_town)
         named = match.mask | (candidate.kind_words if candidate.kind or not match.mask & ~scope.mask else 0)
-        beside = text.beside(named | candidate.kind_words & text.beside(named)) & left
-        found["capitalised wording beside"] = count(beside & capitals & marks.wording & ~marks.units)
+        beside = left and text.beside(named | candidate.kind_words & text.beside(named)) & left
+        if candidate.left:
+            found["words in other names"] = log1p(count(candidate.left & match.other_names & marks.core))
+            found["left wishes"] = log1p(count(left & self._wishes))
+            found["left fillers"] = log1p(count(left & self._fillers))
+            found["capitalised wording beside"] = count(beside & capitals & marks.wording & ~marks.units)
         if not (left := left & marks.core):
             found["accounts for all"] = 1
             return
         subject, weigh = marks.core & ~(scope.town.mask if scope.town else 0), scope.matcher.weigh
-        plain, proper = left & self._plain, left & marks.proper
+        plain, kinds, own = left & self._plain, left & marks.kind_words, match.mask & ~scope.mask
         found["left share"] = weigh(left) / weigh(subject | left)
-        found["left proper, capitalised"] = _damped(count(proper & text.capitalised))
-        found["left proper, lower case"] = _damped(count(proper & ~text.capitalised))
-        found["left ordinary, capitalised"] = _damped(count(plain & ~proper & capitals))
-        found["left ordinary, lower case"] = _damped(count(plain & ~proper & ~capitals & ~text.characters))
-        found["left characters"] = _damped(count(plain & text.characters))
-        found["left known to the map"] = _damped(weigh(plain & ~scope.matcher.unknown))
-        found["left kinds, capitalised"] = _damped(count(left & marks.kind_words & capitals))
-        found["left kinds, lower case"] = _damped(count(left & marks.kind_words & ~capitals))
         found["left early"] = _earliness(left, subject) / _earliness(subject | left, subject)
-        found["left in the placing"] = _damped(count(left & self._placed))
-        found["left site"] = _damped(count(candidate.left_sites & left))
-        found["left implied kinds"] = _damped(count(left & marks.implied))
-        own = (named | candidate.kind_words) & subject
-        for title in marks.titles:
-            if title & own and (unmatched := title & left):
-                found["left of its title"] = weigh(unmatched) / weigh(title & (subject | left))
-                found["left of a title that is all"] = (
-                    not subject & ~title & ~(scope.anchor.mask if scope.anchor else 0)
-                )
-        found["rarest word left"] = max([scope.matcher.weights[at] for at in positions(plain)], default=0)
-        found["left only parts of words"] = not left & ~self._word_parts
-        found["left only after the name"] = left & -left > match.mask & ~scope.mask > 0
-        found["left digits"] = bool(left & text.digits)
-        found["left first word"] = bool(left & subject & -subject)
-        found["left first kind"] = bool(left & (kinds := marks.kind_words & subject) & -kinds)
-        found["left plural"] = bool(left & marks.plurals)
-        found["proper beside"] = bool(beside & proper)
-        found["capitalised beside"] = bool(beside & plain & capitals)
-        found["word beside"] = bool(beside & plain)
-        found["kind beside"] = bool(beside & marks.kind_words)
-        found["capitalised kind beside"] = bool(beside & marks.kind_words & capitals)
+        found["left words"], found["left one word"] = log1p(count(left)), count(left) <= 1
+        found["left digits"], found["left acronym"] = bool(left & text.digits), bool(left & text.acronyms)
+        found["left in the placing"] = log1p(count(left & self._placed))
+        found["left site"] = log1p(count(candidate.left_sites & left))
+        found["left only parts of words"] = not left & text.whole_words & ~(text.all & ~text.whole_words) >> 1
+        found["left only after the name"] = left & -left > own > 0
+        found["left just before the name"] = bool(own and left & text.beside(match.mask) & match.mask - 1 & ~match.mask)
         found["left after the town"] = bool(scope.town and not left & span(0, scope.town.own.bit_length()))
-        found["left in another part"] = not left & ~self._other_parts(match.mask | candidate.kind_words)
-        others = [one for one in self._mentions if one.own & left]
-        found["left area"] = max((max(0, one.evidence) for one in others), default=0)
-        found["left area, not covered"] = max((max(0, one.evidence) for one in others if not one.covered), default=0)
+        if plain:
+            found["left proper, capitalised"] = log1p(count(plain & marks.proper & text.capitalised))
+            found["left unknown, capitalised"] = log1p(count(plain & capitals & scope.matcher.unknown))
+            found["left ordinary, lower case"] = log1p(count(plain & ~marks.proper & ~capitals & ~text.characters))
+            found["left known to the map"] = log1p(weigh(plain & ~scope.matcher.unknown))
+            found["rarest word left"] = scope.matcher.rarest(plain)
+            found["capitalised beside"] = bool(beside & plain & capitals)
+        if kinds:
+            found["left kinds, capitalised"] = log1p(count(kinds & capitals))
+            found["left kinds, lower case"] = log1p(count(kinds & ~capitals))
+            found["left implied kinds"] = log1p(count(kinds & marks.implied))
+            found["left weak kinds"] = log1p(count(kinds & marks.weak_kinds))
+            found["left first kind"] = _opens(left, marks.kind_words & subject)
+            found["capitalised kind beside"] = bool(beside & kinds & capitals)
+        for title in marks.titles:
+            if title & (named | candidate.kind_words) & subject and (unmatched := title & left):
+                found["left of its title"] = weigh(unmatched) / weigh(title & (subject | left))
+                found["left of a title that is all"] = not marks.core & ~scope.mask & ~title
+        if areas := [one for one in self._mentions if one.own & left]:
+            found["left area"] = _evidence(areas)
+            found["left area, not covered"] = _evidence([one for one in areas if not one.covered])
 
-    def _other_parts(self, mask: Mask) -> Mask:
-        """The words that a comma parts from these."""
-        commas = self._text.commas
-        later = commas >> mask.bit_length() << mask.bit_length()
-        earlier = commas & span(0, first(mask) + 1)
-        return (span(first(later), len(self._text)) if later else 0) | span(0, max(0, earlier.bit_length() - 1))
-
-    def _place(self, candidate: Candidate, found: Features) -> None:
-        record, marks, count = candidate.record, self._marks, self._text.count
-        found["prominence"], found["fame"] = record.prominence, record.fame
-        found["stop"] = is_stop(record.tags)
-        found["street"] = record.kind is Kind.STREET
-        found["area"] = is_area(record)
+    def _place(self, candidate: Candidate, subject: Mask, found: Features) -> None:
+        record, marks, count, scope = candidate.record, self._marks, self._text.count, candidate.scope
+        found["prominence"], found["fame"], found["size"] = record.prominence, record.fame, _far(10 * record.radius_m)
+        found["stop"], found["fixture"] = is_stop(record.tags), is_fixture(record)
+        found["street"], found["area"] = record.kind is Kind.STREET, is_area(record)
         found["settlement"] = record.kind in (Kind.TOWN, Kind.DISTRICT, Kind.STATE)
         found["no kind"] = record.kind is Kind.POINT_OF_INTEREST and not record.categories
-        found["brand"] = "brand" in record.tags
-        found["unnamed"] = "name" not in record.tags
-        kinds = candidate.kind_words & ~candidate.scope.mask
-        found["kind words"] = _damped(count(kinds))
-        found["kind words outside the name"] = _damped(count(kinds & ~candidate.match.mask))
-        found["first kind fits"] = bool(kinds & (asked := marks.kind_words & ~candidate.scope.mask) & -asked)
-        if marks.kinds and record.categories:
-            fits = [(kind, kind.fit(record.categories)) for kind in marks.kinds if kind.mask & ~candidate.scope.mask]
-            opening = next(runs(marks.kind_words & ~candidate.scope.mask), 0)
-            last_of_opening = 1 << opening.bit_length() >> 1
-            found["fits, summed"] = _damped(sum(fit * fit for _, fit in fits))
-            found["fit of the head word"] = max((fit for kind, fit in fits if kind.mask & last_of_opening), default=0)
-            found["fit of the first kind"] = max(
-                (fit for kind, fit in fits if kind.mask & opening & -opening), default=0
-            )
-            found["fit of the name's kind word"] = max(
-                (fit for kind, fit in fits if kind.mask & candidate.match.mask), default=0
-            )
+        found["brand"], found["unnamed"] = "brand" in record.tags, "name" not in record.tags
+        if kinds := candidate.kind_words & ~scope.mask:
+            found["kind words"] = log1p(count(kinds))
+            found["kind words outside the name"] = log1p(count(kinds & ~candidate.match.mask))
+        if fits := [
+            (one, fit) for one in marks.kinds if one.mask & ~scope.mask and (fit := one.fit(record.categories))
+        ]:
+            head = 1 << next(runs(marks.kind_words & ~scope.mask)).bit_length() >> 1
+            found["fits, summed"] = log1p(sum([fit * fit for _, fit in fits]))
+            found["fit of the head word"] = max([fit * bool(kind.mask & head) for kind, fit in fits])
             fitting = {
-                key
-                for kind, fit in fits
-                if fit >= FITS_FROM
-                for key in record.categories
-                if kind.weights.get(key) == fit
+                key for kind, fit in fits for key in record.categories if kind.weights.get(key) == fit >= FITS_FROM
             }
-            found["rarity of what fits"] = max(map(candidate.scope.matcher.rarity, fitting), default=0)
+            found["rarity of what fits"] = max(map(scope.matcher.rarity, fitting), default=0)
             main = list(lineage(main_kind(record.tags)))
-            found["fit of its main kind"] = max((kind.fit(main) for kind, _ in fits), default=0)
-        found["fact words"] = _damped(count(candidate.fact_words))
-        found["a neighbour is named after it"] = candidate.is_eponym
-        found["nearby distance"] = _distance(candidate.nearby_m)
-        found["address words"] = _damped(
-            count(candidate.address_words & ~(town.mask if (town := candidate.scope.town) else 0))
-        )
-        found["nearby words"] = _damped(count(candidate.nearby_words))
-        found["nearby words come first"] = bool(
-            candidate.nearby_words & (subject := marks.core & ~candidate.scope.mask) & -subject
-        )
+            found["fit of its main kind"] = max([kind.fit(main) for kind, _ in fits])
+        if candidate.fact_words | candidate.address_words:
+            found["fact words"] = log1p(count(candidate.fact_words))
+            found["address words"] = log1p(count(candidate.address_words & ~(scope.town.mask if scope.town else 0)))
+        if candidate.nearby_words:
+            found["nearby distance"] = _far(candidate.nearby_m)
+            found["nearby words come first"] = _opens(candidate.nearby_words, subject)
         if marks.postcodes and record.tags.get("addr:postcode"):
             found["postcode agrees" if marks.postcodes & candidate.address_words else "postcode differs"] = 1
 
     def _where(self, candidate: Candidate, found: Features) -> None:
-        scope, query = candidate.scope, self._query
-        if (town := scope.town) is None and scope.town_zone:
-            found["in a named town"] = found["town evidence"] = 1  # A shape is as good as a town.
-        elif town:
+        scope, region_code = candidate.scope, self._query.region_code
+        if town := scope.town:
             found["in a named town"] = 1
-            found["town evidence"] = town.evidence
             found["town may be part of a name"] = town.is_in_a_name
             found["town is in the name"] = bool(town.own & candidate.match.mask)
             found["town is partly covered"] = not (town.covered and town.covered.wholly)
-            found["outside the town"] = _distance(candidate.outside_m)
+            found["outside the town"] = _far(candidate.outside_m)
+        elif scope.town_zone:
+            found["in a named town"] = 1  # A shape is as good as a town.
         elif scope.bias:
-            found["has a bias"] = 1
             beyond_m = max(0, scope.bias.centre.distance_to(candidate.point) - (scope.bias.radius_m or 0))
-            found["far from the bias"] = _distance(beyond_m / 3)
+            found["has a bias"], found["far from the bias"] = 1, _far(beyond_m / 3)
         else:
-            found["says nowhere"] = not (scope.anchor or candidate.nearby_words or candidate.address_words)
             found["says no town"] = 1
-        found["in the region asked for"] = (
-            bool(query.region_code) and query.region_code == candidate.record.locality.country_code
-        )
-        taken = (
-            one for one in self._mentions if one is not town and one.own & candidate.match.mask and not one.covered
-        )
-        found["name is a far area"] = max((max(0, one.evidence) for one in taken), default=0)
+            found["says nowhere"] = not (scope.anchor or candidate.nearby_words or candidate.address_words)
+        if region_code:
+            found["in the region asked for"] = region_code == candidate.record.locality.country_code
+        if taken := [one for one in self._mentions if one.own & candidate.match.mask and not one.covered]:
+            found["name is a far area"] = _evidence(taken)
 
-    def _name(self, candidate: Candidate, found: Features) -> None:
+    def _name(self, candidate: Candidate, subject: Mask, found: Features) -> None:
         marks, text, match, scope = self._marks, self._text, candidate.match, candidate.scope
-        own = match.mask & ~scope.mask
+        own, left = match.mask & ~scope.mask, candidate.left & marks.core
         telling = own & marks.core & ~marks.kind_words
-        weigh = scope.matcher.weigh
-        if candidate.kind:
-            found["kind with name words"] = _damped(weigh(telling) * match.similarity)
-            found["kind word in the name"] = _damped(weigh(own & marks.implied))
-            found["kind with share of name"] = match.share * bool(telling)
-            found["kind with a minor name"] = (1 - match.name_weight) * bool(telling)
-            found["kind with a name that lacks a word"] = match.missing * bool(telling)
-            found["kind with words only alike"] = _damped(text.count(match.loose & telling))
-            found["kind with proper name words"] = _damped(text.count(telling & marks.proper))
-            found["kind with the town's name"] = bool(scope.town and match.mask & scope.town.own) * match.share
-            return
-        found["name exact"] = match.is_exact
-        found["name exact and all"] = match.is_exact and not candidate.left & marks.core and bool(telling)
-        found["name exact, of a kind word"] = match.is_exact and not candidate.left & marks.core and not telling
-        found["name share"] = match.share
-        found["name similarity"] = match.similarity
-        found["name lacks a word"] = match.missing
-        found["name weight"] = _damped(weigh(own) * match.similarity)
-        found["name telling weight"] = _damped(weigh(telling) * match.similarity)
-        found["name proper words"] = _damped(text.count(own & marks.proper))
-        found["rarest word matched"] = max(
-            [scope.matcher.weights[at] for at in positions(telling & ~match.slips & ~scope.matcher.unknown)], default=0
-        )
-        found["proper word only alike"] = _damped(text.count(match.loose & marks.proper & ~scope.mask))
-        found["words translated"] = _damped(text.count(match.loose & ~marks.proper))
-        found["name is a whole title"] = any(
-            title & telling and not title & marks.core & ~match.mask & ~scope.mask for title in marks.titles
-        )
-        found["name is lower case"] = bool(marks.titles) and not own & (text.capitalised | text.characters)
-        found["name is implied kinds"] = bool(own & marks.implied) and not telling
-        last = 1 << (marks.core & ~scope.mask).bit_length() >> 1
-        found["is not the kind that ends the query"] = bool(
-            last & marks.kind_words & ~candidate.kind_words
-            and candidate.record.categories
-            and not (match.is_exact and last & match.mask)
-        )
-        found["is not the kind that ends a title"] = found["is not the kind that ends the query"] and bool(
-            last & text.capitalised
-        )
-        opens = match.is_exact and bool(telling & (opening := marks.core & ~scope.mask) & -opening)
-        found["opens with a whole name"] = opens * weigh(telling) / max(1, weigh(telling))
-        found["opens with a brand"] = opens and candidate.is_brand
-        found["name is of a business"] = bool(main_tag(candidate.record.tags))
-        found["name words"] = _damped(text.count(own & marks.core))
-        found["name capitalised"] = text.count(own & self._capitals) / max(1, text.count(own & ~marks.minor))
+        found["name exact"], found["name exact and all"] = match.is_exact, bool(match.is_exact and telling and not left)
+        found["name share"], found["name lacks a word"] = match.share, match.missing
+        found["name weight"] = log1p(scope.matcher.weigh(own) * match.similarity)
+        found["name words"] = log1p(text.count(own & marks.core))
+        found["name of one word"] = " " not in match.name and match.name.isascii()
         found["name is a minor one"] = 1 - match.name_weight
-        found["name is not its own"] = match.name_weight < _OWN_NAME
-        is_another_kind = own & marks.kind_words & ~candidate.kind_words & ~marks.implied
-        found["has only the name of the kind"] = bool(is_another_kind and candidate.record.categories) * (
-            1 - match.share
-        )
-        found["has only the name of a plural kind"] = bool(is_another_kind & marks.plurals)
-        found["name is only kinds"] = not telling
-        found["name is only the town"] = not own & ~marks.minor
-        found["name is a plural kind"] = not telling and bool(own & marks.plurals)
-        found["name has typos"] = match.slips.bit_count()
-        found["typo is a known word"] = bool(match.slips & ~(scope.matcher.unknown & marks.proper))
-        found["name reordered"] = match.is_reordered
-        found["name scattered"] = _damped(text.count(hull(own) & candidate.left & marks.core))
-        found["name crosses a comma"] = (
-            bool(hull(match.mask) & text.commas & ~(match.mask & -match.mask)) and not match.number
-        )
-        found["name comes first"] = bool(match.mask & (subject := marks.core & ~scope.mask) & -subject)
-        found["name follows near"] = bool(self._placing & span(0, first(match.mask))) and bool(
-            candidate.left & marks.core
-        )
-        found["name follows in"] = bool(marks.role(Role.IN) & span(0, first(match.mask))) and bool(
-            candidate.left & marks.core
-        )
-        found["word replaced"] = match.missing * bool(text.beside(match.mask) & candidate.left & self._plain)
+        found["name is of a business"] = bool(main_tag(candidate.record.tags))
+        found["name is only ordinary words"], found["name is only kinds"] = not own & marks.proper, not telling
+        found["name is implied kinds"] = bool(own & marks.implied) and not telling
+        found["name with proper words and its kind"] = bool(own & marks.proper and candidate.kind_words & ~scope.mask)
+        found["rarest word matched"] = scope.matcher.rarest(telling & ~match.slips & ~scope.matcher.unknown)
+        found["name capitalised"] = text.count(own & self._capitals) / max(1, text.count(own & ~marks.minor))
+        found["name is lower case"] = bool(marks.titles) and not own & (text.capitalised | text.characters)
+        found["name is a whole title"] = any(title & telling and not title & subject & ~own for title in marks.titles)
+        found["name comes first"], found["name reordered"] = _opens(match.mask, subject), match.is_reordered
         found["approximate"] = match.approximate is not None
-        found["house missing"] = bool(match.number) and candidate.record.kind is Kind.STREET
+        found["name with a need left"] = bool(left & marks.implied & ~marks.guides)
+        last = 1 << subject.bit_length() >> 1 & marks.kind_words & ~candidate.kind_words & ~(own * match.is_exact)
+        found["is not the kind that ends the query"] = bool(last and candidate.record.categories)
+        if match.loose:
+            found["words translated"] = log1p(text.count(match.loose & ~marks.proper))
+            found["name has typos"] = match.slips.bit_count()
+            found["typo is a known word"] = bool(match.slips & ~(scope.matcher.unknown & marks.proper))
 
-    def _kind(self, candidate: Candidate, found: Features) -> None:
-        kind, listing, marks = candidate.kind, candidate.listing, self._marks
-        assert kind and listing  # noqa: PT018
+    def _kind(self, candidate: Candidate, kind: KindSpan, subject: Mask, found: Features) -> None:
+        marks, match, scope, listing = self._marks, candidate.match, candidate.scope, candidate.listing
+        assert listing
         head, *others = (one.record for one in listing.places)
-        found["kind fit"] = kind.fit(candidate.record.categories)
-        found["kind strength"] = kind.strength
-        found["kind is implied"] = kind.topic is not None
-        found["kind is a guide's"] = kind.topic is Topic.GUIDE
+        found[f"kind is {kind.topic or 'named'}"], found["kind is implied"] = 1, kind.topic is not None
+        found["kind fit"], found["kind strength"] = kind.fit(candidate.record.categories), kind.strength
+        found["kind is a word of names"] = not kind.mask & ~marks.weak_kinds
         found["kind is plural"] = bool(kind.mask & marks.plurals)
         found["kind capitalised"] = bool(kind.mask & self._capitals)
-        found["kind length"] = _damped(self._text.count(kind.mask))
-        found["kind comes first"] = bool(kind.mask & (subject := marks.core & ~candidate.scope.mask) & -subject)
-        found["kind rarity"] = min(map(candidate.scope.matcher.rarity, listing.keys))
-        found["kind heads its list"] = candidate.record.id == head.id
-        found["kind has one place"] = not others
+        found["kind length"] = log1p(self._text.count(kind.mask))
+        found["words before the kind"] = log1p((subject & span(0, first(kind.mask))).bit_count())
+        found["kind comes first"] = _opens(kind.mask, subject)
+        after = kind.mask << 1 & candidate.left & ~self._text.commas
+        found["kind before a kind"], found["kind before a word"] = (
+            bool(after & marks.kind_words),
+            bool(after & self._plain),
+        )
+        agreeing = {one.mask for one in marks.kinds if not one.mask & kind.mask and one.fit(listing.keys) >= FITS_FROM}
+        found["kinds that agree"] = log1p(len(agreeing))
+        found["kind rarity"] = min(map(scope.matcher.rarity, listing.keys))
+        found["kind heads its list"], found["kind has one place"] = candidate.record.id == head.id, not others
         found["kind lead"] = max(0, candidate.record.prominence - max((one.prominence for one in others), default=0))
-        found["kind only outside"] = listing.is_outside
-        found["kind is in the placing"] = bool(kind.mask & self._placed)
-        found["kind is in a title"] = any(
-            title & kind.mask and title & ~kind.mask & ~candidate.scope.mask for title in marks.titles
-        )
-        found["kind is titled after the town"] = (town := candidate.scope.town) is not None and any(
-            title & kind.mask and title & town.own for title in marks.titles
-        )
-        found["is some such place of the town"] = candidate.lacks_the_towns_name(marks)
+        title = union(title for title in marks.titles if title & kind.mask)
+        found["kind is in a title"] = bool(title & ~kind.mask & ~scope.mask)
+        found["kind is titled after the town"] = bool(scope.town and title & scope.town.own)
+        found["kind with proper left"] = bool(candidate.left & marks.proper)
         found["kind with ordinary left"] = bool(candidate.left & marks.core) and not candidate.left & (
             marks.proper | self._capitals
         )
-        found["kind with proper left"] = bool(candidate.left & marks.proper)
+        if match.mask:
+            found["kind word in the name"] = log1p(scope.matcher.weigh(match.mask & subject & marks.implied))
+            found["kind with the town's name"] = bool(scope.town and match.mask & scope.town.own) * match.share
+        if telling := match.mask & subject & ~marks.kind_words:
+            found["kind with name words"] = log1p(scope.matcher.weigh(telling) * match.similarity)
+            found["kind with share of name"], found["kind with a minor name"] = match.share, 1 - match.name_weight
 
     def _anchor(self, candidate: Candidate, anchor: QueryAnchor, found: Features) -> None:
-        found["has an anchor"] = 1
-        found["anchor is a kind before the kind"] = not anchor.is_marked and not anchor.mask & ~self._marks.kind_words
-        found["anchor marked"] = anchor.is_marked
-        found["anchor near"] = anchor.is_near
-        found["anchor distance"] = _distance(candidate.distance_m or 0)
-        found["name far from anchor"] = found["anchor distance"] * (not candidate.kind and not anchor.is_near)
-        found["anchor in own address"] = bool(anchor.mask & candidate.address_words)
-        found["anchor comes first"] = first(anchor.mask) < first(
-            (candidate.match.mask | candidate.kind_words) & ~anchor.mask or 1
+        own, match = (candidate.match.mask | candidate.kind_words) & ~anchor.mask, anchor.match
+        found["has an anchor"], found["anchor marked"], found["anchor near"] = 1, anchor.is_marked, anchor.is_near
+        found["anchor distance"] = distance = _far(candidate.distance_m or 0)
+        found["name far from anchor"] = distance * (not candidate.kind and not anchor.is_near)
+        found["anchor comes first"] = first(anchor.mask) < first(own or 1)
+        found["anchor weight"], found["anchor lag"] = (
+            log1p(candidate.scope.matcher.weigh(anchor.mask)),
+            log1p(anchor.lag),
         )
-        match = anchor.match
-        found["anchor share"] = match.share * match.similarity if match else 1
-        found["anchor weight"] = _damped(candidate.scope.matcher.weigh(anchor.mask))
         found["anchor is an area"] = match is None or is_area(match.record)
         if match:
-            found["anchor exact"] = match.is_exact
-            found["anchor name is a minor one"] = 1 - match.name_weight
-            found["anchor lacks a word"] = match.missing
-            found["anchor only alike"] = _damped(self._text.count(match.loose))
-            found["anchor reordered"] = match.is_reordered
-            far = (one for one in self._mentions if one.own & match.loose and not one.covered)
-            found["anchor is like a far area"] = max((max(0, one.evidence) for one in far), default=0)
-            found["anchor prominence"] = match.record.prominence
-            found["anchor is a street"] = match.record.kind is Kind.STREET or bool(match.number)
-            found["anchor is a stop"] = is_stop(match.record.tags)
-            found["anchor has words beside"] = bool(
-                self._text.beside(anchor.mask) & candidate.left & self._plain & self._capitals
-            )
+            found["anchor exact"], found["anchor name is a minor one"] = match.is_exact, 1 - match.name_weight
+            found["anchor size"], found["anchor prominence"] = _far(10 * match.record.radius_m), match.record.prominence
 
     def _area(self, mention: Mention, found: Features) -> None:
-        area, query = mention.area, self._query
-        found["area score"] = mention.score
-        found["area quality"] = mention.quality
-        found["area is covered"] = mention.covered is not None
-        found["area is qualified"] = mention.mask != mention.own
-        found["area is wording"] = not mention.own & self._plain
+        found["area score"], found["area quality"] = mention.score, mention.quality
+        found["area is covered"], found["area is qualified"] = mention.covered is not None, mention.mask != mention.own
         found["area has a kind word"] = bool(mention.own & self._marks.kind_words)
-        if query.bias:
-            found["area far from the bias"] = _distance(
-                max(0, query.bias.centre.distance_to(area.point) - area.radius_m) / 300
-            )
+        if bias := self._query.bias:
+            beyond_m = max(0, bias.centre.distance_to(mention.area.point) - mention.area.radius_m)
+            found["area far from the bias"] = _far(beyond_m / 300)
 
 
 def is_near(one: Candidate, other: Candidate) -> bool:
     return one.point.distance_to(other.point) <= _NEXT_DOOR_M
 
 
+def _opens(mask: Mask, words: Mask) -> bool:
+    """Whether it has the first of them."""
+    return bool(mask & words & -words)
+
+
+def _evidence(mentions: Sequence[Mention]) -> float:
+    return max([0, *(one.evidence for one in mentions)])
+
+
 def _earliness(mask: Mask, subject: Mask) -> float:
     """A pile of keywords starts with what it is about."""
-    return sum(1 / (1 + (subject & (1 << at) - 1).bit_count()) for at in positions(mask))
+    return sum([1 / (1 + (subject & (1 << at) - 1).bit_count()) for at in positions(mask)])
 
 
-def _damped(amount: float) -> float:
-    return math.log1p(amount) if amount else 0
-
-
-def _distance(metres: float) -> float:
+def _far(metres: float) -> float:
     """0 for none, about 0.5 for a kilometre, and 1 for ten."""
-    return math.log10(1 + metres / 100) / 2
+    return log10(1 + metres / 100) / 2

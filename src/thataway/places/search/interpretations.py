@@ -12,8 +12,8 @@ from thataway.places.search.anchors import AnchorFinder
 from thataway.places.search.annotation import KindSpan
 from thataway.places.search.candidate import Candidate, Interpretation
 from thataway.places.search.kinds import Lister, Listing, is_in_country, tiers
-from thataway.places.search.matching import NameMatch
 from thataway.places.search.mentions import Mention
+from thataway.places.search.name_match import NameMatch
 from thataway.places.search.presenting import naming
 from thataway.places.search.reading import Reading
 from thataway.places.search.retrieval import Retriever
@@ -23,7 +23,7 @@ from thataway.places.search.text import Mask, first, union
 from thataway.places.search.trace import Trace
 from thataway.places.vocabulary.needs import Topic
 
-_MOST_KINDS, _KINDS_SEARCHED_BY_WORDS, _LISTED, _MOST_NAMED = 4, 1, 4, 8
+_MOST_KINDS, _LISTED, _MOST_NAMED = 4, 4, 8
 _AT_REACH_M, _NEAR_REACH_M, _CLOSE_BY_M = 1_500, 8_000, 500
 _WORTH_SCORING = 0.3
 
@@ -101,7 +101,9 @@ class Interpreter:
         matches = [
             match for match in matches if match.mask & telling and not is_incidental(match, marks, subject, mapped)
         ]
-        least = _WORTH_SCORING * max((match.worth for match in matches), default=0)
+        least = _WORTH_SCORING * max(
+            (match.worth for match in matches if match.mask & subject or not subject), default=0
+        )
         most = _MOST_NAMED + self._query.limit
         if scope.origin and len(matches) > most:
             gaps = scope.origin.gaps([match.record.point for match in matches])
@@ -122,11 +124,11 @@ class Interpreter:
         if not (marks.kinds and (scope.zone or scope.bias)):
             return
         lister = Lister(scope, marks.asked(scope.mask), marks.limit, max(_LISTED, self._query.limit), self._now)
-        for turn, kind in enumerate(self._kinds(scope)):
+        for kind in self._kinds(scope):
             listing = lister.places_of(kind)
             self._trace.note("retrieve", len(listing.places), "of the kind", marks.text.quote(kind.mask), scope)
             if listing.places:
-                others = self._also_of(kind, listing, scope, matches, by_words=turn < _KINDS_SEARCHED_BY_WORDS)
+                others = (match.record for match in matches if _is_of(kind, listing, match))
                 passing = (record for record in others if lister.unconfirmed(record) is not None)
                 yield from self._of_kind(kind, listing, scope, passing)
 
@@ -149,19 +151,6 @@ class Interpreter:
             if kind.topic is Topic.GUIDE or (is_ordered and not candidate.left & marks.core):
                 return
 
-    def _also_of(
-        self, kind: KindSpan, listing: Listing, scope: Scope, matches: Sequence[NameMatch], *, by_words: bool
-    ) -> Iterator[Record]:
-        """Places of a kind that are not high in its list, but have other words of the query."""
-        for match in matches:
-            categories = match.record.categories
-            if not listing.keys.isdisjoint(categories) or (
-                match.mask & kind.mask and kind.topic and kind.fit(categories)
-            ):
-                yield match.record
-        if by_words and scope.zone and not scope.anchor:
-            yield from self.retriever(scope).of_kind(listing.keys, self._marks.core & ~scope.mask & ~kind.mask)
-
     def _kinds(self, scope: Scope) -> list[KindSpan]:
         """Of overlapping ones, the longest; of many, the first."""
         kinds: list[KindSpan] = []
@@ -171,3 +160,11 @@ class Interpreter:
             if not is_part and not kind.mask & scope.mask:
                 kinds.append(kind)
         return sorted(kinds, key=lambda kind: first(kind.mask))[:_MOST_KINDS]
+
+
+def _is_of(kind: KindSpan, listing: Listing, match: NameMatch) -> bool:
+    """Whether a place that has other words of the query is of a kind, though it is not high in the list."""
+    categories = match.record.categories
+    return not listing.keys.isdisjoint(categories) or bool(
+        match.mask & kind.mask and kind.topic and kind.fit(categories)
+    )

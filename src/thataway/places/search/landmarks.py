@@ -22,7 +22,7 @@ from thataway.places.record import Record
 from thataway.places.search.answers import PLAINLY_NAMED, Result
 from thataway.places.search.landmark_mentions import LandmarkMention, LandmarkReader
 from thataway.places.search.landmark_names import AS_WRITTEN, REWORDED, exact_names, loose_names
-from thataway.places.search.matching import NameMatch
+from thataway.places.search.name_match import NameMatch
 from thataway.places.search.presenting import name_of, naming, place_of
 from thataway.places.search.reading import Reading
 from thataway.places.search.scope import QueryAnchor

@@ -18,7 +18,11 @@ from thataway.places.vocabulary.meanings import Role
 
 _TABLE = load_table("queries")
 _INFLECTIONS = [
-    (frozenset(rule.get("after", "").split()), [ending.split(":") for ending in rule["endings"].split()])
+    (
+        frozenset(rule.get("after", "").split()),
+        "after_sights" in rule,
+        [ending.split(":") for ending in rule["endings"].split()],
+    )
     for rule in _TABLE["inflections"]
 ]
 _REGIONS = {
@@ -156,13 +160,14 @@ class MentionReader:
     def _uninflected(self, at: int) -> list[Match]:
         """The town of "в Минске", "Helsingissä" or "Ankara'da"."""
         word, before = self._text.tokens[at].word, self._text.tokens[at - 1].word if at else ""
-        stems = [fold(part) for part in _APOSTROPHE.split(self._text.quote(1 << at)) if len(part) > len("nda")]
+        typed = self._text.typed[self._text.tokens[at].start : self._text.tokens[at].end]
+        stems = [fold(part) for part in _APOSTROPHE.split(typed) if part != typed and len(part) > len("nda")]
         stems += [
-            word.removesuffix(typed) + plain
-            for prepositions, endings in _INFLECTIONS
-            if not prepositions or before in prepositions
-            for typed, plain in endings
-            if word.endswith(typed)
+            word.removesuffix(ending) + plain
+            for prepositions, after_sights, endings in _INFLECTIONS
+            if (not prepositions or before in prepositions) and (not after_sights or 1 << at >> 1 & self._marks.guides)
+            for ending, plain in endings
+            if word.endswith(ending)
         ]
         matches = (match for stem in stems if len(stem) > len("ssa") for match in self._gazetteer.named(stem))
         quality = QUALITY[Naming.ALTERNATE]

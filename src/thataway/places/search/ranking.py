@@ -19,18 +19,17 @@ _NEGLIGIBLE = 1e-4
 _CONTENDERS = 4
 # Features of the best candidate that help to tell how far its share can be trusted.
 _ALSO_TELLING = (
-    *("accounts for all", "name exact and all", "left share", "kind lead", "kind is plural", "kind is implied"),
-    *("kind has one place", "kind fit", "query length", "says nowhere", "stop"),
-    *("kind with name words", "kind with proper name words", "is alone with its words", "word replaced", "is area"),
     *(
-        "name share",
+        "accounts for all",
+        "left share",
+        "left words",
         "left of its title",
         "left of a title that is all",
-        "has an anchor",
-        "prominence",
-        "name is not its own",
-        "street",
+        "says nowhere",
     ),
+    *("kind lead", "kind is plural", "kind is implied", "kind has one place", "kind fit", "kind with name words"),
+    *("name exact and all", "name share", "name is a minor one", "is alone with its words", "name has typos"),
+    *("is area", "has an anchor", "prominence", "stop", "street"),
 )
 
 

@@ -9,9 +9,10 @@ from thataway.places.folding import fold
 from thataway.places.name_words import variants
 from thataway.places.record import Record
 from thataway.places.search.addresses import corners, houses
+from thataway.places.search.alignment import slips_allowed
 from thataway.places.search.annotation import Annotation
 from thataway.places.search.candidate import FITS_FROM
-from thataway.places.search.matching import NEARLY_WHOLE, NameMatch, slips_allowed
+from thataway.places.search.name_match import NEARLY_WHOLE, NameMatch
 from thataway.places.search.scope import Scope
 from thataway.places.search.text import Mask, first, hull, positions, union
 from thataway.places.search.trace import Trace
@@ -134,13 +135,6 @@ class Retriever:
             if not best.is_exact and max(self._matcher.frequency(WHOLE_NAME + key) for key in keys) > 1:
                 self._add(self._nearest(Wanted(keys=keys))[: self._limit], best.name)
 
-    def of_kind(self, keys: Collection[str], mask: Mask) -> Iterator[Record]:
-        """The places of a kind that have most of these words, in their names or as further kinds."""
-        groups = [*self._groups(mask), dict.fromkeys(keys, float(mask.bit_count()))]
-        for source in self.scope.sources if mask else ():
-            records = (hit.load() for hit in source.best(groups, self._box, _BESIDE_EXACT))
-            yield from (record for record in records if any(key in keys for key in record.categories))
-
     def _groups(self, mask: Mask) -> list[dict[str, float]]:
         """For each word, the index terms and category keys that would match it, with their weights."""
         marks, matcher = self._marks, self._matcher
@@ -150,7 +144,7 @@ class Retriever:
             weight *= _TOWN_WORD if self.scope.mask >> at & 1 else 1
             groups[at] = {other: like * min(weight, matcher.rarity(other)) for other, like in variants(term)}
             groups[at][term] = weight
-        for term, at in matcher.glued.items():
+        for term, at in matcher.aligner.glued.items():
             if (mask & self.subject) >> at & 3 == 3 and matcher.frequency(term):
                 groups[at][term] = matcher.weigh(3 << at)
         for kind in marks.kinds:
@@ -170,9 +164,10 @@ class Retriever:
         unknown = self.subject & matcher.unknown & ~self._marks.kind_words
         suspects = [at for at in positions(unknown & self._marks.proper) if slips_allowed(tokens[at].term)]
         known = {tokens[at].term for at in positions(self.subject & ~matcher.unknown & ~self._marks.kind_words)}
-        for at in suspects[:_MOST_MISSPELT]:
+        for at in positions(self.subject & (unknown | self._marks.proper))[:_MOST_MISSPELT]:
             for halves in self._halves(tokens[at].term):
                 self._add(self._find(Wanted(terms=halves))[:_NAMESAKES], halves)
+        for at in suspects[:_MOST_MISSPELT]:
             wanted = Wanted(terms=[tokens[at].term], slips=1)
             hits = self._find(wanted)
             if len(hits) > _BESIDE_EXACT:
@@ -180,10 +175,11 @@ class Retriever:
                 hits.sort(key=lambda hit: _EXTRA_TERM_COST * hit.name_length - hit.prominence / 10)
             self._add(hits[: self._limit], wanted)
         if (unknown or self.subject & self._marks.proper) and self._marks.text.count(self.subject) <= _BESIDE_EXACT:
-            self._add(self._find(Wanted(keys=[matcher.subject_key], slips=1))[: self._limit], matcher.subject_key)
+            key = matcher.aligner.subject_key
+            self._add(self._find(Wanted(keys=[key], slips=1))[: self._limit], key)
 
     def _halves(self, term: str) -> list[tuple[str, str]]:
-        """The two known words that an unknown one may be made of."""
+        """The two words in which a name may write it."""
         cuts = ((term[:at], term[at:]) for at in range(_SHORTEST_HALF, len(term) - _SHORTEST_HALF + 1))
         return [halves for halves in cuts if all(map(self._matcher.frequency, halves))][:1]
 

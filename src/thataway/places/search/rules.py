@@ -6,10 +6,10 @@ from thataway.core.place import Kind
 from thataway.places.areas import is_area
 from thataway.places.search.annotation import Annotation
 from thataway.places.search.candidate import Candidate, Interpretation, kind_mask
-from thataway.places.search.matching import NEARLY_WHOLE, NameMatch
 from thataway.places.search.mentions import Mention
+from thataway.places.search.name_match import NEARLY_WHOLE, NameMatch
 from thataway.places.search.reading import Reading
-from thataway.places.search.text import Mask
+from thataway.places.search.text import Mask, union
 from thataway.places.search.zone import Zone
 from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.terms import is_plural
@@ -122,12 +122,13 @@ def _ignores_a_town(candidate: Candidate, reading: Reading) -> bool:
     """The only town in "Middlesbrough Transporter Bridge" cannot be left out, or taken for a word like it."""
     if candidate.scope.town:
         return False
-    anchor = candidate.scope.anchor
-    alike = candidate.match.loose | (anchor.match.loose if anchor and anchor.match else 0)
+    anchor, marks = candidate.scope.anchor, reading.marks
+    matches = (candidate.match, *([anchor.match] if anchor and anchor.match else ()))
+    alike = union(match.loose for match in matches if not match.mask & ~match.loose & marks.proper)
     for one in reading.mentions:
         is_plain = one.area.is_settlement and one.is_at_edge and one.quality >= _PLAINLY_NAMED and not one.covered
         unmatched = (candidate.left if one.score >= _WELL_KNOWN else 0) | (alike if one.score >= _SIZEABLE else 0)
-        if is_plain and one.own & unmatched & reading.marks.proper:
+        if is_plain and one.own & unmatched & marks.proper & (marks.text.capitalised or marks.text.all):
             return True
     return False
 
@@ -166,7 +167,7 @@ def _is_the_anchor(candidate: Candidate, reading: Reading) -> bool:
 def is_incidental(match: NameMatch, marks: Annotation, subject: Mask, mapped_kinds: Mask) -> bool:
     """Whether a part of a name only happens to be in the query. The map has places of the `mapped_kinds`."""
     record, text = match.record, marks.text
-    if match.is_exact:
+    if match.is_exact or (match.share >= NEARLY_WHOLE and text.count(match.mask & subject) > 1):
         # "Aachen museums" does not ask for the Aachen Museum.
         is_a_list = match.mask & marks.plurals & mapped_kinds and not subject & ~marks.kind_words
         return bool(is_a_list) and not any(map(is_plural, match.name.split()))

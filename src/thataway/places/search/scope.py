@@ -8,8 +8,9 @@ from functools import cached_property
 from thataway.core.geo import Box, Point, wrap_longitude
 from thataway.core.notices import Notice
 from thataway.places.query import Bias
-from thataway.places.search.matching import Matcher, NameMatch
+from thataway.places.search.matching import Matcher
 from thataway.places.search.mentions import Mention
+from thataway.places.search.name_match import NameMatch
 from thataway.places.search.text import Mask
 from thataway.places.search.zone import Zone
 from thataway.places.source import PlaceSource
@@ -32,6 +33,8 @@ class QueryAnchor:
     """By a comma, or by "in" or "near"."""
     is_near: bool = False
     notices: tuple[Notice, ...] = ()
+    lag: float = 0
+    """How far it falls short of the best meaning of the same words."""
 
     @property
     def has_inside(self) -> bool:

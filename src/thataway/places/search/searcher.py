@@ -17,9 +17,10 @@ from thataway.places.search.coverage import BIAS_REACH_M, Sources
 from thataway.places.search.direct import DirectReader
 from thataway.places.search.features import Featuriser
 from thataway.places.search.interpretations import Interpreter
-from thataway.places.search.matching import Matcher, NameMatch
+from thataway.places.search.matching import Matcher
 from thataway.places.search.mentions import Mention
 from thataway.places.search.model import RankingModel
+from thataway.places.search.name_match import NameMatch
 from thataway.places.search.notices import NoWords, PersonalPlace
 from thataway.places.search.ranking import Ranking, rank
 from thataway.places.search.reading import Reading, read
@@ -69,7 +70,7 @@ class Searcher:
         return self.answerer.answer(reading, self.ranking(reading, self.candidates(reading, trace), trace))
 
     def ranking(self, reading: Reading, candidates: Sequence[Candidate], trace: Trace) -> Ranking:
-        Featuriser(reading.query, reading.marks, reading.mentions).describe(candidates)
+        Featuriser(reading).describe(candidates)
         ranking = rank(candidates, self.model)
         for candidate in ranking.candidates[:_MOST_EXPLAINED]:
             trace.note("rank", _Explained(candidate, self.model))

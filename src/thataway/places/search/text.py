@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import lru_cache
 from itertools import accumulate, pairwise
-from operator import or_
 from typing import NamedTuple
 
 from thataway.places.folding import fold
@@ -41,7 +40,10 @@ def span(start: int, end: int) -> Mask:
 
 
 def union(masks: Iterable[Mask]) -> Mask:
-    return reduce(or_, masks, 0)
+    united = 0
+    for mask in masks:
+        united |= mask
+    return united
 
 
 def first(mask: Mask) -> int:
@@ -74,20 +76,24 @@ class Text:
         self.tokens = tokens = list(_tokens(typed, sorted({*cuts, *(end for _, end in elisions)})))[:MOST_TOKENS]
         self.elided = union(self.between(*elision) for elision in elisions)
         self.all = span(0, len(tokens))
-        self.commas = self.characters = self.capitalised = self.acronyms = self.digits = 0
-        """`commas` are the tokens that follow one."""
+        commas = characters = capitalised = acronyms = digits = joined = letters = whole_words = 0
         for at, (term, word, gap, start, end) in enumerate(tokens):
-            self.commas |= (gap == COMMA) << at
-            self.characters |= (not term.isascii()) << at
-            self.capitalised |= typed[start].isupper() << at
-            self.acronyms |= (len(term) > 1 and typed[start:end].isupper()) << at
-            self.digits |= (term.isdigit() and not word.isalpha()) << at
-        joined = sum((token.gap == AMPERSAND) << at for at, token in enumerate(tokens))
-        letters = sum((token.end - token.start == 1) << at for at, token in enumerate(tokens)) & self.capitalised
+            bit = 1 << at
+            commas |= bit * (gap == COMMA)
+            joined |= bit * (gap == AMPERSAND)
+            characters |= bit * (not term.isascii())
+            digits |= bit * (term.isdigit() and not word.isalpha())
+            whole_words |= bit * bool(word)
+            acronyms |= bit * (len(term) > 1 and typed[start:end].isupper())
+            if typed[start].isupper():
+                capitalised |= bit
+                letters |= bit * (end - start == 1)
+        self.commas = commas
+        """The tokens that follow one."""
+        self.characters, self.capitalised, self.digits, self.whole_words = characters, capitalised, digits, whole_words
         self.initials = (second := joined & letters & letters << 1) | second >> 1
         """As in "V&A"."""
-        self.acronyms |= self.initials
-        self.whole_words = sum(bool(token.word) << at for at, token in enumerate(tokens))
+        self.acronyms = acronyms | self.initials
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -110,7 +116,7 @@ class Text:
 
     def count(self, mask: Mask) -> float:
         """About how many words some tokens make."""
-        return (mask & self.whole_words).bit_count() - (mask & self.characters).bit_count() / 2
+        return (mask & self.whole_words).bit_count() - (mask & self.characters).bit_count() / 2 if mask else 0
 
     def among(self, words: frozenset[str]) -> Mask:
         return sum(1 << at for at, token in enumerate(self.tokens) if token.word in words)

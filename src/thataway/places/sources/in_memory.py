@@ -12,7 +12,7 @@ from thataway.core.geo import Box, Point
 from thataway.core.place import Kind
 from thataway.places.name_words import index_terms
 from thataway.places.record import Record
-from thataway.places.source import WHOLE_NAME, Hit, Wanted
+from thataway.places.source import WHOLE_NAME, Hit, Wanted, leading
 from thataway.places.terms import keys_of, terms_of
 
 
@@ -53,7 +53,9 @@ class InMemorySource:
         def score(one: _Indexed) -> float:
             return sum(max((group[term] for term in one.terms.intersection(group)), default=0) for group in groups)
 
-        return [one.hit for one in sorted(filter(score, self._inside(box, kinds)), key=score, reverse=True)[:limit]]
+        terms = leading(groups)
+        found = (one for one in self._inside(box, kinds) if not one.terms.isdisjoint(terms))
+        return [one.hit for one in sorted(found, key=score, reverse=True)[:limit]]
 
     def centre(self, point: Point, radius_m: float, old: bool) -> None:
         """A few records do not show where that is."""

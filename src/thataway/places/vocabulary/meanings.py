@@ -1,13 +1,13 @@
 """The types for the meanings of query phrases."""
 
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
 MINUTES_PER_DAY = 24 * 60
 
 
-class Role(Enum):
+class Role(IntEnum):
     CATEGORY = auto()
     ATTRIBUTE = auto()
     TIME = auto()

@@ -1,5 +1,7 @@
 """Reads addresses from tags and from interpolation lines."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -12,11 +14,18 @@ from thataway.places.record import House, Tags
 STEPS = {"all": 1, "odd": 2, "even": 2} | {str(step): step for step in range(1, 21)}
 """The values of `addr:interpolation`, and the difference between neighbouring numbers."""
 _MOST_INTERPOLATED = 500
+# Japanese addresses are often mapped as one text: the ward or city, the quarter, and three numbers.
+_BY_BLOCK = re.compile(
+    r"(?:.*区|.*?市)?(?P<quarter>[^ -~]+?)(?P<chome>\d+)(?:丁目|[-−ー])(?P<block>\d+)(?:番地?|[-−ー])(?P<house>\d+)"
+)
 
 
 def street_and_number(tags: Tags) -> tuple[str, str]:
     """An address's street and house number. Where houses are numbered by village or quarter, that is the street."""
     number = tags.get("addr:housenumber", "")
+    whole = tags.get("addr:full", number)
+    if not whole.isascii() and (found := _BY_BLOCK.match(unicodedata.normalize("NFKC", whole))):
+        return f"{found['quarter']}{found['chome']}丁目", f"{found['block']}-{found['house']}"
     if street := tags.get("addr:street") or tags.get("addr:place"):
         return street, number
     quarter = tags.get("addr:quarter", "") + tags.get("addr:neighbourhood", "")

@@ -165,7 +165,7 @@ class FeatureReader:
             yield box.centre, Site(_RELATION, number, tags, box, shape.wkb)
 
     def _address(self, origin: str, number: int, tags: Tags, centre: Point, *, is_tenant: bool) -> Address | None:
-        if "addr:housenumber" not in tags:
+        if "addr:housenumber" not in tags and "addr:full" not in tags:
             return None
         if "addr:street" not in tags and (street := self._streets_of_houses.get((origin, number))):
             tags = {**tags, "addr:street": street}
@@ -173,7 +173,7 @@ class FeatureReader:
         lat, lng = centre
         postcode, town = tags.get("addr:postcode", ""), tags.get("addr:city", "")
         house = House(origin, number, round(lat, 7), round(lng, 7), house_number, postcode, town, False)
-        return Address(street, house, is_tenant, tags.get("addr:unit", "")) if street else None
+        return Address(street, house, is_tenant, tags.get("addr:unit", "")) if street and house_number else None
 
 
 def _is_site(tags: Tags) -> bool:

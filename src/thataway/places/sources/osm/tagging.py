@@ -57,6 +57,7 @@ RELATION_TYPES: tuple[str, ...] = tuple(_TABLE["relation_types"].split())
 _AMENITIES = _TagSet(_TABLE["amenity_keys"])
 _NOT_PLACES, _CLOSED, _STOPS = (_TagSet(_TABLE[key]) for key in ("not_places", "closed", "stops"))
 _FORMER = _TagSet(" ".join(f"{prefix}:{key}" for prefix in _TABLE["closed_prefixes"].split() for key in AMENITY_KEYS))
+_FIXTURES = frozenset(_TABLE["fixtures"].split())
 _KEPT = frozenset(_TABLE["kept"].split())
 _SETTLEMENTS = {value: Kind(kind) for kind, values in _TABLE["settlements"].items() for value in values.split()}
 _PROMINENCE: dict[str, float] = _TABLE["prominence"]
@@ -78,6 +79,11 @@ def is_place(tags: Tags) -> bool:
 def is_stop(tags: Tags) -> bool:
     """A pole, a platform or a sign, which is usually named after something nearby."""
     return _STOPS.meets(tags) and tags.get("railway") != "station" and tags.get("amenity") != "bus_station"
+
+
+def is_fixture(record: Record) -> bool:
+    """A car park, a machine or a junction, which often bears the name of what it serves."""
+    return not _FIXTURES.isdisjoint(record.categories) or ("highway" in record.tags and record.kind is not Kind.STREET)
 
 
 def main_tag(tags: Tags) -> tuple[str, str] | None:
