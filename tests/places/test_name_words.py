@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scripts import build_name_words
 from thataway.places.folding import fold
-from thataway.places.name_words import index_terms, kinds_named, likeness, name_terms, ordinariness, variants
+from thataway.places.name_words import COMPILED, index_terms, kinds_named, likeness, name_terms, ordinariness, variants
 from thataway.places.terms import terms_of
 
 
@@ -57,3 +58,7 @@ def test_dictionary_words_are_told_from_names():
 def test_a_name_is_indexed_under_all_its_terms(text):
     folded = fold(text)
     assert index_terms(folded) >= {*terms_of(folded), *name_terms(folded)}
+
+
+def test_the_compiled_dictionary_is_current():
+    assert COMPILED.read_bytes() == build_name_words.compiled(), "run scripts/build_name_words.py"

@@ -5,17 +5,19 @@ stems ("^helsi").
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
+import orjson
 from rapidfuzz.distance import Prefix
 
-from thataway.places.folding import UNSPACED_RUN, fold
-from thataway.places.language import LANGUAGE_DATA, load_table, read_lines
+from thataway.places.folding import UNSPACED_RUN
+from thataway.places.language import LANGUAGE_DATA, load_table
 from thataway.places.terms import Terms, word_terms, words_of
 from thataway.places.word_list import glosses_of, word_facts
 
+COMPILED = LANGUAGE_DATA / "name_words.json"
+"""scripts/build_name_words.py writes it."""
 CONCEPT, GLOSS, SOUND, STEM = "~", "&", "%", "^"
 TRANSLATED, SOUNDS_ALIKE, COGNATE, GLOSSED, PART_OF_COMPOUND = 0.9, 0.85, 0.7, 0.65, 0.6
 
@@ -26,12 +28,11 @@ _LONG_STEM, _LONGEST_ENDING_OF_A_LONG_STEM = 7, 6
 _SHORTEST_STEM = 3
 _SHORTEST_PART = 3
 _SHORTEST_UNKNOWN_PART = 4
-_LONGEST_COMPOUND = 40
+_LONGEST_COMPOUND, _LONGEST_UNSPACED = 40, 16
 _SHORTEST_SOUND = 4
 _SHORTEST_COGNATE = 6
 _COGNATE_SHARE = 0.7
 _DOUBTFUL = 0.5
-_LINE = re.compile(r"(\w+)(?: \[(.*)\])?: ([^|]*)\|?(.*)")
 
 _SOUNDS = load_table("terms")["sounds"]
 _RESPELLINGS: dict[str, str] = _SOUNDS["respellings"]
@@ -41,32 +42,24 @@ _INFLECTED = re.compile(rf"(.{{{_SHORTEST_SOUND},}}?)(?:{'|'.join(_SOUNDS['endin
 
 
 class _Dictionary:
-    """The contents of data/name_words.txt."""
+    """The contents of data/name_words.txt. Each value lists concepts, or kinds of place, with spaces between."""
 
     def __init__(self) -> None:
-        self.words: defaultdict[str, set[str]] = defaultdict(set)
-        self.stems: defaultdict[str, set[str]] = defaultdict(set)
-        self.kinds: dict[str, frozenset[str]] = {}
-        compounding: set[str] = set()
-        for line in filter(None, map(_LINE.fullmatch, read_lines(LANGUAGE_DATA / "name_words.txt"))):
-            concept = CONCEPT + line[1]
-            self.kinds[concept] = frozenset((line[2] or "").split())
-            for word in (line[3] + line[4]).split():
-                self._add(word, concept)
-            compounding.update(fold(line[4]).split())
-        self.modifiers = {word + link for word in compounding for link in ("", "s", "n")}
+        stored = orjson.loads(COMPILED.read_bytes())
+        self.words: dict[str, str] = stored["words"]
+        self.stems: dict[str, str] = stored["stems"]
+        self.kinds: dict[str, str] = stored["kinds"]
+        self.modifiers = {word + link for word in stored["compounding"] for link in ("", "s", "n")}
         # A term has lost its final "s", and a German adjective adds "er": Frankenberger.
-        self.heads = {form for word in compounding for form in (word, word.removesuffix("s"), f"{word}er")}
-        unspaced = sorted(filter(UNSPACED_RUN.match, self.words), key=len, reverse=True)
-        self.unspaced_word = re.compile("|".join([*(word for word in unspaced if len(word) > 1), "."]))
+        self.heads = {form for word in stored["compounding"] for form in (word, word.removesuffix("s"), f"{word}er")}
 
-    def _add(self, word: str, concept: str) -> None:
-        folded = fold(word)
-        if word.endswith("-"):
-            self.stems[folded].add(concept)
-        else:
-            terms = word_terms(folded)
-            self.words[terms[0] if len(terms) == 1 else folded].add(concept)
+    def cut(self, run: str) -> Iterator[str]:
+        """An unspaced run as its longest known words from the left, and else as single characters."""
+        while run:
+            sizes = range(min(len(run), _LONGEST_UNSPACED), 1, -1)
+            size = next((size for size in sizes if run[:size] in self.words), 1)
+            yield run[:size]
+            run = run[size:]
 
 
 @cache
@@ -78,11 +71,11 @@ def _dictionary() -> _Dictionary:
 def concepts_of(term: str) -> frozenset[str]:
     known = _dictionary()
     if term in known.words:
-        return frozenset(known.words[term] | known.stems.get(term, set()))
+        return frozenset(f"{known.words[term]} {known.stems.get(term, '')}".split())
     # A term has lost its final "s", which a stem may need: "frances-".
     shortest = min(len(term) - _LONGEST_ENDING, max(_LONG_STEM, len(term) - _LONGEST_ENDING_OF_A_LONG_STEM))
     stems = (f"{term}s"[:size] for size in range(len(term) + 1, max(_SHORTEST_STEM, shortest) - 1, -1))
-    return next((frozenset(known.stems[stem]) for stem in stems if stem in known.stems), frozenset())
+    return next((frozenset(known.stems[stem].split()) for stem in stems if stem in known.stems), frozenset())
 
 
 @lru_cache(_WORDS_CACHED)
@@ -95,7 +88,7 @@ def _glosses(term: str) -> frozenset[str]:
 @lru_cache(_WORDS_CACHED)
 def kinds_named(term: str) -> frozenset[str]:
     """The index keys of the kinds of place that a word stands for."""
-    kinds = frozenset().union(*(_dictionary().kinds[concept] for concept in concepts_of(term)))
+    kinds = frozenset().union(*(_dictionary().kinds[concept].split() for concept in concepts_of(term)))
     # "Dom" is a cathedral, or any house. The exact meaning would be lost among all buildings.
     return frozenset(kind for kind in kinds if "/" in kind) or kinds
 
@@ -156,7 +149,7 @@ def name_terms(folded: str) -> Terms:
 @lru_cache(_WORDS_CACHED)
 def _word_parts(word: str) -> Sequence[str]:
     if UNSPACED_RUN.match(word):
-        return _dictionary().unspaced_word.findall(word)
+        return list(_dictionary().cut(word))
     return [part for term in word_terms(word) for part in compound_parts(term)]
 
 

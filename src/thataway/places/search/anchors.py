@@ -23,7 +23,7 @@ from thataway.places.search.zone import Zone
 from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.vocabulary.meanings import Asked
 
-_MOST_ANCHORS = 4
+_MOST_ANCHORS = 2
 _LEAST_SHARE, _OWN_NAME, _LANDMARK = 0.6, 0.8, 0.45
 _MARKED_BONUS, _AREA_BONUS, _KEPT_SHARE = 0.6, 0.3, 0.6
 _SAME_SPOT_M, _SAME_ANCHOR_M, _CLEAR_LEAD = 150, 500, 0.05
