@@ -8,14 +8,14 @@ from itertools import pairwise
 from thataway.core.geo import Point, wrap_longitude
 from thataway.core.notices import Notice
 from thataway.core.place import Kind
-from thataway.places.areas import is_area
+from thataway.places.areas import OLD_TOWN, is_area
 from thataway.places.sameness import same_place
 from thataway.places.search.annotation import Annotation
 from thataway.places.search.candidate import kind_mask
 from thataway.places.search.kinds import Lister
 from thataway.places.search.mentions import Mention
 from thataway.places.search.name_match import NameMatch
-from thataway.places.search.notices import AnchorTaken, Halfway, SeveralAnchors
+from thataway.places.search.notices import AnchorTaken, Halfway, OldTownGuessed, SeveralAnchors
 from thataway.places.search.presenting import name_of
 from thataway.places.search.scope import QueryAnchor, Scope
 from thataway.places.search.text import Mask, first, hull, span
@@ -143,7 +143,9 @@ class AnchorFinder:
             assert town and zone  # noqa: PT018
             centres = (source.centre(zone.centre, zone.radius_m, is_old) for source in self._scope.sources)
             record = next(filter(None, centres), None)
-            yield QueryAnchor(Zone.of(record, zone.name) if record else Zone(zone.name, zone.centre, 0), mask)
+            found = Zone.of(record, zone.name) if record else Zone(zone.name, zone.centre, 0)
+            is_guessed = is_old and not (record and OLD_TOWN in record.categories)
+            yield QueryAnchor(found, mask, notices=(OldTownGuessed(zone.name),) * is_guessed)
 
     def _halfway(self, matches: Sequence[NameMatch]) -> QueryAnchor | None:
         """ "Cafes between the station and the cathedral"."""

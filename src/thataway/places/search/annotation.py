@@ -74,6 +74,7 @@ class Annotation:
         flats = union(mask for mask, part in marks if part.role is AddressRole.UNIT and typed[part.start].isalpha())
         self.numbers = numbers if numbers and numbers[0].mask & flats else [one for one in numbers if one.mask & ~flats]
         """After a house number, that of "Suite 323" is not another."""
+        self._flats = flats if self.numbers and not self.numbers[0].mask & flats else 0
         self.units = union(mask for mask, part in marks if part.role is not AddressRole.NUMBER)
         """Flats, floors, postcodes and marks such as "г.", which an address can do without."""
         self.case_endings = union(
@@ -139,16 +140,14 @@ class Annotation:
     def proper(self) -> Mask:
         """The words that no dictionary has."""
         text = self.text
-        in_compounds = text.all & ~text.whole_words
-        in_compounds |= in_compounds >> 1
         # In an English query, the words of other languages are names too.
         english = sum(word_facts(token.word).is_english << at for at, token in enumerate(text.tokens))
         lower = text.whole_words & ~text.capitalised & ~text.digits
         is_english = (lower & english & ~self.minor).bit_count() > 1 and not lower & ~english
-        proper = text.capitalised & self.core & ~self.kind_words & ~english & ~in_compounds if is_english else 0
+        proper = text.capitalised & self.core & ~self.kind_words & ~english & ~text.compounds if is_english else 0
         for at in positions(self.core & ~self.kind_words & ~text.digits & ~text.characters):
             term, word, *_ = text.tokens[at]
-            proper |= (max(ordinariness(word), ordinariness(term) * (in_compounds >> at & 1)) < _ORDINARY_FROM) << at
+            proper |= (max(ordinariness(word), ordinariness(term) * (text.compounds >> at & 1)) < _ORDINARY_FROM) << at
         return proper
 
     @cached_property
@@ -277,6 +276,7 @@ class Annotation:
             if keys := kinds_named(self.text.tokens[at].term):
                 kinds.append(KindSpan(1 << at, dict.fromkeys(keys, 1), _NAME_WORD_STRENGTH))
         taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED, Role.ATTRIBUTE)
+        taken |= self._flats  # "15 High Street, Office 2"
         kinds = [
             kind
             for kind in (*self._combined(plain), *kinds)
@@ -285,7 +285,7 @@ class Annotation:
         return [*kinds, *needs]
 
     def _needs(self, *, has_kind: bool) -> list[KindSpan]:
-        taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED)
+        taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED) | self._flats
         facts = [mask for mask, phrase in self.phrases if phrase.role is Role.FACT]
         wishes = self.role(Role.ATTRIBUTE) if has_kind else 0
         needs = []
@@ -298,6 +298,13 @@ class Annotation:
             )
             if mask & ~taken and not is_a_wish and not any(fact & mask and fact & ~mask for fact in facts):
                 needs.append(KindSpan(mask, need.kinds, need.strength, need.topic, need.names))
+        # "Go for a swim indoors" is about the swim.
+        needs = [
+            need
+            for need in needs
+            if need.topic is not Topic.GUIDE
+            or not any(one.mask & hull(need.mask) & ~need.mask for one in needs if one.topic is not Topic.GUIDE)
+        ]
         # In "top sights with kids", the narrower list is meant.
         general = union(need.mask for need in needs if need.topic is Topic.GUIDE and _is_general(need))
         narrow = next((need for need in needs if need.topic is Topic.GUIDE and not _is_general(need)), None)

@@ -98,7 +98,7 @@ class Featuriser:
         found["left digits"], found["left acronym"] = bool(left & text.digits), bool(left & text.acronyms)
         found["left in the placing"] = log1p(count(left & self._placed))
         found["left site"] = log1p(count(candidate.left_sites & left))
-        found["left only parts of words"] = not left & text.whole_words & ~(text.all & ~text.whole_words) >> 1
+        found["left only parts of words"] = not left & ~text.compounds
         found["left only after the name"] = left & -left > own > 0
         found["left just before the name"] = bool(own and left & text.beside(match.mask) & match.mask - 1 & ~match.mask)
         found["left after the town"] = bool(scope.town and not left & span(0, scope.town.own.bit_length()))
@@ -116,10 +116,12 @@ class Featuriser:
             found["left weak kinds"] = log1p(count(kinds & marks.weak_kinds))
             found["left first kind"] = _opens(left, marks.kind_words & subject)
             found["capitalised kind beside"] = bool(beside & kinds & capitals)
+        # The "Stadt" of "Stadttheater" only describes.
+        is_modifier = not left & ~text.compounds and bool(left << 1 & candidate.kind_words & ~text.whole_words)
         for title in marks.titles:
             if title & (named | candidate.kind_words) & subject and (unmatched := title & left):
                 found["left of its title"] = weigh(unmatched) / weigh(title & (subject | left))
-                found["left of a title that is all"] = not marks.core & ~scope.mask & ~title
+                found["left of a title that is all"] = not marks.core & ~scope.mask & ~title and not is_modifier
         if areas := [one for one in self._mentions if one.own & left]:
             found["left area"] = _evidence(areas)
             found["left area, not covered"] = _evidence([one for one in areas if not one.covered])
@@ -228,7 +230,7 @@ class Featuriser:
         found["kind heads its list"], found["kind has one place"] = candidate.record.id == head.id, not others
         found["kind lead"] = max(0, candidate.record.prominence - max((one.prominence for one in others), default=0))
         title = union(title for title in marks.titles if title & kind.mask)
-        found["kind is in a title"] = bool(title & ~kind.mask & ~scope.mask)
+        found["kind is in a title"] = bool(title & ~kind.mask & ~scope.mask & ~self._text.compounds)
         found["kind is titled after the town"] = bool(scope.town and title & scope.town.own)
         found["kind with proper left"] = bool(candidate.left & marks.proper)
         found["kind with ordinary left"] = bool(candidate.left & marks.core) and not candidate.left & (

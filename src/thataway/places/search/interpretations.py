@@ -23,9 +23,9 @@ from thataway.places.search.text import Mask, first, union
 from thataway.places.search.trace import Trace
 from thataway.places.vocabulary.needs import Topic
 
-_MOST_KINDS, _LISTED, _MOST_NAMED = 3, 4, 8
+_MOST_KINDS, _LISTED, _MOST_NAMED = 3, 4, 5
 _AT_REACH_M, _NEAR_REACH_M, _CLOSE_BY_M = 1_500, 8_000, 500
-_WORTH_SCORING = 0.3
+_WORTH_SCORING = 0.4
 
 
 class Interpreter:

@@ -183,6 +183,11 @@ class SeveralAnchors(Notice):
     for_model = "Several places are called {name}; the likeliest was used."
 
 
+class OldTownGuessed(Notice):
+    town: str
+    for_model = "The map data marks no old town in {town}, so where it lies is a guess."
+
+
 class Halfway(Notice):
     one: str
     other: str

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from thataway.places.search.candidate import Candidate, Interpretation
 from thataway.places.search.model import RankingModel, log_odds, shares
+from thataway.places.sources.osm.tagging import is_stop
 
 ANSWERS_FROM = 0.38
 """Below this probability, a search gives nothing."""
@@ -14,7 +15,7 @@ ACTS_FROM = 0.75
 """Below this probability of being the one place meant, a tool that acts on one place fails."""
 
 _RENAMES_FROM = 0.6
-_SAME_SITE_M = 60
+_SAME_SITE_M, _NEXT_DOOR_M = 60, 250
 _NEGLIGIBLE = 1e-4
 _CONTENDERS = 4
 # Features of the best candidate that help to tell how far its share can be trusted.
@@ -86,6 +87,14 @@ def _agree(one: Candidate, other: Candidate) -> bool:
     """Whether `one` is a right answer if the query means what `other` takes it to."""
     if one.listing and other.listing:
         is_as_full = not one.left & ~other.left and not other.features.get("kind is in a title")
-        if is_as_full and one.scope is other.scope and not other.listing.keys.isdisjoint(one.record.categories):
+        is_as_near = (one.distance_m or 0) <= (other.distance_m or 0) + _NEXT_DOOR_M
+        if (
+            is_as_full
+            and is_as_near
+            and one.scope is other.scope
+            and not other.listing.keys.isdisjoint(one.record.categories)
+        ):
             return True
+    if one.kind_words & ~other.kind_words & other.match.mask and is_stop(other.record.tags):
+        return one.point.distance_to(other.point) <= _NEXT_DOOR_M  # The stop is named after it.
     return is_same_site(one, other) or (is_namesake(one, other) and one.scope is other.scope and not one.area)

@@ -21,7 +21,7 @@ from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.terms import keys_of
 
 _MOST_KEYS, _MOST_HITS = 6, 40
-_NAMESAKES, _STREET_PIECES, _PARTIAL, _BESIDE_EXACT = 3, 10, 10, 4
+_NAMESAKES, _STREET_PIECES, _PARTIAL, _BESIDE_EXACT = 3, 10, 8, 4
 _RINGS_M = (400, 2_000, 8_000)
 _NAMED_AFTER_M, _SHORTEST_HALF = 500, 3
 _MOST_MISSPELT, _MOST_RARE, _MOST_SOURCES = 2, 2, 4

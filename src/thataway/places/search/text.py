@@ -94,6 +94,7 @@ class Text:
         self.initials = (second := joined & letters & letters << 1) | second >> 1
         """As in "V&A"."""
         self.acronyms = acronyms | self.initials
+        self.compounds = (later_parts := self.all & ~whole_words) | later_parts >> 1
 
     def __len__(self) -> int:
         return len(self.tokens)

@@ -42,7 +42,7 @@ def narrowed(first: frozenset[str], second: frozenset[str]) -> frozenset[str] | 
         if within := frozenset(key for key in narrow if key.startswith(tuple(f"{parent}/" for parent in wide))):
             return within
     if all(key.startswith(CUISINE) for key in first | second):
-        return min(second, first, key=len)
+        return min(first, second, key=len)
     return None
 
 
