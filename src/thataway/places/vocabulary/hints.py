@@ -8,7 +8,7 @@ from thataway.core.clock import country_at
 from thataway.core.geo import Point
 from thataway.places.name_words import CONCEPT, concepts_of, kinds_named, name_terms
 from thataway.places.vocabulary.categories import CUISINE
-from thataway.places.vocabulary.needs import Need, Topic, find_needs
+from thataway.places.vocabulary.needs import Need, Topic, sure_needs
 from thataway.places.vocabulary.tables import DATA, read_entries
 from thataway.places.vocabulary.weights import HINT, fit, groups
 
@@ -72,8 +72,8 @@ def _subjects() -> list[tuple[str, str, list[str]]]:
 def _needs_in(words: list[str], terms: Collection[str]) -> list[Need]:
     """Also in the parts of compounds."""
     has_compound = len(terms) > len(words) and all(map(str.isascii, words))
-    needs = [*find_needs(words), *(find_needs(list(terms)) if has_compound else ())]
-    return [need for need in needs if need.strength == 1 and need.topic is not Topic.GUIDE]
+    needs = [*sure_needs(words), *(sure_needs(list(terms)) if has_compound else ())]
+    return [need for need in needs if need.topic is not Topic.GUIDE]
 
 
 def _first_choices(need: Need) -> Iterator[str]:

@@ -14,7 +14,7 @@ from thataway.places.vocabulary.need_tables import CLASS, NeedEntry, Topic, need
 from thataway.places.vocabulary.weights import Weights, fit, parse_weights, widened, with_fallbacks
 from thataway.places.word_list import glosses_of, word_facts
 
-__all__ = ["Need", "Topic", "find_needs", "fit", "with_fallbacks"]
+__all__ = ["Need", "Topic", "find_needs", "fit", "sure_needs", "with_fallbacks"]
 
 _ENTRIES_CACHED = 4096
 _MOST_WORDS_BETWEEN = 3
@@ -70,6 +70,12 @@ def find_needs(words: Sequence[str]) -> list[Need]:
     longest = [placement for placement in longest if not _is_weak(placement, found[placement])] or longest
     needs = {need[:2]: need for need in (_need(placement, found[placement], words) for placement in longest)}
     return [need for _, need in sorted(needs.items()) if not any(_narrows(other, need) for other in needs.values())]
+
+
+def sure_needs(words: Sequence[str]) -> list[Need]:
+    """Those of full strength. A gloss gives none, so the many names without a listed word need no search."""
+    is_listed = any(not word.isascii() or need_tables().meanings_of(word) for word in words)
+    return [need for need in find_needs(words) if need.strength == 1] if is_listed else []
 
 
 def _is_weak(placement: frozenset[_Occurrence], entries: Sequence[NeedEntry]) -> bool:
