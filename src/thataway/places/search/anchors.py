@@ -92,7 +92,7 @@ class AnchorFinder:
             if not stretch and (is_weak or hull(mask) & ~mask & self._subject):
                 continue
             worth = (
-                match.worth * match.similarity * match.name_weight * (1 - _AREA_BONUS * match.is_reordered)
+                match.worth * match.similarity * (1 - _AREA_BONUS * match.is_reordered)
                 + matcher.weigh(mask & ~match.mask)
                 + match.record.prominence
                 - is_stop(match.record.tags) * _CLEAR_LEAD

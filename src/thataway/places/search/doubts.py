@@ -54,7 +54,7 @@ def _is_plain(best: Candidate, marks: Annotation, notices: Sequence[Notice]) -> 
     if best.kind:
         is_everyday = best.kind.strength == 1 and best.kind.fit(best.record.categories) == 1 and not best.kind.topic
         return is_everyday and not subject & ~best.kind.mask
-    return best.match.is_exact and not subject & ~best.match.mask & ~best.address_words
+    return best.match.is_exact and not subject & ~(best.match.mask | best.address_words | best.kind_words)
 
 
 def unmatched(reading: Reading, best: Candidate, name: str) -> Notice:

@@ -97,4 +97,6 @@ def _agree(one: Candidate, other: Candidate) -> bool:
             return True
     if one.kind_words & ~other.kind_words & other.match.mask and is_stop(other.record.tags):
         return one.point.distance_to(other.point) <= _NEXT_DOOR_M  # The stop is named after it.
-    return is_same_site(one, other) or (is_namesake(one, other) and one.scope is other.scope and not one.area)
+    # The station called "University" is not the university, though the university will do for those who say so.
+    is_as_good = one.scope is other.scope and not one.area and not other.kind_words & ~one.kind_words
+    return is_same_site(one, other) or (is_namesake(one, other) and is_as_good)
