@@ -28,11 +28,11 @@ from scripts.search.score import outcomes, summary
 from scripts.search.training import ONE_PLACE, Case, all_cases, open_finder
 from thataway.core.errors import ThatawayError
 from thataway.places.finder import Finder
-from thataway.places.search.candidate import Candidate
-from thataway.places.search.features import Featuriser, is_near
-from thataway.places.search.model import CONSTANT, WEIGHTS_FILE, Array, RankingModel
-from thataway.places.search.ranking import is_namesake, rank
+from thataway.places.search.candidates.candidate import Candidate
 from thataway.places.search.reading import Reading
+from thataway.places.search.scoring.features import Featuriser, is_near
+from thataway.places.search.scoring.model import CONSTANT, WEIGHTS_FILE, Array, RankingModel
+from thataway.places.search.scoring.ranking import is_namesake, rank
 from thataway.places.search.searcher import Searcher
 from thataway.places.search.trace import Trace
 from thataway.places.sources.osm.tagging import is_stop

@@ -15,7 +15,7 @@ from thataway.core.ids import Origin
 from thataway.core.place import Place
 from thataway.places.finder import Finder
 from thataway.places.query import Query
-from thataway.places.search.model import fitted_model
+from thataway.places.search.scoring.model import fitted_model
 
 PACKAGED = (Origin.LANDMARK, Origin.OPENTRAVELDATA, Origin.NATURAL_EARTH)
 

@@ -25,7 +25,7 @@ from thataway.core.settings import Settings
 from thataway.places.finder import Finder
 from thataway.places.index.reader import PlaceIndex
 from thataway.places.query import Bias, Query
-from thataway.places.search.model import RankingModel
+from thataway.places.search.scoring.model import RankingModel
 from thataway.places.search.searcher import Searcher
 
 SHARED_CASES = labelled.EXTRACTS.parent / "cases"

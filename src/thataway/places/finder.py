@@ -23,20 +23,20 @@ from thataway.places.gazetteer.postcodes import Postcodes
 from thataway.places.index.reader import PlaceIndex
 from thataway.places.landmarks.atlas import Atlas
 from thataway.places.query import Answer, Bias, Query, Resolution
-from thataway.places.search.answers import PLAINLY_NAMED, Answerer, Result
-from thataway.places.search.coverage import Sources
-from thataway.places.search.direct import DirectReader
-from thataway.places.search.fetching import AreaSource, with_fetched
-from thataway.places.search.landmarks import LandmarkSearcher
-from thataway.places.search.model import RankingModel, fitted_model
+from thataway.places.search.answering.answers import PLAINLY_NAMED, Answerer, Result
+from thataway.places.search.answering.resolving import RIVALS_SOUGHT, one_place
 from thataway.places.search.presenting import naming, place_of
 from thataway.places.search.reading import Reading
-from thataway.places.search.remote import RemoteGeocoder, may_leave
-from thataway.places.search.resolving import RIVALS_SOUGHT, one_place
+from thataway.places.search.scoring.model import RankingModel, fitted_model
 from thataway.places.search.searcher import Searcher
 from thataway.places.search.trace import Trace
-from thataway.places.search.wide_areas import WideAreas
+from thataway.places.search.where.coverage import Sources
+from thataway.places.search.where.direct import DirectReader
 from thataway.places.search.within import find_within
+from thataway.places.search.world.fetching import AreaSource, with_fetched
+from thataway.places.search.world.landmarks import LandmarkSearcher
+from thataway.places.search.world.remote import RemoteGeocoder, may_leave
+from thataway.places.search.world.wide_areas import WideAreas
 from thataway.places.shapes import point_of
 from thataway.places.source import NameSource
 from thataway.places.waypoints import Attempt, resolve_in_context

@@ -13,7 +13,7 @@ from thataway.places.house_numbers import find_house, number_key
 from thataway.places.index.reader import PlaceIndex
 from thataway.places.landmarks.atlas import Atlas, as_area
 from thataway.places.record import Record
-from thataway.places.search.addresses import house_record
+from thataway.places.search.names.addresses import house_record
 from thataway.places.search.presenting import place_of
 from thataway.places.terms import terms_of, word_terms
 

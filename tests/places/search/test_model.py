@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thataway.places.search.model import CONSTANT, fitted_model, shares
-from thataway.places.search.text import first, hull, positions, runs, span, union
+from thataway.places.search.scoring.model import CONSTANT, fitted_model, shares
+from thataway.places.search.words.text import first, hull, positions, runs, span, union
 
 FEATURES = st.dictionaries(st.sampled_from(sorted(fitted_model().columns.keys() - {CONSTANT})), st.floats(0, 1))
 

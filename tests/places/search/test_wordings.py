@@ -6,8 +6,8 @@ from tests.support.toy_map import ToyMap
 from thataway.core.errors import InvalidArgument, NotCovered
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
-from thataway.places.search.annotation import Annotation
 from thataway.places.search.notices import AlternativeMissing, NothingCalled, TopicNotAnswered
+from thataway.places.search.words.annotation import Annotation
 from thataway.places.vocabulary.meanings import DistanceLimit
 
 NEWPORT, HELSINKI = Point(51.588, -2.998), Point(60.17, 24.94)

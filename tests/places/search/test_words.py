@@ -5,8 +5,8 @@ import pytest
 from tests.support.toy_map import ToyMap
 from thataway.core.geo import Point
 from thataway.places.query import Bias, Query
-from thataway.places.search.annotation import Annotation
-from thataway.places.search.notices import Unmatched
+from thataway.places.search.notices import OldTownGuessed, Unmatched
+from thataway.places.search.words.annotation import Annotation
 
 TOKYO, BOULDER = Point(35.6895, 139.6917), Point(40.015, -105.2705)
 
@@ -119,3 +119,41 @@ def test_a_postcode_far_from_the_bias_is_not_that_of_an_installed_town(finder_of
     finder = finder_of(town)
     assert finder.first("80302", bias=Bias(town["a"])).country_code == "DE"
     assert finder.first("80302", bias=Bias(BOULDER)).country_code == "US"
+
+
+def test_a_word_next_to_a_match_need_only_resemble_the_names(finder_of):
+    town = ToyMap("a b").tag("a", amenity="pharmacy", name="Zorbel Reade").tag("b", shop="toys", name="Zorbel Corner")
+    answer = finder_of(town).ask("Zorbel Reed, Aachen")
+    assert (answer.places[0].name, len(answer.notices)) == ("Zorbel Reade", 1)
+
+
+@pytest.mark.parametrize(
+    ("corner", "typed"),
+    [(Point(53.9, 27.5667), "достопримечательности Минска"), (Point(39.92, 32.854), "Ankara'daki müzeler")],
+)
+def test_an_inflected_town_says_where(finder_of, corner, typed):
+    town = ToyMap("a", corner=corner).tag("a", tourism="museum", name="Zorbel", wikidata="Q1")
+    assert finder_of(town).names(typed) == ["Zorbel"]
+
+
+def test_the_word_for_a_flat_asks_for_no_kind_of_place():
+    assert not Annotation("15 High Street, Office 2, Newport").kinds
+
+
+def test_an_old_town_that_the_map_lacks_is_said_to_be_a_guess(finder_of):
+    town = ToyMap("a b").tag("a", amenity="cafe", name="Rampe")
+    assert OldTownGuessed("Aachen") in finder_of(town).ask("cafes in Aachen old town").notices
+    assert not finder_of(town.tag("b", place="quarter", name="Altstadt")).ask("cafes in Aachen old town").notices
+
+
+def test_a_japanese_address_mapped_as_one_text_is_found(finder_of):
+    town = ToyMap("a b", corner=TOKYO).tag("a", building="yes", addr__full="東京都港区六本木4丁目9-4")
+    finder = finder_of(town.tag("b", building="yes", addr__full="東京都港区六本木４－９－７"))
+    assert finder.first("東京都港区六本木4-9-4").point == town["a"]
+    assert finder.first("港区六本木4丁目9番7号").point == town["b"]
+
+
+def test_a_university_goes_before_the_station_that_bears_its_name(finder_of):
+    town = ToyMap("a b", cell_m=100).tag("a", amenity="university", name="University of Aachen")
+    finder = finder_of(town.tag("b", railway="station", station="subway", name="University of Aachen", wikidata="Q1"))
+    assert finder.first("University of Aachen").point == town["a"]

@@ -1,1 +1,1 @@
-"""The stages of a search: read the query, settle the area, retrieve, re-rank."""
+"""The stages of a search: read the query, list its candidates, score them, answer."""

@@ -9,11 +9,11 @@ from thataway.places.gazetteer.area import AreaMatch, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.gazetteer.ranking import BELIEVABLE_QUALITY, Preference
 from thataway.places.query import Query
-from thataway.places.search.annotation import Annotation
-from thataway.places.search.coverage import Sources
-from thataway.places.search.mentions import Mention, MentionReader
-from thataway.places.search.scope import QueryAnchor
-from thataway.places.search.text import first
+from thataway.places.search.where.coverage import Sources
+from thataway.places.search.where.mentions import Mention, MentionReader
+from thataway.places.search.where.scope import QueryAnchor
+from thataway.places.search.words.annotation import Annotation
+from thataway.places.search.words.text import first
 
 # On the gazetteer's scale, where a town of 10,000 has about 0.4.
 _SLIGHT_BELOW, _SIZEABLE, _RENOWNED, _DECISIVE_EVIDENCE = 0.3, 0.45, 0.68, 0.7

@@ -10,26 +10,26 @@ from thataway.core.geo import Box
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.query import Query
 from thataway.places.record import Record
-from thataway.places.search.annotation import Annotation
-from thataway.places.search.answers import PLAINLY_NAMED, Answerer, Result
-from thataway.places.search.candidate import Candidate, Interpretation
-from thataway.places.search.coverage import BIAS_REACH_M, Sources
-from thataway.places.search.direct import DirectReader
-from thataway.places.search.features import Featuriser
-from thataway.places.search.interpretations import Interpreter
-from thataway.places.search.matching import Matcher
-from thataway.places.search.mentions import Mention
-from thataway.places.search.model import RankingModel
-from thataway.places.search.name_match import NameMatch
+from thataway.places.search.answering.answers import PLAINLY_NAMED, Answerer, Result
+from thataway.places.search.candidates.candidate import Candidate, Interpretation
+from thataway.places.search.candidates.interpretations import Interpreter
+from thataway.places.search.candidates.retrieval import Retriever
+from thataway.places.search.candidates.rules import admissible
+from thataway.places.search.names.matching import Matcher
+from thataway.places.search.names.name_match import NameMatch
 from thataway.places.search.notices import NoWords, PersonalPlace
-from thataway.places.search.ranking import Ranking, rank
 from thataway.places.search.reading import Reading, read
-from thataway.places.search.retrieval import Retriever
-from thataway.places.search.rules import admissible
-from thataway.places.search.scope import QueryAnchor, Scope
-from thataway.places.search.text import first, hull, span
+from thataway.places.search.scoring.features import Featuriser
+from thataway.places.search.scoring.model import RankingModel
+from thataway.places.search.scoring.ranking import Ranking, rank
 from thataway.places.search.trace import Trace
-from thataway.places.search.zone import Zone
+from thataway.places.search.where.coverage import BIAS_REACH_M, Sources
+from thataway.places.search.where.direct import DirectReader
+from thataway.places.search.where.mentions import Mention
+from thataway.places.search.where.scope import QueryAnchor, Scope
+from thataway.places.search.where.zone import Zone
+from thataway.places.search.words.annotation import Annotation
+from thataway.places.search.words.text import first, hull, span
 from thataway.places.source import NameSource, PlaceSource
 
 # No shop or street outweighs a town as prominent as this.

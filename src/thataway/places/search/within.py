@@ -9,17 +9,17 @@ from shapely.geometry.base import BaseGeometry
 
 from thataway.places.record import Record
 from thataway.places.sameness import same_place
-from thataway.places.search.annotation import Annotation
-from thataway.places.search.candidate import Candidate
-from thataway.places.search.interpretations import Interpreter
-from thataway.places.search.kinds import Lister
+from thataway.places.search.candidates.candidate import Candidate
+from thataway.places.search.candidates.interpretations import Interpreter
+from thataway.places.search.candidates.kinds import Lister
+from thataway.places.search.candidates.retrieval import Retriever
 from thataway.places.search.nearest import NearestHits
 from thataway.places.search.reading import Reading
-from thataway.places.search.retrieval import Retriever
-from thataway.places.search.scope import Scope
 from thataway.places.search.searcher import Searcher
 from thataway.places.search.trace import Trace
-from thataway.places.search.zone import Zone
+from thataway.places.search.where.scope import Scope
+from thataway.places.search.where.zone import Zone
+from thataway.places.search.words.annotation import Annotation
 from thataway.places.shapes import Outline, box_of, point_of, radius_of
 from thataway.places.source import PlaceSource, Wanted
 from thataway.places.terms import keys_of

@@ -7,7 +7,7 @@ from thataway.core.place import Kind, Place
 from thataway.places.describe.facts import recorded
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.query import Query
-from thataway.places.search.answers import Result
+from thataway.places.search.answering.answers import Result
 from thataway.places.search.reading import Reading
 from thataway.places.sources.photon import notices as say
 from thataway.places.sources.photon.requests import PhotonRequests

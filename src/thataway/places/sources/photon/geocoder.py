@@ -16,13 +16,13 @@ from thataway.core.settings import Settings
 from thataway.core.state import Store
 from thataway.places.describe.summary import SummaryEntry
 from thataway.places.query import Answer
-from thataway.places.search.answers import Result
+from thataway.places.search.answering.answers import Result
 from thataway.places.search.presenting import naming, place_of
 from thataway.places.search.reading import Reading
 from thataway.places.search.searcher import Searcher
-from thataway.places.search.text import hull
 from thataway.places.search.trace import Trace
 from thataway.places.search.within import find_within
+from thataway.places.search.words.text import hull
 from thataway.places.shapes import box_of, radius_of
 from thataway.places.sources.photon import caveats
 from thataway.places.sources.photon.client import PAGE, PUBLIC_PHOTON, Client, PhotonCircle

@@ -6,21 +6,21 @@ from dataclasses import replace
 
 from thataway.core.geo import Box
 from thataway.core.place import Kind
-from thataway.places.search.anchors import AnchorFinder
-from thataway.places.search.annotation import Annotation
-from thataway.places.search.candidate import Candidate
-from thataway.places.search.coverage import Covered, circle_of
-from thataway.places.search.interpretations import Interpreter
-from thataway.places.search.kinds import tiers
-from thataway.places.search.mentions import Mention
+from thataway.places.search.candidates.anchors import AnchorFinder
+from thataway.places.search.candidates.candidate import Candidate
+from thataway.places.search.candidates.interpretations import Interpreter
+from thataway.places.search.candidates.kinds import tiers
+from thataway.places.search.candidates.rules import admissible
 from thataway.places.search.presenting import naming
-from thataway.places.search.ranking import SURE_FROM, Ranking
 from thataway.places.search.reading import Reading
-from thataway.places.search.rules import admissible
-from thataway.places.search.scope import QueryAnchor, Scope
+from thataway.places.search.scoring.ranking import SURE_FROM, Ranking
 from thataway.places.search.searcher import Searcher
-from thataway.places.search.text import Mask, first, hull, span, union
 from thataway.places.search.trace import Trace
+from thataway.places.search.where.coverage import Covered, circle_of
+from thataway.places.search.where.mentions import Mention
+from thataway.places.search.where.scope import QueryAnchor, Scope
+from thataway.places.search.words.annotation import Annotation
+from thataway.places.search.words.text import Mask, first, hull, span, union
 from thataway.places.sources.photon.client import PhotonCircle
 from thataway.places.sources.photon.requests import ROUND_A_BIAS_M, PhotonRequests
 

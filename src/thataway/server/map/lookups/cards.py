@@ -16,8 +16,8 @@ from thataway.places.describe.facts import LINKS, recorded
 from thataway.places.describe.phrasebook import phrases_in
 from thataway.places.describe.week import OpeningWeek
 from thataway.places.gazetteer.gazetteer import shared_gazetteer
-from thataway.places.search.positions import record_at
 from thataway.places.search.presenting import place_of
+from thataway.places.search.where.positions import record_at
 from thataway.places.vocabulary.meanings import Verdict
 from thataway.places.vocabulary.stored import FACT_TAGS
 from thataway.server.map.wire import place_fields

@@ -1,0 +1,1 @@
+"""One feature vector and one model for every candidate."""

@@ -1,0 +1,1 @@
+"""Where a query looks: the towns and positions that it gives, and the sources that cover them."""
