@@ -1,6 +1,5 @@
 """What the map is sent, without a browser."""
 
-import asyncio
 import json
 import re
 import threading
@@ -8,6 +7,7 @@ from contextlib import ExitStack, closing
 from urllib.parse import urlencode
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 
 from tests.server.map.town import MARKUP, TOWN
 from tests.support.overture_mirror import OvertureMirror, place
@@ -48,9 +48,10 @@ def look_up_with(town):
     def start(**settings):
         services = opened.enter_context(closing(Services(Settings.load(**town | settings))))
         calls, context = opened.enter_context(closing(CallRunner(services, []))), Context(services)
-        return (lambda name, **query: json.loads(asyncio.run(look_up(name, query, calls, context)))), context
+        return (lambda name, **query: json.loads(loop.call(look_up, name, query, calls, context))), context
 
-    with ExitStack() as opened:
+    # Playwright keeps an event loop running on this thread.
+    with ExitStack() as opened, start_blocking_portal() as loop:
         yield start
 
 
@@ -238,6 +239,25 @@ def test_a_tile_has_water_parks_railways_and_names(served):
     assert "Plain Beans" in [
         label["text"] for label in get(served, "base", **MapTile.at(TOWN["p"], 17)._asdict())["labels"]
     ]
+
+
+def test_a_tile_too_wide_for_towns_names_its_countries(served):
+    names = {label["text"] for label in get(served, "base", **MapTile.at(TOWN["p"], 3)._asdict())["labels"]}
+    assert {"Germany", "Poland"} <= names
+    assert "Japan" not in names
+
+
+def test_each_departure_is_drawn_at_its_stop(served):
+    result = served.post_call("next_departures", {"location": {"address": "West Gate"}}).json()["result"]
+    at_the_gate = pytest.approx([TOWN["A"].lng, TOWN["A"].lat], abs=1e-5)
+    assert result["_meta"]["thataway/drawing"]["stops"] == [at_the_gate] * len(
+        result["structuredContent"]["departures"]
+    )
+
+
+def test_a_card_does_not_repeat_its_name_as_a_fact(served):
+    [card] = get(served, "cards", places=str(TOWN["t"]))
+    assert (card["name"], card["facts"]) == ("Tesco", [])
 
 
 @pytest.mark.parametrize(

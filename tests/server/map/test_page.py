@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime, timedelta
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -130,6 +131,62 @@ def test_a_bus_trip_is_a_timeline_on_the_places_clock_whatever_the_browsers(show
 
     go(page, "#departures?at=West+Gate")
     expect(page.locator(".departures li").first).to_contain_text(re.compile("08:02.*Market 2 min late"))
+    page.mouse.move(0, 0)
+    expect_painted(page, "accent")
+    page.locator(".departure").first.hover()
+    expect_painted(page, "ink")
+
+
+@pytest.mark.parametrize("duration_s", [749, 750, 770])
+def test_a_routes_clock_times_are_as_far_apart_as_its_duration_says(show, duration_s):
+    leaves = datetime.fromisoformat("2027-03-02T08:00:20Z")
+    times = {"departureTime": leaves, "arrivalTime": leaves + timedelta(seconds=duration_s)}
+    route = {name: time.isoformat() for name, time in times.items()} | {"duration": f"{duration_s}s"}
+    shown = show("#search").evaluate(
+        """async (route) => {
+          const { routeChoices } = await import("./map/web/answers/routes.js");
+          return routeChoices([route], { pins: [{ timeZone: "UTC" }], shortUnit: "m" }).textContent;
+        }""",
+        route,
+    )
+    assert re.match(r"(\d+) min08:00 – 08:\1", shown), shown
+
+
+def test_no_name_is_written_over_the_route_or_cut_by_the_maps_edge(show):
+    written = show("#search").evaluate(
+        """async () => {
+          const { paintLabels } = await import("./map/web/map/labels.js");
+          const labels = [["Crossed", 150, 100], ["Clear", 150, 200], ["Cut short", 5, 250]];
+          return paintLabels(
+            new OffscreenCanvas(300, 300).getContext("2d"),
+            labels.map(([text, x, y]) => ({ text, x, y, kind: "town" })),
+            { pins: [], route: [{ x: -500, y: 100 }, { x: 900, y: 100 }] },
+            { width: 300, height: 300 },
+            () => "black",
+          ).map((label) => label.text);
+        }"""
+    )
+    assert written == ["Clear"]
+
+
+def test_a_trip_that_fails_shows_where_its_stops_lie(show):
+    page = show(f"#directions?stop=Here@{TOWN['p']}&stop=Far@48.85,2.35")
+    expect_answer(page, "not covered")
+    expect(page.locator(".pin")).to_have_text(["A", "B"])
+    expect(page.locator(".pin").last).to_be_in_viewport()
+    expect(page.locator(".failure .unbroken", has_text="--home")).to_be_visible()
+
+
+def test_on_a_phone_a_trip_with_many_stops_keeps_its_button_in_view(show):
+    page = show(f"#directions?{'stop=&' * 6}when=leave", PHONE)
+    expect(page.get_by_role("button", name="Go")).to_be_in_viewport(ratio=1)
+
+
+def test_a_phone_on_its_side_has_the_map_beside_the_answer(show):
+    page = show(CAFES, {"width": 667, "height": 375})
+    expect_answer(page, "Plain Beans")
+    assert page.locator("#map").bounding_box()["height"] == 375
+    assert page.locator("html, nav, #question, #answer").evaluate_all(FIT_THEIR_WIDTH)
 
 
 def test_a_chains_branches_are_offered_and_the_choice_is_kept_in_the_address(show):

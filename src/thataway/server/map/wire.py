@@ -26,6 +26,7 @@ def result_meta(drawing: Drawing) -> dict[str, Any]:
         "pins": list(map(_pin, drawing.pins)),
         "lines": list(map(polyline.encode, drawing.lines)),
         "rides": drawing.rides,
+        "stops": [[stop.lng, stop.lat] for stop in drawing.stops],
         "areas": encoded_areas(drawing.areas),
         "shortUnit": short_unit(first.country_code or country_at(first.point)) if first else "m",
     }

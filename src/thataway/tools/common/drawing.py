@@ -29,6 +29,8 @@ class Drawing(NamedTuple):
     """Each is its rings."""
     rides: Sequence[Sequence[tuple[int, int]]] = ()
     """For each line, the numbers of the points at which each of its rides starts and ends."""
+    stops: Sequence[Point] = ()
+    """For each departure, where it leaves from."""
 
 
 def rides_of(route: Route) -> list[tuple[int, int]]:

@@ -35,6 +35,7 @@ def next_departures(request: NextDeparturesRequest, context: Context) -> NextDep
     timetables = timetables_at(place, context)
     board = timetables.departures(BoardQuery(place, time, request.max_results, request.line or "", language or "en"))
     credits = [*board.credits, place.credit]
+    stops = [departure.ride.board.point for departure in board.departures]
     return NextDeparturesResponse(
         returned_location=place.label,
         departures=[_view(departure) for departure in board.departures],
@@ -45,7 +46,7 @@ def next_departures(request: NextDeparturesRequest, context: Context) -> NextDep
             next(credit.url for credit in credits if is_url(credit.url)),
         ),
         notices=context.sentences([*match_notices([location], [found]), *board.notices]),
-        drawing=Drawing([Marker.of(place)]) if context.wants_drawing else None,
+        drawing=Drawing([Marker.of(place)], stops=stops) if context.wants_drawing else None,
     )
 
 

@@ -4,6 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
+from itertools import product
+from string import ascii_uppercase
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +18,7 @@ from thataway.core.errors import ThatawayError
 from thataway.core.geo import Point
 from thataway.core.mercator import TILE_PX, MapTile, position_of, project
 from thataway.core.place import Kind
-from thataway.places.gazetteer.area import Level
+from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import shared_gazetteer
 from thataway.places.index.reader import PlaceIndex
 from thataway.places.search.presenting import name_of
@@ -68,7 +71,10 @@ def answer(request: TileRequest, context: Context) -> dict[str, Any]:
                 paths[layer.layer.name.lower()] += _area_path(cut, layer.are_holes) if is_area else _path(cut)
                 if not is_area and layer.layer < MapLayer.TRAM and tile.zoom >= _STREET_NAMES_FROM_ZOOM:
                     streets[:0] = _line_labels(layer, cut)
-    return {"paths": paths, "labels": [*_town_labels(tile), *streets, *_place_labels(tile, indexes)]}
+    return {
+        "paths": paths,
+        "labels": [*_country_labels(tile), *_town_labels(tile), *streets, *_place_labels(tile, indexes)],
+    }
 
 
 def _cut(shapes: Any, tile: MapTile) -> Any:
@@ -110,6 +116,18 @@ def _line_labels(layer: LayerShapes, cut: Any) -> Iterator[Label]:
                 angle = (math.atan2(down, across) + math.pi / 2) % math.pi - math.pi / 2
                 kind = "water" if layer.layer <= MapLayer.STREAM else "street"
                 yield _label(name, kind, x, y) | {"angle": round(angle, 3), "room": round(lengths[at])}
+
+
+def _country_labels(tile: MapTile) -> Iterator[Label]:
+    for country in _countries() if tile.zoom < _TOWNS_ZOOMS.start else ():
+        if tile.box.holds(country.point):
+            yield _label(country.name, "country", *_position(country.point, tile)) | {"rank": country.population}
+
+
+@cache
+def _countries() -> list[Area]:
+    codes = map("".join, product(ascii_uppercase, repeat=2))
+    return list(filter(None, map(shared_gazetteer().country, codes)))
 
 
 def _town_labels(tile: MapTile) -> Iterator[Label]:

@@ -75,7 +75,7 @@ def _card(place: Place, services: Services) -> dict[str, Any]:
         "facts": [
             {"fact": fact, "label": phrases[fact], "text": text, "isLink": fact in LINKS}
             for fact, text in facts
-            if text
+            if text and text != place.name
         ],
         "facilities": [{"label": phrases[f"has {name}"], "has": has} for name, has in details.attributes.items()],
         "source": place.credit._asdict(),

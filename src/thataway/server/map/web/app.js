@@ -1,6 +1,6 @@
 // The map inside a chat client, as an MCP App. It leaves errors and notices to the model, for which they are worded.
 
-import { areaSummary } from "./answers/area.js";
+import { areaSummary, areaTitle } from "./answers/area.js";
 import { credit, placeHeading, quiet } from "./answers/common.js";
 import { departureBoard } from "./answers/departures.js";
 import { matrixTable } from "./answers/matrix.js";
@@ -54,8 +54,9 @@ function content({ input, answer, drawing, places, forecast, selectedId, directi
     return [routeChoices(answer.routes, drawing, choose), canAsk && more, routeDetails(route, drawing, map)];
   }
   if (answer.rows) return matrixTable(answer, drawing);
-  if (answer.departures) return [placeHeading(pin), departureBoard(answer, drawing)];
-  if (answer.area) return [placeHeading(pin), areaSummary(answer.area, drawing), list, credit(answer.attribution)];
+  if (answer.departures) return [placeHeading(pin), departureBoard(answer, drawing, map)];
+  if (answer.area)
+    return [areaSummary(answer.area, areaTitle(input.minutes, pin), drawing), list, credit(answer.attribution)];
   if (!weather) return list;
   const when = dotted(askedDay(input) && shortDate(askedDay(input)), input.hour?.toString().concat(":00"));
   return [

@@ -10,8 +10,10 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 /** Of a duration as the tools write it: "90s". */
 export const seconds = (duration) => parseInt(duration ?? 0);
 
+export const wholeMinutes = (totalSeconds) => Math.round(totalSeconds / 60);
+
 export function timeSpan(totalSeconds) {
-  const minutes = Math.max(1, Math.round(totalSeconds / 60));
+  const minutes = Math.max(1, wholeMinutes(totalSeconds));
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`.replace(" 0 min", "");
 }
 

@@ -13,21 +13,52 @@ const VEHICLE_ICONS = [
   [/RAIL|TRAIN|SUBWAY|METRO/, "train-front"],
 ];
 
+const UNBROKEN = /((?<!\S)--?[a-z][a-z-]*|\d[\d.,]* (?:k?m|mi|yd|ft|min|h)\b)/;
+
+/** The server's sentences, in which no line ends within a measure or a command's option. */
+export const prose = (text) =>
+  text.split(UNBROKEN).map((piece, at) => (at % 2 ? element("span.unbroken", {}, piece) : piece));
+
 export const quiet = (...children) => element("p.quiet", {}, children);
-export const notice = (text) => element("p.notice", {}, icon("info"), element("span", {}, text));
+export const notice = (text) => element("p.notice", {}, icon("info"), element("span", {}, prose(text)));
 export const notices = (answer) => (answer.notices ?? []).map(notice);
 
-/** Credits the sources, which end a title. */
+/** Credits the sources, which end a title, each once. */
 export function credit(...attributions) {
-  const links = present(attributions).map(({ title, url }, at) => [
-    at > 0 && "; ",
-    outsideLink(url, title.split(" - ").at(-1)),
-  ]);
-  return element("p.credit", {}, "Source: ", links);
+  const named = new Set();
+  const links = present(attributions).flatMap(({ title, url }) => {
+    const sources = title
+      .split(" - ")
+      .at(-1)
+      .split(", ")
+      .filter((name) => !named.has(name) && named.add(name));
+    return sources.length ? outsideLink(url, sources.join(", ")) : [];
+  });
+  return element(
+    "p.credit",
+    {},
+    "Source: ",
+    links.map((link, at) => [at > 0 && ", ", link]),
+  );
 }
 
 export const placeHeading = (place) =>
-  element("header", {}, element("h2", {}, place.name), place.address && quiet(place.address));
+  element(
+    "header",
+    {},
+    element("h2", {}, place.name),
+    place.address !== place.name && place.address && quiet(place.address),
+  );
+
+/** The attributes of a button that marks `position()` on the map while it is pointed at, and goes there when pressed. */
+export const pointingAt = (position, map) => ({
+  onpointerenter: () => map.spot(position()),
+  onpointerleave: () => map.spot(null),
+  onclick: () => {
+    map.fit([position()]);
+    map.spot(position());
+  },
+});
 
 export const mark = (pin) => element(`span.mark.${toneOf(pin)}`, {}, pin.mark);
 

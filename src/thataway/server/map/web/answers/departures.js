@@ -1,19 +1,22 @@
 // What leaves next from the stops at a place.
 
-import { element } from "../dom.js";
+import { button, element } from "../dom.js";
 import { clock, dayOf, distance, dotted, shortDate, zoneName } from "../format.js";
-import { credit, delayBadge, headway, lineBadge, notice, platform, quiet } from "./common.js";
+import { credit, delayBadge, headway, lineBadge, notice, platform, pointingAt, quiet } from "./common.js";
 
 const AT_THE_STOP_M = 50;
 
-export function departureBoard({ departures = [], alerts = [], attribution }, { pins, shortUnit }) {
-  const lines = [...new Set(departures.map((one) => one.line))].sort();
+/** It comes from the name alone, so that a line keeps its colour as the board moves on. */
+const colourNumber = (line) => [...line].reduce((sum, sign) => sum + sign.codePointAt(0), 0);
+
+/** `map` is shown the stop of the departure that the reader is at. */
+export function departureBoard({ departures = [], alerts = [], attribution }, { pins, stops, shortUnit }, map) {
   const row = (one) =>
-    element(
-      `li${one.cancelled ? ".cancelled" : ""}`,
-      {},
+    button(
+      `.departure${one.cancelled ? ".cancelled" : ""}`,
+      { id: `departure-${departures.indexOf(one)}`, ...pointingAt(() => stops[departures.indexOf(one)], map) },
       element("time", {}, clock(one.departureTime)),
-      lineBadge(one, lines.indexOf(one.line)),
+      lineBadge(one, colourNumber(one.line)),
       element(
         "span.lines",
         {},
@@ -41,7 +44,11 @@ export function departureBoard({ departures = [], alerts = [], attribution }, { 
     alerts.map(notice),
     days.map(([day, ones]) => [
       quiet(dotted(shortDate(day), zoneName(pins[0].timeZone))),
-      element("ol.departures", {}, ones.map(row)),
+      element(
+        "ol.departures",
+        {},
+        ones.map((one) => element("li", {}, row(one))),
+      ),
     ]),
     !departures.length && quiet("No departures were found."),
     credit(attribution),

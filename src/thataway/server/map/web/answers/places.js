@@ -3,7 +3,7 @@
 import { button, element } from "../dom.js";
 import { capitalised, distance, dotted, seconds, timeSpan } from "../format.js";
 import { cardBody, openState } from "./card.js";
-import { mark, quiet } from "./common.js";
+import { mark, prose, quiet } from "./common.js";
 
 const CITATION = /^\*\*.*?\*\* \[(\d+)\]/;
 
@@ -43,7 +43,7 @@ export function placeList({ entries, caveats }, { selectedId, onSelect, actionsF
         "span.lines",
         {},
         element("span.title", {}, element("strong", {}, pin.name), travel && element("span.travel", {}, travel)),
-        element("span.quiet", {}, text),
+        element("span.quiet", {}, prose(text)),
         card?.hours && openState(card.hours),
       ),
     );

@@ -12,14 +12,15 @@ import {
   shortDate,
   timeSpan,
   wallTime,
+  wholeMinutes,
   zoneName,
 } from "../format.js";
 import { pointAlong } from "../map/geometry.js";
-import { credit, lineBadge, mark, quiet } from "./common.js";
+import { credit, lineBadge, mark, pointingAt, quiet } from "./common.js";
 import { elevationProfile } from "./elevation.js";
 import { timeline } from "./timeline.js";
 
-const HALF_A_MINUTE_MS = 29_999;
+const [MINUTE_MS, HALF_A_MINUTE_MS] = [60_000, 29_999];
 
 const stepsOf = (route) => (route.legs ?? []).flatMap((leg) => leg.steps ?? []);
 const ridesOf = (route) => stepsOf(route).flatMap((step) => step.transitDetails ?? []);
@@ -29,8 +30,11 @@ function endTimes(route, { pins }) {
   if (!route.departureTime) return null;
   const rounded = (time) => Date.parse(time) + HALF_A_MINUTE_MS;
   // Whoever has a bus to catch must not be told to leave later than they can.
-  const departure = ridesOf(route).length ? route.departureTime : rounded(route.departureTime);
-  return [wallTime(departure, pins[0].timeZone), wallTime(rounded(route.arrivalTime), pins.at(-1).timeZone)];
+  const hasRides = ridesOf(route).length > 0;
+  const departure = hasRides ? route.departureTime : rounded(route.departureTime);
+  // Rounded apart, the two times could differ by a minute more or less than the duration beside them.
+  const arrival = hasRides ? rounded(route.arrivalTime) : departure + wholeMinutes(seconds(route.duration)) * MINUTE_MS;
+  return [wallTime(departure, pins[0].timeZone), wallTime(arrival, pins.at(-1).timeZone)];
 }
 
 export const routeSummary = (route, { shortUnit }) =>
@@ -110,14 +114,6 @@ const stopHeading = (pin) =>
   );
 
 function turn(step, shortUnit, position, map) {
-  const attributes = {
-    onpointerenter: () => map.spot(position()),
-    onpointerleave: () => map.spot(null),
-    onclick: () => {
-      map.fit([position()]);
-      map.spot(position());
-    },
-  };
   const length = step.distanceMeters > 0 && element("span.quiet", {}, distance(step.distanceMeters, shortUnit));
-  return element("li", {}, button(".turn", attributes, element("span", {}, step.instruction), length));
+  return element("li", {}, button(".turn", pointingAt(position, map), element("span", {}, step.instruction), length));
 }

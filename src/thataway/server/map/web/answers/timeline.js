@@ -45,7 +45,11 @@ const callRow = (stop, tone) =>
   );
 
 function rideRow(ride, number) {
-  const lasts = timeSpan(secondsBetween(ride.departureStop, ride.arrivalStop));
+  // As the clock times above and below it have it, which drop their seconds.
+  const [boards, alights] = [ride.departureStop, ride.arrivalStop].map((stop) =>
+    Math.floor(Date.parse(stop.time) / 60_000),
+  );
+  const lasts = timeSpan((alights - boards) * 60);
   const content = [
     element("p", {}, lineBadge(ride, number), ride.headsign && ` to ${ride.headsign}`),
     quiet(dotted(lasts, counted(ride.stopCount ?? 0, "stop"), headway(ride), ride.agency)),

@@ -61,7 +61,9 @@ export function hourlyChart(hours, isNight) {
     row("th", ["Time", "Sky", "Temperature", "Rain or snow"]),
     hours.map((hour) => row("td", cells(hour))),
   );
-  return element("figure", {}, chart, element(".spoken", {}, table));
+  const isWet = hours.some((hour) => chanceOf(hour) > 0);
+  const caption = isWet && element("figcaption.credit", {}, "Percentages are the chance of rain or snow.");
+  return element("figure", {}, chart, element(".spoken", {}, table), caption);
 }
 
 function cells(hour) {

@@ -17,7 +17,7 @@ function decodePolyline(text) {
 
 export const decodeAreas = (areas) => areas.map((rings) => rings.map(decodePolyline));
 
-export const NO_DRAWING = { pins: [], lines: [], rides: [], areas: [], chosen: 0, shortUnit: "m" };
+export const NO_DRAWING = { pins: [], lines: [], rides: [], stops: [], areas: [], chosen: 0, shortUnit: "m" };
 
 /** What a tool's result puts on the map. `chosen` is the number of the line that stands out. */
 export function drawingOf(result) {
@@ -31,9 +31,10 @@ export const pointOf = ({ longitude, latitude }) => [longitude, latitude];
 export const cornersOf = (place) =>
   place.box ? [place.box.slice(0, 2).reverse(), place.box.slice(2).reverse()] : [pointOf(place)];
 
-export const pointsOf = ({ pins, lines, areas }) => [
+export const pointsOf = ({ pins, lines, stops, areas }) => [
   ...(pins.length === 1 && !lines.length && !areas.length ? cornersOf(pins[0]) : pins.map(pointOf)),
   ...lines.flat(),
+  ...stops,
   ...areas.flatMap((area) => area.rings[0]),
 ];
 

@@ -3,6 +3,7 @@
 const FAMILY = "system-ui, sans-serif";
 // In the order in which they claim room.
 const STYLES = {
+  country: { font: "600 12px", colour: "map-district" },
   town: { font: "600 14px", colour: "map-town" },
   district: { font: "600 11px", colour: "map-district" },
   street: { font: "11px", colour: "map-name" },
@@ -11,14 +12,15 @@ const STYLES = {
 };
 const ORDER = Object.keys(STYLES);
 const CELL_PX = 14;
+const MOST_CELLS_A_STRETCH = 1000;
 const REPEAT_GAP_PX = 220;
 const OVERHANG = 1.25;
 const BELOW_DOT_PX = 11;
 const LONGEST_SITE_NAME = 24;
 
-/** `obstacles` are screen positions to keep clear. Gives the labels that were written, with their widths. */
-export function paintLabels(pen, labels, obstacles, frame, colour) {
-  const taken = new Set(obstacles.flatMap(({ x, y }) => cellsUnder({ x, y }, CELL_PX)));
+/** Keeps clear of `pins` and of the `route`, both in screen positions. Gives the labels written, with their widths. */
+export function paintLabels(pen, labels, { pins, route }, frame, colour) {
+  const taken = new Set([...pins.flatMap(({ x, y }) => cellsUnder({ x, y }, CELL_PX)), ...cellsAlong(route, frame)]);
   const written = [];
   const inView = labels.filter(({ x, y }) => x > 0 && y > 0 && x < frame.width && y < frame.height);
   inView.sort(
@@ -31,7 +33,9 @@ export function paintLabels(pen, labels, obstacles, frame, colour) {
     const { width } = pen.measureText(text);
     const isRepeat = (other) =>
       other.text === label.text && Math.hypot(other.x - label.x, other.y - label.y) < REPEAT_GAP_PX;
-    if (width > label.room * OVERHANG || written.some(isRepeat)) continue;
+    const reach = (width / 2) * Math.cos(label.angle ?? 0);
+    const isCut = label.x < reach || label.x + reach > frame.width;
+    if (isCut || width > label.room * OVERHANG || written.some(isRepeat)) continue;
     const drop = label.kind === "site" ? BELOW_DOT_PX : 0;
     const cells = [...cellsUnder({ ...label, y: label.y + drop }, width), ...cellsUnder(label, 0)];
     if (cells.some((cell) => taken.has(cell))) continue;
@@ -65,11 +69,25 @@ function cellsUnder({ x, y, angle = 0 }, width) {
         x + along * Math.cos(angle) - across * Math.sin(angle),
         y + along * Math.sin(angle) + across * Math.cos(angle),
       ];
-      cells.push(position.map((px) => Math.floor(px / CELL_PX)).join());
+      cells.push(cellAt(...position));
     }
   }
   return cells;
 }
+
+function cellsAlong(line, { width, height }) {
+  const isBeyond = (one, other, size) => Math.max(one, other) < 0 || Math.min(one, other) > size;
+  return line.slice(1).flatMap((end, at) => {
+    const { x, y } = line[at];
+    if (isBeyond(x, end.x, width) || isBeyond(y, end.y, height)) return [];
+    const length = Math.min(MOST_CELLS_A_STRETCH, Math.ceil(Math.hypot(end.x - x, end.y - y) / CELL_PX));
+    return Array.from({ length }, (_, step) =>
+      cellAt(x + ((end.x - x) * step) / length, y + ((end.y - y) * step) / length),
+    );
+  });
+}
+
+const cellAt = (x, y) => `${Math.floor(x / CELL_PX)},${Math.floor(y / CELL_PX)}`;
 
 function write(pen, { x, y, angle = 0 }, text, drop, fillStyle) {
   pen.save();

@@ -9,7 +9,7 @@ const AREA_OPACITY = 0.14;
 const PICK_WIDTH_PX = 16;
 
 /** `project` turns a point into a screen position. */
-export function paintDrawing(pen, { pins, areas, lines, rides, chosen }, spot, project, colour) {
+export function paintDrawing(pen, { pins, areas, lines, rides, stops, chosen }, spot, project, colour) {
   const stroke = (path, name, lineWidth, dashes = []) => {
     pen.setLineDash(dashes);
     Object.assign(pen, { strokeStyle: colour(name), lineWidth }).stroke(path);
@@ -36,8 +36,8 @@ export function paintDrawing(pen, { pins, areas, lines, rides, chosen }, spot, p
   for (const line of lines.filter((_, number) => number !== chosen)) cased(line, "other-route", 5);
   const [line, spans = []] = [lines[chosen], rides[chosen]];
   // A place may lie some way from the street at which its route ends.
-  const stops = line?.length ? pins.filter((pin) => toneOf(pin) === "stop").map(pointOf) : [];
-  const gaps = stops.length ? [0, -1].map((end) => [stops.at(end), line.at(end)]) : [];
+  const waypoints = line?.length ? pins.filter((pin) => toneOf(pin) === "stop").map(pointOf) : [];
+  const gaps = waypoints.length ? [0, -1].map((end) => [waypoints.at(end), line.at(end)]) : [];
   stroke(pathOf(gaps, project), "walk", 3, [0.1, 6]);
   if (line && !spans.length) cased(line, "accent", 6);
   if (spans.length) {
@@ -51,6 +51,8 @@ export function paintDrawing(pen, { pins, areas, lines, rides, chosen }, spot, p
       cased(line.slice(first, last + 1), `ride-${ride % RIDE_COLOURS}`, 6);
     for (const [end, at] of spans.flat().entries()) dot(line[at], `ride-${(end >> 1) % RIDE_COLOURS}`, 5);
   }
+  if (line?.length && !waypoints.length) for (const end of [0, -1]) dot(line.at(end), "ink", 5);
+  for (const stop of stops) dot(stop, "accent", 5);
   if (spot) dot(spot, "ink", 6);
 }
 

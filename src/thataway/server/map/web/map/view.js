@@ -167,6 +167,9 @@ export class MapView {
     const colour = (name) => style.getPropertyValue(`--${name}`);
     const labels = this.#tiles === "absent" && this.#theme ? this.#base.paint(pen, frame, colour) : [];
     paintDrawing(pen, this.#drawing, this.#spot, this.#project, colour);
-    this.#labels = paintLabels(pen, labels, this.#drawing.pins.map(pointOf).map(this.#project), frame, colour);
+    const { pins, lines, chosen } = this.#drawing;
+    const route = (labels.length && lines[chosen]) || [];
+    const obstacles = { pins: pins.map(pointOf).map(this.#project), route: route.map(this.#project) };
+    this.#labels = paintLabels(pen, labels, obstacles, frame, colour);
   }
 }

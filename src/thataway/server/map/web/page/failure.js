@@ -1,5 +1,6 @@
 // A failure, in a person's words.
 
+import { prose } from "../answers/common.js";
 import { button, element, icon } from "../dom.js";
 import { Refusal } from "./server.js";
 import { amended, go } from "./state.js";
@@ -26,6 +27,6 @@ export function failure(error) {
     ".failure",
     { role: "alert" },
     icon("circle-exclamation-point"),
-    element("", {}, element("p", {}, text), again),
+    element("", {}, element("p", {}, prose(text)), again),
   );
 }

@@ -61,7 +61,8 @@ export class Screen {
     const [answer, error] = await attempt(() => view.answer(params, this, inquiry));
     const isListed = answer?.places?.entries.some(({ pin }) => pin.id === id);
     const [card, cardError] = id && !isListed ? await attempt(() => namedCard(id, params.get("name"), inquiry)) : [];
-    if (render !== this.#renders) return;
+    // The address changes a moment before its event comes.
+    if (render !== this.#renders || this.#question !== question()) return;
     if (answer?.redirect) return go(answer.redirect, { replace: true, afresh: true });
     const content = [
       card && loneCard(card, this.cardHandlers),

@@ -44,7 +44,7 @@ export const departures = {
     return {
       title: `Departures at ${pin.name}`,
       status: counted(answer.departures?.length ?? 0, "departure"),
-      content: [placeHeading(pin), notices(answer), departureBoard(answer, sent)],
+      content: [placeHeading(pin), notices(answer), departureBoard(answer, sent, page.map)],
       drawing: { ...sent, pins: [pin] },
     };
   },

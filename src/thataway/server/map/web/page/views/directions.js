@@ -9,7 +9,7 @@ import { NO_DRAWING, drawingOf } from "../../map/geometry.js";
 import { choosePlace, withOwnName } from "../choosing.js";
 import { MODES, chips, form, submitButton } from "../controls.js";
 import { exportButtons } from "../exports.js";
-import { failure } from "../failure.js";
+import { attempt, failure } from "../failure.js";
 import { Refusal } from "../server.js";
 import { amended, current, go, readPosition, writePlace, writePosition } from "../state.js";
 import { MAX_STOPS, readTrip, routeRequest, tripAddress } from "./trip.js";
@@ -59,11 +59,12 @@ export const directions = {
   async answer(params, page, inquiry) {
     const trip = readTrip(params);
     const cards = await Promise.all(trip.stops.map((stop) => stop.id && inquiry.card(stop.id)));
+    const pins = cards.flatMap((card, at) =>
+      card ? { ...card, ...readPosition(trip.stops[at].id), mark: markOf(at) } : [],
+    );
+    const drawing = { ...NO_DRAWING, pins };
     if (trip.stops.some((stop) => !stop.name)) {
-      const pins = cards.flatMap((card, at) =>
-        card ? { ...card, ...readPosition(trip.stops[at].id), mark: markOf(at) } : [],
-      );
-      return { content: quiet("Type each place, or click it on the map."), drawing: { ...NO_DRAWING, pins } };
+      return { content: quiet("Type each place, or click it on the map."), drawing };
     }
     if (trip.mode === "transit" && trip.stops.length > 2) {
       throw new Refusal(
@@ -82,8 +83,11 @@ export const directions = {
       return { redirect: amended({ time: soon(page.coverage.now, trip.when, timeZone) }) };
     }
     const isLive = page.coverage.regions.some((region) => region.timetables.some((timetable) => timetable.isLive));
-    const result = await inquiry.callTool("compute_routes", routeRequest(trip, timeZone, isLive));
-    return routesAnswer(result, trip, params, page, inquiry);
+    const [result, error] = await attempt(() =>
+      inquiry.callTool("compute_routes", routeRequest(trip, timeZone, isLive)),
+    );
+    // Where the stops lie often explains the failure.
+    return error ? { content: failure(error), drawing } : routesAnswer(result, trip, params, page, inquiry);
   },
 };
 

@@ -1,6 +1,6 @@
 // The area that can be reached from a place, and what lies in it.
 
-import { areaSummary } from "../../answers/area.js";
+import { areaSummary, areaTitle } from "../../answers/area.js";
 import { credit, notices, quiet } from "../../answers/common.js";
 import { listed, placeList } from "../../answers/places.js";
 import { element } from "../../dom.js";
@@ -65,15 +65,9 @@ export const reach = {
     });
     const [answer, drawing] = [result.structuredContent, drawingOf(result)];
     const places = await listed(answer, drawing, inquiry.lookUp);
-    const title = `Within ${MINUTES[minutes]} of ${place.name}`;
+    const title = areaTitle(minutes, place);
     const list = placeList(places, { ...page.cardHandlers, selectedId: params.get("place") });
-    const content = [
-      element("h2", {}, title),
-      areaSummary(answer.area, drawing),
-      notices(answer),
-      list,
-      credit(answer.attribution),
-    ];
+    const content = [areaSummary(answer.area, title, drawing), notices(answer), list, credit(answer.attribution)];
     return { title, content, drawing, places };
   },
 };

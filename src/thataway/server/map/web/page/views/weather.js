@@ -81,6 +81,7 @@ export const weather = {
         credit(answer.attribution, air.attribution),
       ],
       drawing: { ...sent, pins: [pin] },
+      selectedId: pin.id,
     };
   },
 };
