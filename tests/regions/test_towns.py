@@ -1,5 +1,6 @@
 """A call for public transport outside every region adds that town in the background, within limits."""
 
+import gzip
 import json
 import shutil
 import threading
@@ -199,3 +200,11 @@ def test_a_failure_of_bbbike_leaves_the_usual_choice(bbbike, mirror, path):
     mirror.files[path] = b"<html>\n1 2\n1e 2"
     with pytest.raises(FailedPrecondition, match="600 MB"):
         add_aachen(bbbike)
+
+
+@pytest.mark.parametrize(("town_mb", "tiles"), [(500, 1), (20, 0)])
+def test_elevation_counts_against_the_limits_and_is_left_out_where_it_may_not_fit(full, home, mirror, town_mb, tiles):
+    path, tile = "/N50/N50E006.hgt.gz", gzip.compress(bytes(2 * 1201**2), 0)
+    mirror.files[path] = tile
+    add_aachen(full, elevation=True, fetch_town_mb=town_mb)
+    assert len(mirror.downloads_of(path)) == tiles == read_ledger(home).bytes_this_month // len(tile)

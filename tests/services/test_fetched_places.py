@@ -1,15 +1,16 @@
 import shutil
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.support.homes import install
+from tests.support.homes import install, is_mapped
 from tests.support.loopback import Answer
 from tests.support.overture_mirror import OvertureMirror, address, place, segment
-from tests.support.serving import THATAWAY, environment
+from tests.support.serving import THATAWAY, environment, wait_until
 from tests.support.toy_map import ToyMap
 from thataway import Thataway, ThatawayError
 from thataway.core.geo import Point
@@ -268,3 +269,11 @@ def test_the_surer_of_two_listed_places_comes_first(empty):
     rows = [place(TOWN["a"], "Douteux", CAFE, confidence=0.62), place(TOWN["b"], "Certain", CAFE, confidence=0.99)]
     with closing(OvertureMirror(place=rows)) as mirror, opened(empty, mirror) as thataway:
         assert [title.split()[0] for title in titles(thataway, "cafes in Lyon")] == ["Certain", "Douteux"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_closing_lets_go_of_the_fetched_indexes(lyon, mirror):
+    with opened(lyon, mirror) as thataway:
+        assert titles(thataway, "cafes in Lyon, France")
+        assert is_mapped(lyon / "cells")
+    wait_until(lambda: not is_mapped(lyon / "cells"), 10)

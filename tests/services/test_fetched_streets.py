@@ -1,4 +1,5 @@
 import shutil
+import sys
 import threading
 import uuid
 from contextlib import closing
@@ -7,8 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.support.homes import is_mapped
 from tests.support.loopback import Answer
 from tests.support.overture_mirror import OvertureMirror, segment
+from tests.support.serving import wait_until
 from tests.support.toy_map import ToyMap
 from thataway import Thataway, ThatawayError
 from thataway.core.geo import Box, Point
@@ -162,3 +165,13 @@ def test_a_long_trip_whose_usual_corridor_is_too_large_gets_a_narrow_one_and_say
             assert answer["routes"][0]["distanceMeters"] == pytest.approx(start.distance_to(end), rel=0.01)
             assert "near the edge" in answer["notices"][0]
     assert [bool(job.error) for job in jobs] == [True, False]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_closing_lets_go_of_the_fetched_graphs(mirror, home):
+    mirror.server.respond = mirror.respond
+    with Thataway(home=home, overture_url=mirror.url) as thataway:
+        thataway.context = thataway.context._replace(patience_s=300)
+        assert route(thataway, "be")["routes"]
+        assert is_mapped(home / "cells")
+    wait_until(lambda: not is_mapped(home / "cells"), 10)

@@ -25,3 +25,8 @@ def install(home, name, extract, feeds=(), *, live=(), boundary=None):
     with storage.writing():
         copies = [local_feed(feed, storage.work / f"{number}.zip") for number, feed in enumerate(records)]
         return build_region(storage, name, BuildInputs([local_map(source)], copies), Clock(), no_progress)
+
+
+def is_mapped(folder):
+    """Whether this process has a file of the folder in its memory. Linux only."""
+    return str(folder) in Path("/proc/self/maps").read_text()

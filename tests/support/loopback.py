@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
@@ -26,6 +27,8 @@ class Answer:
     """Bytes, or anything else to be sent as JSON."""
     status: int = 200
     headers: dict = field(default_factory=dict)
+    lasts_s: float = 0
+    """The body is spread over this time, as on a slow line."""
 
 
 class Loopback:
@@ -62,7 +65,13 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             if self.command != "HEAD":
-                self.wfile.write(body)
+                self._write(body, answer.lasts_s)
+
+    def _write(self, body, lasts_s):
+        pieces = 20 if lasts_s else 1
+        for piece in range(pieces):
+            time.sleep(lasts_s / pieces)
+            self.wfile.write(body[len(body) * piece // pieces : len(body) * (piece + 1) // pieces])
 
     do_GET = do_HEAD = do_POST = serve  # noqa: N815
 

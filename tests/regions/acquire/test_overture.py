@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pyarrow.parquet as pq
 import pytest
 
@@ -89,6 +91,13 @@ def test_a_failure_is_named_and_does_not_outlast_its_cause(mirror, read, path, a
     with pytest.raises(Unavailable, match=words):
         read()
     mirror.server.respond = mirror.respond
+    assert len(read()) == 51
+
+
+def test_a_range_that_keeps_coming_may_take_longer_than_the_timeout(mirror, read, monkeypatch):
+    read()
+    monkeypatch.setattr("thataway.regions.acquire.overture.parquet.TIMEOUT_S", 0.5)
+    mirror.server.respond = lambda asked: replace(mirror.respond(asked), lasts_s=0.7)
     assert len(read()) == 51
 
 

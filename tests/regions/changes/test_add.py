@@ -1,7 +1,6 @@
 import gc
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -14,6 +13,7 @@ from tests.regions.toys import (
     toy_tables,
     zipped,
 )
+from tests.support.homes import is_mapped
 from tests.support.serving import wait_until
 from tests.support.shared import shared
 from thataway import Thataway
@@ -154,7 +154,7 @@ def test_a_region_lets_go_of_its_files_when_closed_or_removed_without_the_collec
     installed, run, tmp_path, quick_watcher
 ):
     def held():
-        return str(installed / "regions" / "aachen") in Path("/proc/self/maps").read_text()
+        return is_mapped(installed / "regions" / "aachen")
 
     run("add", "region:aachen", "--gtfs", as_folder(toy_tables(), tmp_path / "buses"))
     gc.collect()
