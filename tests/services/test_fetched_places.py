@@ -1,3 +1,4 @@
+import gc
 import shutil
 import subprocess
 import sys
@@ -276,4 +277,5 @@ def test_closing_lets_go_of_the_fetched_indexes(lyon, mirror):
     with opened(lyon, mirror) as thataway:
         assert titles(thataway, "cafes in Lyon, France")
         assert is_mapped(lyon / "cells")
+    gc.collect()  # Of the tests that shared this folder.
     wait_until(lambda: not is_mapped(lyon / "cells"), 10)

@@ -1,3 +1,4 @@
+import gc
 import shutil
 import sys
 import threading
@@ -174,4 +175,5 @@ def test_closing_lets_go_of_the_fetched_graphs(mirror, home):
         thataway.context = thataway.context._replace(patience_s=300)
         assert route(thataway, "be")["routes"]
         assert is_mapped(home / "cells")
+    gc.collect()  # Of the tests that shared this folder.
     wait_until(lambda: not is_mapped(home / "cells"), 10)
