@@ -94,6 +94,11 @@ def test_a_wrong_key_gets_a_message_and_the_right_one_opens_the_public_style(key
     tiles.is_down = False
 
 
+def test_the_keys_prompt_is_dark_in_dark_mode(keyed, visit):
+    page = visit(keyed.url, color_scheme="dark")
+    expect(page.get_by_role("dialog")).to_have_css("color-scheme", "dark")
+
+
 def test_the_chat_app_draws_the_base_map_where_its_sandbox_stops_the_tiles(keyed, tiles, visit):
     with closing(ChatHost(keyed.port, KEY)) as host:
         assert host.app["_meta"]["ui"]["csp"]["connectDomains"] == [tiles.url]

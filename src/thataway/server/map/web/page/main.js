@@ -13,7 +13,11 @@ import { searchFor } from "./views/search.js";
 
 const COVERAGE_POLL_MS = 2500;
 
+const darkMode = matchMedia("(prefers-color-scheme: dark)");
+const preferredTheme = () => (darkMode.matches ? "dark" : "light");
+
 async function start() {
+  document.documentElement.dataset.theme = preferredTheme(); // The key's prompt and failures come before the map.
   const setup = await lookUp("setup");
   const coverage = await lookUp("coverage");
   const map = openMap(setup.styles, coverage.regions);
@@ -35,8 +39,7 @@ function openMap(styles, [newest]) {
     throw new Refusal("This browser cannot draw the map. Turn on WebGL, or try another browser.");
   }
   if (newest) map.fit(cornersOf(newest));
-  const darkMode = matchMedia("(prefers-color-scheme: dark)");
-  darkMode.onchange = () => map.setTheme(darkMode.matches ? "dark" : "light");
+  darkMode.onchange = () => map.setTheme(preferredTheme());
   darkMode.onchange();
   return map;
 }
