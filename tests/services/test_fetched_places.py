@@ -82,6 +82,10 @@ def titles(thataway, text, **more):
     ]
 
 
+def points(thataway, text):
+    return [Point(*one["location"].values()) for one in thataway.call("search_places", {"textQuery": text})["places"]]
+
+
 def test_the_first_question_about_a_town_is_answered_and_no_query_text_leaves(lyon, mirror):
     with opened(lyon, mirror) as thataway:
         assert titles(thataway, "cafes in Lyon, France") == ["Café Quokka - Overture Maps Foundation"]
@@ -279,3 +283,31 @@ def test_closing_lets_go_of_the_fetched_indexes(lyon, mirror):
         assert is_mapped(lyon / "cells")
     gc.collect()  # Of the tests that shared this folder.
     wait_until(lambda: not is_mapped(lyon / "cells"), 10)
+
+
+def test_the_sights_of_a_fetched_town_start_with_its_landmarks(empty):
+    museum, louvre = "arts_and_entertainment museum", Point(48.8611, 2.3358)
+    rows = [
+        place(Point(48.854, 2.349), "Musée des Numbats", museum, confidence=0.99),
+        place(Point(48.855, 2.345), "Louvre", "lodging hotel", confidence=0.98),
+        place(louvre, "Musée du Louvre", museum, confidence=0.9),
+    ]
+    with closing(OvertureMirror(place=rows)) as mirror, opened(empty, mirror) as thataway:
+        for text in ("top attractions in Paris, France", "museums in Paris, France"):
+            assert points(thataway, text)[0].distance_to(louvre) < 5
+        assert titles(thataway, "卢浮宫", languageCode="zh")[0].startswith("卢浮宫 - Overture")
+
+
+def test_a_business_placed_far_from_its_address_does_not_move_the_address(empty):
+    def tenant(point, name, number):
+        return place(
+            point, name, "shopping", addresses=[{"freeform": f"{number} Rue des Wombats", "postcode": "69007"}]
+        )
+
+    astray = Point(LYON.lat - 0.004, LYON.lng)
+    tenants = [tenant(astray, f"Perdu {number}", number) for number in (14, 20)]
+    tenants += [tenant(TOWN["c"], name, 20) for name in ("Numbat", "Okapi")]
+    with closing(OvertureMirror(**ROWS | {"place": tenants})) as mirror, opened(empty, mirror) as thataway:
+        for number, mark in ((14, "b"), (20, "c")):
+            (found,) = points(thataway, f"{number} Rue des Wombats, Lyon")
+            assert found.distance_to(TOWN[mark]) < 5

@@ -157,3 +157,19 @@ def test_a_university_goes_before_the_station_that_bears_its_name(finder_of):
     town = ToyMap("a b", cell_m=100).tag("a", amenity="university", name="University of Aachen")
     finder = finder_of(town.tag("b", railway="station", station="subway", name="University of Aachen", wikidata="Q1"))
     assert finder.first("University of Aachen").point == town["a"]
+
+
+def test_two_things_to_buy_are_two_needs():
+    marks = Annotation("buy sunscreen and gravel")
+    assert sorted(marks.text.quote(kind.mask) for kind in marks.kinds) == ["buy, gravel", "sunscreen"]
+
+
+def test_near_takes_only_the_phrase_before_it_in_a_spaced_chinese_query():
+    marks = Annotation("博尔德 星巴克 科罗拉多大学附近")
+    assert [marks.text.quote(mask) for mask, _ in marks.placings] == ["科罗拉多大学"]
+
+
+def test_an_anchor_that_is_named_only_in_part_is_named_in_a_notice(finder_of):
+    town = ToyMap("a b").tag("a", amenity="school", name="Zorbel Quokka Numbat Primary School")
+    answer = finder_of(town.tag("b", amenity="cafe", name="Rampe")).ask("cafes near Zorbel, Aachen")
+    assert "Zorbel Quokka Numbat Primary School" in str(answer.notices[0])

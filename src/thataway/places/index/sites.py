@@ -40,7 +40,7 @@ def site_records(sites: Sequence[Site]) -> list[Record]:
 
 def _record(site: Site, point: Point, wkb: bytes) -> Record:
     place_id = PlaceId(Origin(site.origin), site.number, point)
-    record = record_of(place_id, site_kind(site), site.tags, site.box if site.wkb else None)
+    record = record_of(place_id, site_kind(site), site.tags, site.box if site.wkb else None, site.fame)
     record.prominence = max(0, record.prominence - _WORTH_OF_CONFIDENCE * (1 - site.confidence))
     record.wkb = wkb
     return record
@@ -89,7 +89,7 @@ def _merged(one: Record, other: Record) -> Record:
         (one, other), key=lambda r: (r.kind is not Kind.POINT_OF_INTEREST and bool(r.wkb), -r.prominence)
     )
     larger = max((main, extra), key=lambda record: (bool(record.wkb), record.radius_m))
-    merged = record_of(main.id, main.kind, {**extra.tags, **main.tags}, larger.extent)
+    merged = record_of(main.id, main.kind, {**extra.tags, **main.tags}, larger.extent, max(one.fame, other.fame))
     merged.names = surest_first(dict(extra.names) | dict(main.names) | dict(merged.names))
     merged.wkb = larger.wkb
     return merged

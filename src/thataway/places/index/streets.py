@@ -1,7 +1,7 @@
 """Joins the ways and the houses of each street into one record."""
 
 import struct
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -24,7 +24,7 @@ from thataway.places.terms import terms_of
 _NAMES_CACHED = 10_000
 # Pieces of one name that lie further apart, about 500 m, are different streets.
 _GAP_DEGREES = 0.005
-_SAME_HOUSE_M = 250
+_SAME_HOUSE_M, _DECIMALS_OF_A_BLOCK = 250, 3
 # The header of a geometry collection in well-known binary. Joining bytes is far quicker than joining shapes.
 _COLLECTION, _COLLECTION_TYPE = struct.Struct("<BII"), 7
 _KEPT_KEYS = ("highway", "ref", "wikipedia", "wikidata")
@@ -137,12 +137,25 @@ def _by_number(addresses: list[Address]) -> dict[str, list[House]]:
         for _, house, is_tenant, unit in addresses
         for position, key in enumerate(number_keys(house.house_number, unit))
     ]
+    # Some listed businesses are placed far from their address, so the spot that most of them share goes first.
+    tenants = Counter(_spot(key, house) for *_, is_tenant, key, house in entries if is_tenant)
+    entries.sort(key=lambda entry: (*entry[:4], entry[2] and -tenants[_spot(*entry[3:])], entry[4]))
     houses: dict[str, list[House]] = {}
-    for _, _, _, key, house in sorted(entries):
+    for _, _, is_tenant, key, house in entries:
         same = houses.setdefault(key, [])
-        if not same or all(_point(other).distance_to(_point(house)) > _SAME_HOUSE_M for other in same):
+        if not same or not any(_is_same_house(house, other, is_tenant=is_tenant) for other in same):
             same.append(_cleaned(house))
     return houses
+
+
+def _spot(key: str, house: House) -> tuple[str, float, float]:
+    return key, round(house.lat, _DECIMALS_OF_A_BLOCK), round(house.lng, _DECIMALS_OF_A_BLOCK)
+
+
+def _is_same_house(house: House, other: House, *, is_tenant: bool) -> bool:
+    """A long street may have a number twice, but not under one postcode."""
+    code, other_code = (one.postcode.partition("-")[0] for one in (house, other))
+    return bool(is_tenant and code and code == other_code) or _point(other).distance_to(_point(house)) <= _SAME_HOUSE_M
 
 
 def _cleaned(house: House) -> House:

@@ -9,6 +9,9 @@ from thataway.core.geo import Point
 from thataway.core.ids import PlaceId
 from thataway.places.language import load_table
 
+MISPLACED_BY_M = 2_000
+"""How far the edge of a landmark may be from where map data has it."""
+
 
 class Fame(IntEnum):
     OBSCURE = 1

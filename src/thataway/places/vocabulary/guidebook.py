@@ -12,6 +12,7 @@ from thataway.places.vocabulary.tables import DATA, read_entries
 from thataway.places.vocabulary.weights import HINT
 
 GUIDE = "guide/"
+SIGHTS = "guide/sights"
 
 _SHARE_OF_FAME = 0.6
 _LISTED_FROM = 0.24

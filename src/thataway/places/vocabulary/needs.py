@@ -99,8 +99,9 @@ def _is_false_friend(
 
 
 def _narrows(outer: Need, inner: Need) -> bool:
-    """As "things to do with kids" does to "things to do"."""
-    return outer is not inner and outer.topic is inner.topic and outer.start <= inner.start <= inner.end <= outer.end
+    """As "things to do with kids" does to "things to do". But "buy milk and nails" asks for two things."""
+    is_related = outer.topic is inner.topic and (outer.topic is Topic.GUIDE or bool(outer.words & inner.words))
+    return outer is not inner and is_related and outer.start <= inner.start <= inner.end <= outer.end
 
 
 def _occurrences(words: Sequence[str]) -> Iterator[tuple[str, _Occurrence]]:

@@ -18,6 +18,7 @@ from thataway.places.index.build import build_index
 from thataway.places.sources.osm.features import Feature
 from thataway.places.sources.osm.tagging import record_of
 from thataway.places.sources.overture import features
+from thataway.places.sources.overture.landmarks import landmarks_by_name
 from thataway.regions.acquire.overture.parquet import joined
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import Cell, shape_of
@@ -64,6 +65,7 @@ def run(settings: Settings, job: IndexJob, progress: Progress) -> None:
 
 def _load_vocabulary() -> None:
     record_of(PlaceId.at(Point(0, 0)), Kind.POINT_OF_INTEREST, {"name": "Corner Coffee", "amenity": "cafe"})
+    landmarks_by_name()
 
 
 def _index(cache: CellCache, name: str, cells: tuple[Cell, ...], found: Iterator[tuple[Point, Feature]]) -> None:

@@ -132,7 +132,7 @@ class AnchorFinder:
             sizes = (one.area.radius_m for one in self._quarters if one.own & match.mask and zone.radius_m)
             zone = replace(zone, radius_m=min([zone.radius_m, *sizes]))
         notices: list[Notice | None] = [match.approximate, SeveralAnchors(zone.name) if has_rival else None]
-        if match.slips:
+        if match.slips or (match.share < _LEAST_SHARE and not is_area(match.record)):
             notices.append(AnchorTaken(self._marks.text.quote(match.mask, " "), zone.name))
         marked, near = self._is_marked(match.mask), self._is_near(match.mask)
         return QueryAnchor(zone, match.mask, match, marked, near, tuple(filter(None, notices)))

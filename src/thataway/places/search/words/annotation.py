@@ -13,6 +13,7 @@ from thataway.places.name_words import kinds_named, ordinariness
 from thataway.places.search.words.text import Mask, Text, first, hull, positions, runs, span, union
 from thataway.places.terms import MINOR, STREET_TYPES, is_plural, terms_of
 from thataway.places.vocabulary.centres import find_centres
+from thataway.places.vocabulary.guidebook import SIGHTS
 from thataway.places.vocabulary.meanings import Asked, DistanceLimit, Phrase, Role
 from thataway.places.vocabulary.needs import Topic, find_needs, with_fallbacks
 from thataway.places.vocabulary.wording import gathered, narrowed, read_wording
@@ -20,7 +21,7 @@ from thataway.places.word_list import word_facts
 
 _WORDS = {name: frozenset(map(fold, words)) for name, words in load_table("queries")["words"].items()}
 _FIRST_WORDS = frozenset(phrase.partition(" ")[0] for phrases in _WORDS.values() for phrase in phrases)
-_SIGHTS = ("guide/sights", "tourism/attraction")
+_SIGHTS = (SIGHTS, "tourism/attraction")
 _ORDINARY_FROM, _NAME_WORD_STRENGTH = 0.75, 0.5
 _ZEROS = repeat(0.0)
 _MAY_BE_NAMES = (Role.WISH, Role.FILLER, Role.UNCHECKED)
@@ -197,7 +198,10 @@ class Annotation:
             breaks = (text.commas | (near if is_near else leads)) >> start + 1
             found.append(Placing(span(start, start + 1 + first(breaks) if breaks else len(text)), is_near))
         if after := self.role(Role.AFTER_NEAR):
-            found.append(Placing(span(0, first(after)), True))
+            # Where such a query has spaces, they part its phrases.
+            start = text.between(text.typed.rfind(" ", 0, text.tokens[first(after) - 1].start) + 1, len(text.typed))
+            is_phrase = start & text.characters & span(0, first(after))
+            found.append(Placing(span(first(start) if is_phrase else 0, first(after)), True))
         return found
 
     @cached_property

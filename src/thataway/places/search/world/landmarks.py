@@ -15,7 +15,7 @@ from thataway.places.folding import fold, spellings
 from thataway.places.gazetteer.area import Area
 from thataway.places.landmarks import notices as say
 from thataway.places.landmarks.atlas import Atlas, as_area, categories_of
-from thataway.places.landmarks.landmark import Fame, Landmark
+from thataway.places.landmarks.landmark import MISPLACED_BY_M, Fame, Landmark
 from thataway.places.landmarks.table import KeyType
 from thataway.places.query import Bias, Query, Resolution
 from thataway.places.record import Record
@@ -37,7 +37,7 @@ from thataway.places.vocabulary.meanings import Role
 type Onward = Callable[[Reading, Result], Result]
 """Takes a search on beyond the installed regions, given what they answered."""
 
-_MISPLACED_BY_M, _NEAR_M, _SAME_TOWN_M = 2_000, 10_000, 50_000
+_NEAR_M, _SAME_TOWN_M = 10_000, 50_000
 _WIDE_FROM_M, _TOO_WIDE_TO_SEARCH_M = 5_000, 60_000
 _NAMESAKES_TRIED = 8
 _KIND_BONUS, _WELL_KNOWN = 0.3, 0.5
@@ -121,12 +121,12 @@ class LandmarkSearcher:
 
     def _fetched(self, landmark: Landmark, language: str, onward: Onward) -> tuple[Record | None, ThatawayError | None]:
         """The landmark as the sources beyond the regions have it, or why they do not."""
-        place, bias = self.atlas.place(landmark, language), Bias(landmark.point, _MISPLACED_BY_M)
+        place, bias = self.atlas.place(landmark, language), Bias(landmark.point, MISPLACED_BY_M)
         reading = replace(self.searcher.read(Query(landmark.names[0], bias, language)), mentions=(), whole=None)
         is_covered = self.searcher.sources.installed_near(landmark.point, 0)
         miss = NotFound(say.NoExactPosition(place.label)) if is_covered else self.searcher.answerer.not_covered([place])
         result = onward(reading, Result(miss=miss))
-        is_found = result.best and result.certain and _gap_m(result, landmark) <= _MISPLACED_BY_M
+        is_found = result.best and result.certain and _gap_m(result, landmark) <= MISPLACED_BY_M
         return self._record(landmark) or (result.best.record if result.best and is_found else None), result.miss
 
     def _mention(self, reading: Reading, local: Result) -> LandmarkMention | None:
@@ -156,9 +156,7 @@ class LandmarkSearcher:
                 return local.certain or best.match.is_exact or bool(reading.marks.core & ~mention.mask)
             anchor = best.scope.anchor
             return (
-                anchor.zone.gaps([landmark.point])[0] <= landmark.radius_m + _MISPLACED_BY_M
-                if anchor
-                else not best.kind
+                anchor.zone.gaps([landmark.point])[0] <= landmark.radius_m + MISPLACED_BY_M if anchor else not best.kind
             )
         if (
             _has_the_name(named, mention, reading)
@@ -193,7 +191,7 @@ class LandmarkSearcher:
 
     def _record(self, landmark: Landmark) -> Record | None:
         """The landmark as an installed region has it."""
-        reach_m = landmark.radius_m + _MISPLACED_BY_M
+        reach_m = landmark.radius_m + MISPLACED_BY_M
         indexes = self.searcher.sources.installed_near(landmark.point, reach_m)
         keys = {key for name in landmark.names if indexes for one in spellings(name) for key in keys_of(one)}
         box = Zone("", landmark.point, reach_m).box(0)
@@ -263,7 +261,7 @@ def _gap_m(result: Result, landmark: Landmark) -> float:
 
 
 def _is_there(result: Result, mention: LandmarkMention) -> bool:
-    return _gap_m(result, mention.landmark) <= (_NEAR_M if mention.is_anchor else _MISPLACED_BY_M)
+    return _gap_m(result, mention.landmark) <= (_NEAR_M if mention.is_anchor else MISPLACED_BY_M)
 
 
 def _roughness(landmark: Landmark, place: Place) -> list[Notice]:

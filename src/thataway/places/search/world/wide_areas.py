@@ -25,9 +25,9 @@ from thataway.places.search.where.scope import QueryAnchor
 from thataway.places.search.where.zone import Zone
 from thataway.places.search.words.text import Mask
 from thataway.places.search.world.fetching import AreaSource, narrowest_area, with_fetched
+from thataway.places.vocabulary.guidebook import SIGHTS
 from thataway.places.vocabulary.meanings import Asked
 
-_ANY_SIGHT = "guide/sights"
 _EVERYDAY_KINDS = frozenset({"hospital", "hotel", "library", "mall", "office", "port", "restaurant", "station"})
 """The list has only a few famous ones of these, which is not what someone who asks for one wants."""
 _NOT_SIGHTS = _EVERYDAY_KINDS | {"airport", "golf", "range", "region", "sea", "track", "university"}
@@ -149,6 +149,6 @@ def _wide_area(reading: Reading) -> _WideArea | None:
 def _is_wanted(landmark: Landmark, asked: Asked) -> bool:
     if asked.filters or asked.ignored:
         return False
-    if _ANY_SIGHT in asked.keys:
+    if SIGHTS in asked.keys:
         return landmark.kind not in _NOT_SIGHTS
     return landmark.kind not in _EVERYDAY_KINDS and not asked.keys.isdisjoint(categories_of(landmark.kind))

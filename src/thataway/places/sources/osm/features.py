@@ -24,7 +24,8 @@ from thataway.places.sources.osm.tagging import AMENITY_KEYS, RELATION_TYPES, is
 _NODE, _WAY, _RELATION = Origin.NODE.value, Origin.WAY.value, Origin.RELATION.value
 _COASTLINE = ("natural", "coastline")
 _PLACE_KEYS = frozenset({"name", "name:en", "addr:housename", "public_transport", "railway", *AMENITY_KEYS})
-_WANTED_KEYS = (*_PLACE_KEYS, "addr:housenumber")
+_ADDRESS_KEYS = frozenset({"addr:housenumber", "addr:full"})
+_WANTED_KEYS = (*_PLACE_KEYS, *_ADDRESS_KEYS)
 _GATES = frozenset({"gate", "entrance", "kissing_gate", "turnstile"})
 _SHUT_ENTRANCES = frozenset({"emergency", "exit", "service", "no", "garage"})
 
@@ -40,6 +41,8 @@ class Site(NamedTuple):
     """Empty for a node."""
     confidence: float = 1
     """How sure its source is that it exists."""
+    fame: float = 0
+    """What is known of it beyond its tags."""
 
 
 class Address(NamedTuple):
@@ -100,7 +103,7 @@ class FeatureReader:
             if tags["type"] == "associatedStreet":
                 houses = ((member.type, member.ref) for member in item.members if member.role != "street")
                 self._streets_of_houses.update(dict.fromkeys(houses, tags.get("name", "")))
-            elif is_place(tags) or "addr:housenumber" in tags:
+            elif is_place(tags) or not _ADDRESS_KEYS.isdisjoint(tags):
                 ways = [member.ref for member in item.members if member.type == "w"]
                 self._member_ids.update(ways)
                 self._spill.add(("relation", self._relation_count), (item.id, tags, ways))
@@ -165,7 +168,7 @@ class FeatureReader:
             yield box.centre, Site(_RELATION, number, tags, box, shape.wkb)
 
     def _address(self, origin: str, number: int, tags: Tags, centre: Point, *, is_tenant: bool) -> Address | None:
-        if "addr:housenumber" not in tags and "addr:full" not in tags:
+        if _ADDRESS_KEYS.isdisjoint(tags):
             return None
         if "addr:street" not in tags and (street := self._streets_of_houses.get((origin, number))):
             tags = {**tags, "addr:street": street}

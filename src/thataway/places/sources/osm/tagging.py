@@ -101,14 +101,14 @@ def kind_of(tags: Tags, *, is_node: bool) -> Kind:
     return Kind.STREET if is_street else Kind.POINT_OF_INTEREST
 
 
-def record_of(place_id: PlaceId, kind: Kind, tags: Tags, extent: Box | None = None) -> Record:
+def record_of(place_id: PlaceId, kind: Kind, tags: Tags, extent: Box | None = None, least_fame: float = 0) -> Record:
     """The record of an object with OpenStreetMap's tags, from any source. Its text is cleaned here."""
     kept = {key: text for key, value in tags.items() if _is_kept(key) and (text := clean(value))}
     is_site, at_stop = kind is Kind.POINT_OF_INTEREST, is_stop(kept)
     found = classify(kept) if is_site else None
     radius_m = radius_of(extent) if extent else _REACH_M.get(kept.get("place") or kept.get("natural", ""), 0)
     names = written_names(kept, is_stop=at_stop)
-    keys, fame = [*found.keys] if found else [], fame_of(kept) if names and not at_stop else 0
+    keys, fame = [*found.keys] if found else [], max(fame_of(kept), least_fame) if names and not at_stop else 0
     standing = found.prominence * _SHARE_OF_KIND if found else _standing(kept, kind)
     prominence = min(_prominence(standing, fame, radius_m, len(kept)), _STOP_CEILING if at_stop else 1)
     if names:

@@ -13,6 +13,7 @@ from thataway.core.ids import Origin
 from thataway.core.text import clean
 from thataway.places.record import House
 from thataway.places.sources.osm.features import Address, Feature, Site
+from thataway.places.sources.overture.landmarks import LandmarkLender
 from thataway.places.sources.overture.taxonomy import tags_of
 
 PLACE_COLUMNS = (
@@ -46,6 +47,7 @@ def open_places(rows: pa.Table) -> pa.Table:
 
 def place_sites(rows: pa.Table) -> _Located:
     """`rows` come from `open_places`."""
+    landmarks = LandmarkLender()
     columns = (
         *(rows["id"], _field(rows, "names", "primary"), _field(rows, "names", "common")),
         *(_field(rows, "taxonomy", "hierarchy"), rows["websites"], rows["phones"], rows["addresses"]),
@@ -63,7 +65,7 @@ def place_sites(rows: pa.Table) -> _Located:
             **_address_tags(addresses),
         }
         tags = tags_of(tuple(hierarchy or ())) | {key: clean(value) for key, value in facts.items() if value}
-        yield point, Site(Origin.OVERTURE.value, _number(gers), tags, Box(*point, *point), b"", sure)
+        yield point, landmarks.lent_to(Site(Origin.OVERTURE.value, _number(gers), tags, Box(*point, *point), b"", sure))
 
 
 def place_addresses(rows: pa.Table) -> _Located:
