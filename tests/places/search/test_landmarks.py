@@ -199,3 +199,8 @@ def test_any_mix_of_landmark_words_is_answered_or_refused(bare, words):
     with suppress(ThatawayError):
         answer = bare.ask(" ".join(words))
         assert answer.places or answer.notices
+
+
+def test_a_hotel_that_is_named_after_a_museum_is_not_that_landmark(finder_of):
+    town = ToyMap("a", corner=Point(48.855, 2.345)).tag("a", tourism="hotel", name="Louvre")
+    assert finder_of(town).first("卢浮宫").point.distance_to(town["a"]) > 500

@@ -173,3 +173,17 @@ def test_an_anchor_that_is_named_only_in_part_is_named_in_a_notice(finder_of):
     town = ToyMap("a b").tag("a", amenity="school", name="Zorbel Quokka Numbat Primary School")
     answer = finder_of(town.tag("b", amenity="cafe", name="Rampe")).ask("cafes near Zorbel, Aachen")
     assert "Zorbel Quokka Numbat Primary School" in str(answer.notices[0])
+
+
+def test_a_word_that_ends_in_us_is_no_plural():
+    assert [bool(Annotation(text).plurals) for text in ("Rathaus", "Krankenhaus", "bookshops")] == [False, False, True]
+
+
+def test_the_car_park_of_a_shop_is_not_listed_as_a_branch(finder_of):
+    town = (
+        ToyMap("a b c", cell_m=400)
+        .tag("a", shop="supermarket", name="Zorbel")
+        .tag("b", amenity="parking", name="Zorbel")
+    )
+    places = finder_of(town.tag("c", shop="supermarket", name="Zorbel")).ask("Zorbel in Aachen").places
+    assert {place.point for place in places} == {town["a"], town["c"]}

@@ -11,7 +11,7 @@ from thataway.places.gazetteer.area import Area, Level
 from thataway.places.gazetteer.gazetteer import Gazetteer
 from thataway.places.landmarks.landmark import Fame, Landmark, landmark_kinds
 from thataway.places.landmarks.table import LandmarkTable
-from thataway.places.vocabulary.categories import classify
+from thataway.places.vocabulary.categories import PRIMARY_KEYS, classify
 
 # On the gazetteer's scale, where ten times the people add 0.1 and a town of 10,000 has about 0.4.
 _PROMINENCE = {Fame.OBSCURE: 0.25, Fame.REGIONAL: 0.4, Fame.NATIONAL: 0.5, Fame.WORLDWIDE: 0.6, Fame.ICON: 0.7}
@@ -70,6 +70,6 @@ def as_area(landmark: Landmark) -> Area:
 
 @lru_cache
 def categories_of(kind: str) -> Sequence[str]:
-    """The vocabulary's keys for a kind of landmark."""
-    classified = classify(landmark_kinds()[kind].tags)
-    return tuple(classified.keys) if classified else ()
+    """The vocabulary's keys for a kind of landmark. Not "tourism", which a hotel shares with a museum."""
+    keys = classified.keys if (classified := classify(landmark_kinds()[kind].tags)) else ()
+    return tuple(key for key in keys if key not in PRIMARY_KEYS) or tuple(keys)

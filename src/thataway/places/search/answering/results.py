@@ -11,7 +11,7 @@ from thataway.places.search.notices import AlternativeMissing
 from thataway.places.search.reading import Reading
 from thataway.places.search.scoring.ranking import Ranking, is_namesake
 from thataway.places.search.words.text import union
-from thataway.places.sources.osm.tagging import is_stop
+from thataway.places.sources.osm.tagging import is_fixture, is_stop
 
 LANDMARK_PROMINENCE = 0.5
 _RIVAL_SHARE = 0.3
@@ -53,6 +53,8 @@ def places_for(reading: Reading, ranking: Ranking) -> tuple[list[Listed], list[N
 def _is_peer(one: Candidate, best: Candidate) -> bool:
     if one.record.kind is not best.record.kind or is_stop(one.record.tags) != is_stop(best.record.tags):
         return False
+    if is_fixture(one.record) and not is_fixture(best.record):
+        return False  # The shop's car park is not another branch.
     if (one.match.approximate, one.match.number) != (best.match.approximate, best.match.number) or (
         one.outside_m and not best.outside_m
     ):

@@ -1,5 +1,6 @@
 """Finds the name of a record that best fits the words of a query."""
 
+import weakref
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
@@ -30,7 +31,8 @@ class Matcher(WordWeights):
 
     @cached_property
     def aligner(self) -> Aligner:
-        return Aligner(self._marks, self, self._subject)
+        # A cycle would keep the files of a removed region mapped until the next collection.
+        return Aligner(self._marks, weakref.proxy(self), self._subject)
 
     def match(self, record: Record, allowed: Mask) -> NameMatch:
         """The name that best fits some of the `allowed` words. Its mask is empty if none does."""

@@ -85,9 +85,7 @@ class Annotation:
         self.centres = [(self._mask(start, end), is_old) for start, end, is_old in find_centres(wording.words)]
         # "Central station" and "Central Park" are one place each, and not any in the centre.
         singular = union(
-            mask
-            for mask, one in self.phrases
-            if one.role is Role.CATEGORY and not is_plural(wording.words[one.end - 1])
+            mask for mask, one in self.phrases if one.role is Role.CATEGORY and not _is_many(wording.words[one.end - 1])
         )
         self.centres = [
             centre
@@ -118,7 +116,7 @@ class Annotation:
             self.wording &= ~(foreign & text.capitalised & ~self.minor)
         self.wording &= ~text.initials
         self.core = text.all & ~self.wording
-        self.plurals = union(span(at, at + 1) for at in positions(self.kind_words) if is_plural(text.tokens[at].word))
+        self.plurals = union(span(at, at + 1) for at in positions(self.kind_words) if _is_many(text.tokens[at].word))
 
     def __str__(self) -> str:
         quote = self.text.quote
@@ -326,7 +324,7 @@ class Annotation:
         joins, mask, keys = self.role(Role.OR), plain[0][0], _keys(plain[0][1])
         for next_mask, phrase in plain[1:]:
             gap = hull(mask | next_mask) & ~mask & ~next_mask
-            is_plural_list = all(is_plural(self.text.tokens[one.bit_length() - 1].word) for one in (mask, next_mask))
+            is_plural_list = all(_is_many(self.text.tokens[one.bit_length() - 1].word) for one in (mask, next_mask))
             if not gap & ~joins and (gap or is_plural_list or (joins and next_mask & self.text.commas)):
                 both: frozenset[str] | None = keys | _keys(phrase)
             else:
@@ -334,6 +332,11 @@ class Annotation:
             mask, keys = (hull(mask | next_mask), both) if both else (next_mask, _keys(phrase))
             if both:
                 yield KindSpan(mask, with_fallbacks(both), phrase.strength)
+
+
+def _is_many(word: str) -> bool:
+    """A stem may lose any "s", but "campus" and "Rathaus" ask for one place."""
+    return is_plural(word) and not word.endswith("us")
 
 
 def _amount_in(mask: Mask, phrase: Phrase) -> Mask:

@@ -38,7 +38,11 @@ def _may_be(site: Site, landmark: Landmark) -> bool:
     if site.box.centre.distance_to(landmark.point) > landmark.radius_m + MISPLACED_BY_M:
         return False
     keys = found.keys if (found := classify(site.tags)) else ()
-    return not keys or not set(categories_of(landmark.kind)).isdisjoint(keys) or SIGHTS in guides_listing(keys, 1)
+    return (
+        not keys
+        or not set(categories_of(landmark.kind)).isdisjoint(keys)
+        or SIGHTS in guides_listing(keys, _FAME[landmark.fame])
+    )
 
 
 @cache
