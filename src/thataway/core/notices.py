@@ -111,4 +111,4 @@ class Worded(Notice):
 
 def sentences(notices: Iterable[Notice], audience: Audience) -> list[str]:
     """The notices in words, each once."""
-    return list(dict.fromkeys(notice.words(audience) for notice in notices))
+    return list({notice.words(audience): None for notice in notices})

@@ -73,7 +73,10 @@ class RegionRegistry:
 
     def covering(self, points: Sequence[Point]) -> Region | None:
         """The newest region that holds all the points."""
-        return next((region for region in self.regions() if region.coverage.holds_all(points)), None)
+        for region in self.regions():
+            if region.coverage.holds_all(points):
+                return region
+        return None
 
     def not_covered(self, places: Sequence[Place]) -> NotCovered:
         """Why no region answers for these places together, and what to do about it."""

@@ -29,7 +29,8 @@ def records(dtype: np.dtype[np.void], count: int, /, **columns: Any) -> Array:
 
 def stacked(first: Array, second: Array) -> Array:
     """The rows of both. np.concatenate would take longer to compare their fields than to copy them."""
-    return np.ndarray((len(first) + len(second), *first.shape[1:]), first.dtype, bytearray(first) + second.tobytes())
+    both = bytearray().join([first.tobytes(), second.tobytes()])
+    return np.ndarray((len(first) + len(second), *first.shape[1:]), first.dtype, both)
 
 
 def mapped(path: Path) -> Array:

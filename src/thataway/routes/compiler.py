@@ -1,6 +1,7 @@
 """numba, which takes about half a second to load, and so is imported only when a kernel needs it."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy"
 _ROUTES = Path(__file__).parent
 _CONSTANTS = ("layout.py", "schedules.py", "search_state.py")
 """The files that kernels take constants from, besides those that hold kernels."""
+_MARK = re.compile(rb"\n@(kernel|fixed_kernel|part)\b")
 
 
 def compile_kernel(function: Callable[..., Any]) -> Any:
@@ -38,5 +40,5 @@ def register_part(function: Callable[..., Any]) -> None:
 @cache
 def _digest(engine: str) -> str:
     texts = ((path.name, path.read_bytes()) for path in sorted((_ROUTES / engine).rglob("*.py")))
-    compiled = [text for name, text in texts if name in _CONSTANTS or b"\n@kernel" in text or b"\n@part" in text]
+    compiled = [text for name, text in texts if name in _CONSTANTS or _MARK.search(text)]
     return hashlib.blake2b(b"".join([(_ROUTES / "kernel.py").read_bytes(), *compiled]), digest_size=4).hexdigest()

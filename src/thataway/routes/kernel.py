@@ -18,12 +18,19 @@ class _Kernel:
     interpreting_left_s = 0.25
     """How much longer this process may run kernels as plain Python: about half of what loading numba takes."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], *, is_fixed: bool = False) -> None:
+        self.function, self._is_fixed = function, is_fixed
         self.compiled: Any = None
+        self._dispatcher: Any = None
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.function(*arguments) if _is_interpreting.get() else (self.compiled or self._load())(*arguments)
+        if _is_interpreting.get():
+            return self.function(*arguments)
+        if not self.compiled:
+            dispatcher = self._load()
+            types = tuple(map(dispatcher.typeof_pyval, arguments))
+            self.compiled = dispatcher.compile(types) if self._is_fixed else dispatcher
+        return self.compiled(*arguments)
 
     @property
     def _numba_type_(self) -> Any:
@@ -36,13 +43,21 @@ class _Kernel:
 
             while _unregistered_parts:
                 compiler.register_part(_unregistered_parts.pop())
-            self.compiled = self.compiled or compiler.compile_kernel(self.function)
-        return self.compiled
+            self._dispatcher = self._dispatcher or compiler.compile_kernel(self.function)
+        return self._dispatcher
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel releases the GIL, and allocates nothing, which spares it counting references to its arrays."""
     return cast(Function, _Kernel(function))
+
+
+def fixed_kernel[Function: Callable[..., Any]](function: Function) -> Function:
+    """A kernel whose caller makes sure that its arguments have the same types each time: only the first are checked.
+
+    Checking the two dozen arrays of a network and a workspace takes as long as a search in a town.
+    """
+    return cast(Function, _Kernel(function, is_fixed=True))
 
 
 def part[Function: Callable[..., Any]](function: Function) -> Function:
@@ -55,7 +70,7 @@ def briefly[Function: Callable[..., Any]](function: Function, is_brief: bool = T
     """A kernel, for a call that does little. The first few run as plain Python, so one route never waits for numba."""
     if is_brief and _Kernel.interpreting_left_s > 0:
         return cast(Function, partial(_interpret, function))
-    return cast(_Kernel, function).compiled or function
+    return function.compiled or function  # type: ignore[attr-defined]
 
 
 def stop_interpreting() -> None:

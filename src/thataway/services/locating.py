@@ -50,7 +50,7 @@ def locate_together(
 ) -> list[Resolution]:
     """Locates the waypoints of one trip, using each as context for the others' names."""
     services, given = context.services, [one.address or one.point for one in locations]
-    skip_sample_if_elsewhere([clue for clue in given if clue], services)
+    skip_sample_if_elsewhere(list(filter(None, given)), services)
     fixed = {
         index: Resolution(Place.at(clue)) if clue else locate(locations[index], context, language=language)
         for index, clue in enumerate(given)
@@ -67,8 +67,9 @@ def locate_together(
 def match_notices(locations: Sequence[Locatable], found: Sequence[Resolution]) -> Iterator[Notice]:
     """Notices for the locations that may not be what was meant."""
     for location, resolution in zip(locations, found, strict=True):
-        yield from resolution.notices
-        if not resolution.certain and location.address and not resolution.notices:
+        if resolution.notices:
+            yield from resolution.notices
+        elif not resolution.certain and location.address:
             yield notices.UncertainMatch(location.address, resolution.place)
 
 

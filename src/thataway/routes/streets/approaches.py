@@ -29,9 +29,10 @@ class Approach(NamedTuple):
 
 def approaches(place: Place, mode: Mode) -> Iterator[Approach]:
     """Best first. There is at least one."""
-    if place.kind is Kind.POSITION:
-        yield Approach(place.point, REACH_M, FERRY)
-        return
+    return iter([Approach(place.point, REACH_M, FERRY)]) if place.kind is Kind.POSITION else _to_feature(place, mode)
+
+
+def _to_feature(place: Place, mode: Mode) -> Iterator[Approach]:
     inner_m, outer_m = radii_m(place)
     entrances = place.entrances[:_MAX_ENTRANCES_TRIED]
     # Nobody reaches a shop from the motorway behind it or the tunnel below, nor a ski area by its service tracks.

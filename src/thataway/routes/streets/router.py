@@ -63,7 +63,7 @@ def _caveats(trip: Trip, itineraries: Sequence[StreetRoute]) -> Iterator[Notice]
         yield from _not_avoided(trip, itineraries)
     yield from wheelchair_notices(trip)
     if flags := best.flags:
-        yield from (warning for flag, warning in _WARNINGS.items() if flags & flag)
+        yield from [warning for flag, warning in _WARNINGS.items() if flags & flag]
     if trip.alternatives and len(trip.waypoints) > 2:
         yield notices.NoAlternativesWithStops()
     if trip.with_steps and not best.has_language:

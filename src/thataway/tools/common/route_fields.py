@@ -1,5 +1,6 @@
 """The request fields that the routing tools share."""
 
+from functools import cached_property
 from typing import Literal
 
 from pydantic import Field
@@ -25,7 +26,7 @@ class RouteModifiers(Input, frozen=True):
     avoid_ferries: bool = False
     wheelchair: bool = Field(False, description="For WALK and TRANSIT.")
 
-    @property
+    @cached_property
     def modifiers(self) -> Modifiers:
         return Modifiers(self.avoid_tolls, self.avoid_highways, self.avoid_ferries, self.wheelchair)
 

@@ -34,11 +34,12 @@ def compute_routes(request: ComputeRoutesRequest, context: Context) -> ComputeRo
     now = context.services.clock.now()
     time = request.time(now)
     bias = request.location_bias.point if request.location_bias else None
-    found = locate_together(request.locations, context, bias=bias, language=request.language_code)
+    locations = request.locations
+    found = locate_together(locations, context, bias=bias, language=request.language_code)
     trip = request.trip([resolution.place for resolution in found], time, with_shape=context.wants_drawing)
     plan = context.services.planner.plan(trip)
     notices: list[Notice] = [
-        *waypoint_notices(request.locations, found),
+        *waypoint_notices(locations, found),
         *plan.notices,
         *_lateness(trip, plan, now),
     ]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from thataway.routes.arrays import NONE
-from thataway.routes.kernel import kernel, part
+from thataway.routes.kernel import fixed_kernel, part
 from thataway.routes.streets.hierarchy.contraction import flags_of
 from thataway.routes.streets.hierarchy.query import NOT_ADDED_UP, UNWANTED, add_up, cell_from_seeds, search_up
 from thataway.routes.streets.hierarchy.workspace import FORWARD, NEVER, SPARE, next_stamp, sow, sow_direct
@@ -32,7 +32,7 @@ def _descend(network: Any, work: Any, side: int, state: int, congestion: float) 
         label["cost"], label["stamp"] = least, stamp
 
 
-@kernel
+@fixed_kernel
 def fill_row(network: Any, work: Any, snap: Any, side: int, others: Any, congestion: float, cells: Any) -> None:
     """From the snap to each of the others, or BACKWARD from each to it. It leaves nothing for `lay_trail`."""
     search_up(network, work, snap, side, congestion)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from thataway.routes.arrays import NONE
-from thataway.routes.kernel import kernel, part
+from thataway.routes.kernel import fixed_kernel, kernel, part
 from thataway.routes.streets.hierarchy.contraction import figures_of, flags_of
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD, NEVER, SPARE, next_stamp, sow, sow_direct
 
@@ -146,7 +146,7 @@ def search_up(network: Any, work: Any, snap: Any, side: int, congestion: float) 
     return climb(network.ranks, network.shortcuts, side, seeds, work.labels[side], stamp, work.visited[side], work.keys)
 
 
-@kernel
+@fixed_kernel
 def fill_table(network: Any, work: Any, sources: Any, targets: Any, congestion: float, cells: Any) -> None:
     """The best way from each snap to each other. The workspace is left as the last pair needs it for `lay_trail`."""
     buckets, ends, direct, done = work.buckets, work.trail[SPARE], work.seeds[SPARE], 0

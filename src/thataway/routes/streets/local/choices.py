@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from thataway.routes.arrays import NONE, record
-from thataway.routes.kernel import kernel, part
+from thataway.routes.kernel import fixed_kernel, part
 from thataway.routes.streets.hierarchy.astar import surcharge
 from thataway.routes.streets.hierarchy.workspace import NEVER
 from thataway.routes.streets.network.layout import RoadClass
@@ -56,7 +56,7 @@ def _insert(hits: Any, choices: Any, first: int, old: int, end: int) -> int:
     return end
 
 
-@kernel
+@fixed_kernel
 def find_choices(  # noqa: C901
     points: Any,
     boxes: Any,

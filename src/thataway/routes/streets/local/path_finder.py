@@ -93,6 +93,7 @@ class PathFinder:
         self, network: Network, sources: Array, targets: Array, congestion: float, is_wanted: Array | None = None
     ) -> Array:
         """The best ways by one hierarchy alone."""
+        sources, targets = np.ascontiguousarray(sources), np.ascontiguousarray(targets)
         cells = np.zeros((len(sources), len(targets)), CELL)
         if is_wanted is not None:
             cells["cost"][~is_wanted] = UNWANTED

@@ -4,7 +4,7 @@ from typing import Any
 
 from thataway.core.geo import Point
 from thataway.routes.arrays import NONE
-from thataway.routes.kernel import briefly, kernel
+from thataway.routes.kernel import briefly, fixed_kernel
 from thataway.routes.streets.approaches import approaches
 from thataway.routes.streets.hierarchy.query import Trail, find_path
 from thataway.routes.streets.interface import CHECKED_GAP_M, Snap
@@ -45,7 +45,7 @@ def plain_route(finder: PathFinder, request: Request, trip: Trip) -> tuple[list[
         return snaps, finder.path_along(trail, loan.work, conditions)
 
 
-@kernel
+@fixed_kernel
 def _snap_and_search(
     points: Any, boxes: Any, arcs: Any, levels: Any, probes: Any, hits: Any, network: Any, work: Any, congestion: float
 ) -> Trail:

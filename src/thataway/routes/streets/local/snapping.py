@@ -174,16 +174,15 @@ class Snapper:
         )
 
     def _with_care(self, place: Place, first_hits: Array) -> Anchor | Notice:
-        mode = self.searcher.mode
-        fault: Notice = notices.OutOfReach(mode, place)
+        mode, gap_m = self.searcher.mode, None
         for anchor in self._nearest_of_each(place, first_hits):
             if self.serves(anchor):
                 return anchor
-            fault = notices.RoadAcrossWater(mode, place, anchor.gap_m)
-        if isinstance(fault, notices.RoadAcrossWater):
-            about_as_near = (one for one in self.others(place) if one.gap_m < 2 * fault.gap_m)
-            return next(filter(self.serves, about_as_near), fault)
-        return fault
+            gap_m = anchor.gap_m
+        if gap_m is None:
+            return notices.OutOfReach(mode, place)
+        about_as_near = (one for one in self.others(place) if one.gap_m < 2 * gap_m)
+        return next(filter(self.serves, about_as_near), notices.RoadAcrossWater(mode, place, gap_m))
 
     def _nearest_of_each(self, place: Place, first_hits: Array) -> Iterator[Anchor]:
         """A road that live closures shut gives way to the nearest open one."""
