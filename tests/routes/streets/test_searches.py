@@ -19,6 +19,7 @@ from thataway.core.cancellation import Cancellation, Cancelled
 from thataway.core.geo import Point
 from thataway.routes import kernel
 from thataway.routes.streets import times
+from thataway.routes.streets.hierarchy import workspace
 from thataway.routes.streets.hierarchy.astar import Limits
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD
 from thataway.routes.streets.interface import LiveSpeeds
@@ -330,3 +331,14 @@ def test_a_route_in_one_call_is_the_same_as_step_by_step(built_once, mode):
             routes = streets.routes(replace(trip, alternatives=alternatives)).itineraries[:1]
             found.append([(one.snaps, one.line, round(one.duration_s)) for one in routes])
         assert found[0] == found[1]
+
+
+def test_a_table_is_the_same_when_its_targets_take_turns_in_the_buckets(built_once, monkeypatch):
+    chance, tables = random.Random(9), []
+    points = np.array([(chance.uniform(60.166, 60.174), chance.uniform(24.936, 24.95)) for _ in range(40)])
+    for room in (0, 500, 50_000):
+        monkeypatch.setattr(workspace, "_BUCKET_ROOM", room)
+        streets = real_streets(built_once, "helsinki-centre")
+        snaps, searcher = streets.snap_points(trip_between([], Mode.WALK), points, 200), streets.searcher(Mode.WALK)
+        tables.append(searcher.cells(searcher.network, snaps[::3], snaps[::-1], 0.0).tolist())
+    assert tables[0] == tables[1] == tables[2]

@@ -35,7 +35,7 @@ def _descend(network: Any, work: Any, side: int, state: int, congestion: float) 
 @fixed_kernel
 def fill_row(network: Any, work: Any, snap: Any, side: int, others: Any, congestion: float, cells: Any) -> None:
     """From the snap to each of the others, or BACKWARD from each to it. It leaves nothing for `lay_trail`."""
-    search_up(network, work, snap, side, congestion)
+    search_up(network, work, snap, side, congestion, work.labels[side], next_stamp(work.stamps, side))
     next_stamp(work.stamps, 1 - side)
     labels, seeds = work.labels[1 - side], work.seeds[SPARE]
     for index in range(len(others)):

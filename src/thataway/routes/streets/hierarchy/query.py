@@ -5,9 +5,18 @@ from typing import Any
 import numpy as np
 
 from thataway.routes.arrays import NONE
-from thataway.routes.kernel import fixed_kernel, kernel, part
+from thataway.routes.kernel import kernel, part
 from thataway.routes.streets.hierarchy.contraction import figures_of, flags_of
-from thataway.routes.streets.hierarchy.workspace import BACKWARD, FORWARD, NEVER, SPARE, next_stamp, sow, sow_direct
+from thataway.routes.streets.hierarchy.workspace import (
+    BACKWARD,
+    FORWARD,
+    MOST_SEEDS,
+    NEVER,
+    SPARE,
+    next_stamp,
+    sow,
+    sow_direct,
+)
 
 type Trail = tuple[tuple[int, float, float, int], int, int, float, float]
 """A path's cost, seconds, metres and flags; its range in `work.trail`; and the shares of its first and its last arc at
@@ -17,12 +26,13 @@ UNWANTED = -1
 """The cost of a cell that a table is to leave alone."""
 
 NOT_ADDED_UP = -1
+PACKED = 0
 # A key is one negative number that holds a cost and, below it, where the way comes from, so that the better of two ways
 # is their minimum and needs no branch. That is the place of a state in the climb, and then which of its shortcuts.
-_LEAST_KEY, _LISTED = -(2**63), -1
-_COST_SHIFT, _PLACE_SHIFT = 31, 13
-_ORIGIN_BITS, _SHORTCUT_BITS = 2**_COST_SHIFT - 1, 2**_PLACE_SHIFT - 1
-_FROM_SEED = _ORIGIN_BITS
+LEAST_KEY, _LISTED = -(2**63), -1
+COST_SHIFT, _PLACE_SHIFT = 31, 13
+ORIGIN_BITS, _SHORTCUT_BITS = 2**COST_SHIFT - 1, 2**_PLACE_SHIFT - 1
+_FIRST_SEED = ORIGIN_BITS + 1 - MOST_SEEDS
 _DEAREST = 2**31
 
 
@@ -52,7 +62,11 @@ def cell_from_labels(cell: Any, one: Any, other: Any, meeting: int) -> None:
 
 @kernel
 def climb(ranks: Any, shortcuts: Any, side: int, seeds: Any, labels: Any, stamp: int, visited: Any, keys: Any) -> int:
-    """Labels the ancestors of the seeds that can be reached. Lists them in `visited`, and counts them."""
+    """Labels the ancestors of the seeds that can be reached. Lists them in `visited`, and counts them.
+
+    With the stamp PACKED, the labels lie in that order, which takes far less of the cache. Each then has its state for
+    a stamp, and its `previous` is a row.
+    """
     first = len(visited)
     for index in range(len(seeds)):
         # Each new branch goes in front of those that it joins, so children come before their parents.
@@ -64,29 +78,30 @@ def climb(ranks: Any, shortcuts: Any, side: int, seeds: Any, labels: Any, stamp:
         for step in range(length):
             first -= 1
             visited[first] = visited[length - 1 - step]
-        key = _LEAST_KEY + (min(seed["cost"], _DEAREST) << _COST_SHIFT) + _FROM_SEED
-        if key < keys[seed["state"]]:
-            keys[seed["state"]] = key
-            label_from_seed(labels[seed["state"]], seeds, index)
+        key = LEAST_KEY + (min(seed["cost"], _DEAREST) << COST_SHIFT) + _FIRST_SEED + index
+        keys[seed["state"]] = min(keys[seed["state"]], key)
     count = 0
     for index in range(first, len(visited)):
         state = visited[index]
         key, keys[state] = keys[state], 0
-        cost, origin = (key >> _COST_SHIFT) - (_LEAST_KEY >> _COST_SHIFT), key & _ORIGIN_BITS
+        cost, origin = (key >> COST_SHIFT) - (LEAST_KEY >> COST_SHIFT), key & ORIGIN_BITS
         if cost >= _DEAREST:
             continue
-        label, visited[count] = labels[state], state
-        label["stamp"] = stamp
-        if origin != _FROM_SEED:
-            previous = visited[origin >> _PLACE_SHIFT]
-            label["cost"], label["previous"], label["flags"] = cost, previous, NOT_ADDED_UP
-            label["via"] = ranks[previous]["first"][side] + (origin & _SHORTCUT_BITS)
+        label, visited[count] = labels[count if stamp == PACKED else state], state
+        label["stamp"] = state if stamp == PACKED else stamp
+        if origin >= _FIRST_SEED:
+            label_from_seed(label, seeds, origin - _FIRST_SEED)
+        else:
+            place = origin >> _PLACE_SHIFT
+            label["cost"], label["flags"] = cost, NOT_ADDED_UP
+            label["previous"] = place if stamp == PACKED else visited[place]
+            label["via"] = ranks[visited[place]]["first"][side] + (origin & _SHORTCUT_BITS)
         key += (count << _PLACE_SHIFT) - origin
         count += 1
         # Unsigned, an index needs no test for counting from the end.
         for number in range(np.uint32(ranks[state]["first"][side]), np.uint32(ranks[state + side]["first"][1 - side])):
             upper = np.uint32(shortcuts[number]["upper"])
-            keys[upper] = min(keys[upper], key + (np.int64(shortcuts[number]["cost"]) << _COST_SHIFT))
+            keys[upper] = min(keys[upper], key + (np.int64(shortcuts[number]["cost"]) << COST_SHIFT))
             key += 1
     return count
 
@@ -103,84 +118,28 @@ def add_up(network: Any, labels: Any, index: int, congestion: float) -> None:
     labels[index]["flags"] = flags | label["flags"]
 
 
-@part
-def _fill_bucket(buckets: Any, used: int, labels: Any, visited: Any) -> int:
-    """In a bucket, a label's `stamp` is its state, and its `previous` is a row of the buckets."""
-    for state in visited:
-        label = labels[state]
-        buckets[used] = label
-        buckets[used]["stamp"], label["cost"] = state, used
-        if label["previous"] != NONE:
-            buckets[used]["previous"] = labels[label["previous"]]["cost"]
-        used += 1
-    return used
-
-
-@part
-def _is_any_wanted(cells: Any) -> bool:
-    for cell in cells:  # noqa: SIM110
-        if cell["cost"] != UNWANTED:
-            return True
-    return False
-
-
-@part
-def _meet(network: Any, work: Any, first: int, last: int, congestion: float, cell: Any) -> None:
-    """Improves a cell by the best state that is both in a bucket and among the source's keys."""
-    least, buckets, labels = 0, work.buckets, work.labels[FORWARD]
-    for row in range(np.uint32(first), np.uint32(last)):
-        key = work.keys[np.uint32(buckets[row]["stamp"])]
-        least = min(least, key + (buckets[row]["cost"] << _COST_SHIFT) + np.int64(row))
-    if least < 0 and (least >> _COST_SHIFT) - (_LEAST_KEY >> _COST_SHIFT) < cell["cost"]:
-        best = least & _ORIGIN_BITS
-        meeting = buckets[best]["stamp"]
-        add_up(network, labels, meeting, congestion)
-        add_up(network, buckets, best, congestion)
-        cell_from_labels(cell, labels[meeting], buckets[best], meeting)
-
-
 @kernel
-def search_up(network: Any, work: Any, snap: Any, side: int, congestion: float) -> int:
+def search_up(network: Any, work: Any, snap: Any, side: int, congestion: float, labels: Any, stamp: int) -> int:
     seeds = work.seeds[side]
-    stamp, seeds = next_stamp(work.stamps, side), seeds[: sow(network, snap, side, congestion, seeds)]
-    return climb(network.ranks, network.shortcuts, side, seeds, work.labels[side], stamp, work.visited[side], work.keys)
-
-
-@fixed_kernel
-def fill_table(network: Any, work: Any, sources: Any, targets: Any, congestion: float, cells: Any) -> None:
-    """The best way from each snap to each other. The workspace is left as the last pair needs it for `lay_trail`."""
-    buckets, ends, direct, done = work.buckets, work.trail[SPARE], work.seeds[SPARE], 0
-    while done < len(targets):
-        # As many targets as there is room for leave their labels in the buckets; then each source looks through them.
-        held = used = 0
-        while done + held < len(targets) and held < len(ends) and used + work.visited.shape[1] <= len(buckets):
-            if _is_any_wanted(cells[:, done + held]):
-                count = search_up(network, work, targets[done + held], BACKWARD, congestion)
-                used = _fill_bucket(buckets, used, work.labels[BACKWARD], work.visited[BACKWARD, :count])
-            ends[held] = used
-            held += 1
-        for row in range(len(sources)):
-            if not _is_any_wanted(cells[row]):
-                continue
-            source = sources[row]
-            visited = work.visited[FORWARD, : search_up(network, work, source, FORWARD, congestion)]
-            for state in visited:
-                work.keys[state] = _LEAST_KEY + (work.labels[FORWARD, state]["cost"] << _COST_SHIFT)
-            for column in range(held):
-                cell, target = cells[row, done + column], targets[done + column]
-                if cell["cost"] != UNWANTED:
-                    count = sow_direct(network.edges, network.arcs, source, target, congestion, direct)
-                    cell_from_seeds(cell, direct, count)
-                    _meet(network, work, ends[column - 1] if column else 0, ends[column], congestion, cell)
-            for state in visited:
-                work.keys[state] = 0
-        done += held
+    seeds = seeds[: sow(network, snap, side, congestion, seeds)]
+    return climb(network.ranks, network.shortcuts, side, seeds, labels, stamp, work.visited[side], work.keys)
 
 
 @kernel
 def find_path(network: Any, work: Any, source: Any, target: Any, congestion: float) -> Trail:
-    work.cells[0, 0]["cost"] = NEVER
-    fill_table(network, work, source[None], target[None], congestion, work.cells)
+    cell, direct, ahead, behind = work.cells[0, 0], work.seeds[SPARE], work.labels[FORWARD], work.labels[BACKWARD]
+    cell_from_seeds(cell, direct, sow_direct(network.edges, network.arcs, source, target, congestion, direct))
+    least, meeting, count = cell["cost"], NONE, 0
+    for side in range(2):
+        snap, stamp = source if side == FORWARD else target, next_stamp(work.stamps, side)
+        count = search_up(network, work, snap, side, congestion, work.labels[side], stamp)
+    for state in work.visited[BACKWARD, :count]:
+        if ahead[state]["stamp"] == work.stamps[FORWARD] and ahead[state]["cost"] + behind[state]["cost"] < least:
+            least, meeting = ahead[state]["cost"] + behind[state]["cost"], state
+    if meeting != NONE:
+        for side in range(2):
+            add_up(network, work.labels[side], meeting, congestion)
+        cell_from_labels(cell, ahead[meeting], behind[meeting], meeting)
     return lay_trail(network, work, True)
 
 

@@ -63,7 +63,7 @@ class Workspace(NamedTuple):
             sparse_zeros(np.dtype(np.int32), 3, count),
             sparse_zeros(SEED, 3, MOST_SEEDS),
             sparse_zeros(np.dtype(np.int32), 3, 2 * count),
-            sparse_zeros(LABEL, count + _BUCKET_ROOM),
+            sparse_zeros(LABEL, 2 * count + _BUCKET_ROOM),
             np.zeros(3, np.int64),
             sparse_zeros(np.dtype(np.int64), count),
             np.zeros((1, 1), CELL),

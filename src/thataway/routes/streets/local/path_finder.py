@@ -9,8 +9,9 @@ from thataway.routes.arrays import NONE, Array, frozen
 from thataway.routes.kernel import briefly
 from thataway.routes.streets import times
 from thataway.routes.streets.hierarchy.astar import OVER_BUDGET, Conditions, Limits, explore
+from thataway.routes.streets.hierarchy.many_to_many import fill_table
 from thataway.routes.streets.hierarchy.one_to_many import fill_row
-from thataway.routes.streets.hierarchy.query import UNWANTED, Trail, fill_table, find_path, lay_trail
+from thataway.routes.streets.hierarchy.query import UNWANTED, Trail, find_path, lay_trail
 from thataway.routes.streets.hierarchy.workspace import BACKWARD, CELL, FORWARD, NEVER, Workspace
 from thataway.routes.streets.interface import LiveSpeeds
 from thataway.routes.streets.local.path import Path
