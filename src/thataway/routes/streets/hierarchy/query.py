@@ -108,14 +108,20 @@ def climb(ranks: Any, shortcuts: Any, side: int, seeds: Any, labels: Any, stamp:
 
 @part
 def add_up(network: Any, labels: Any, index: int, congestion: float) -> None:
-    """Gives a label its time, length and flags. Few labels need them, and each shortcut read is a miss of the cache."""
-    seconds, metres, flags, label = 0.0, 0.0, 0, labels[index]
-    while label["flags"] == NOT_ADDED_UP:
+    """Gives a label its time, length and flags. Few labels need them, and each shortcut read is a miss of the cache.
+
+    It sums from the seed outwards, so the rounding does not depend on which labels were asked for before.
+    """
+    onward = NONE
+    while labels[index]["flags"] == NOT_ADDED_UP:
+        labels[index]["flags"] = onward  # The way back, in place of a stack.
+        onward, index = index, labels[index]["previous"]
+    while onward != NONE:
+        before, label = labels[index], labels[onward]
+        index, onward = onward, label["flags"]
         step = figures_of(network.edges, network.turns, network.contents, network.pieces[label["via"]])
-        seconds += step[0] + congestion * step[1]
-        metres, flags, label = metres + step[2], flags | step[3], labels[label["previous"]]
-    labels[index]["seconds"], labels[index]["metres"] = seconds + label["seconds"], metres + label["metres"]
-    labels[index]["flags"] = flags | label["flags"]
+        label["seconds"] = before["seconds"] + step[0] + congestion * step[1]
+        label["metres"], label["flags"] = before["metres"] + step[2], before["flags"] | step[3]
 
 
 @kernel
