@@ -298,16 +298,47 @@ def test_the_sights_of_a_fetched_town_start_with_its_landmarks(empty):
         assert titles(thataway, "卢浮宫", languageCode="zh")[0].startswith("卢浮宫 - Overture")
 
 
-def test_a_business_placed_far_from_its_address_does_not_move_the_address(empty):
+@pytest.mark.parametrize("astray", [Point(LYON.lat - 0.004, LYON.lng), Point(LYON.lat + 0.0125, LYON.lng)])
+def test_a_business_placed_far_from_its_address_does_not_move_the_address(empty, astray):
     def tenant(point, name, number):
         return place(
             point, name, "shopping", addresses=[{"freeform": f"{number} Rue des Wombats", "postcode": "69007"}]
         )
 
-    astray = Point(LYON.lat - 0.004, LYON.lng)
     tenants = [tenant(astray, f"Perdu {number}", number) for number in (14, 20)]
     tenants += [tenant(TOWN["c"], name, 20) for name in ("Numbat", "Okapi")]
     with closing(OvertureMirror(**ROWS | {"place": tenants})) as mirror, opened(empty, mirror) as thataway:
         for number, mark in ((14, "b"), (20, "c")):
             (found,) = points(thataway, f"{number} Rue des Wombats, Lyon")
             assert found.distance_to(TOWN[mark]) < 5
+
+
+def test_a_name_alone_does_not_make_a_stray_copy_the_kind_that_it_names(empty):
+    rows = [
+        place(SUBURB, "Wombat Street Mall", "cultural_and_historic historic_site", confidence=0.6),
+        place(
+            TOWN["a"], "Wombat Street Mall", "community_and_government public_plaza", confidence=0.99, websites=["a"]
+        ),
+    ]
+    with closing(OvertureMirror(place=rows)) as mirror, opened(empty, mirror) as thataway:
+        assert points(thataway, "Wombat Street Mall, Lyon")[0].distance_to(TOWN["a"]) < 5
+
+
+def test_a_machine_that_sells_bitcoin_is_no_cash_machine(empty):
+    rows = [
+        place(TOWN["a"], "Quokka Bitcoin ATM", "services_and_business atm", confidence=0.99),
+        place(TOWN["c"], "Okapi Bank ATM", "services_and_business atm", confidence=0.7),
+    ]
+    with closing(OvertureMirror(place=rows)) as mirror, opened(empty, mirror) as thataway:
+        assert [title.split()[0] for title in titles(thataway, "ATMs in Lyon")] == ["Okapi"]
+        assert titles(thataway, "Quokka Bitcoin ATM, Lyon")[0].startswith("Quokka")
+
+
+def test_the_state_after_a_town_is_not_searched_in_its_stead(empty):
+    rows = [
+        place(Point(40.0166, -105.2793), "Holland & Wombat", "services_and_business"),
+        place(Point(40.0169, -105.2791), "Okapi Diner", "food_and_drink restaurant"),
+    ]
+    with closing(OvertureMirror(place=rows)) as mirror, opened(empty, mirror) as thataway:
+        assert titles(thataway, "restaurants in Boulder Colorado")
+        assert not titles(thataway, "restaurants in Nederland Colorado")

@@ -36,6 +36,12 @@ def terms_of(folded: str) -> Terms:
     return tuple([term for word in words_of(folded) for term in word_terms(word)])
 
 
+@lru_cache(_NAMES_CACHED)
+def street_key(name: str) -> str:
+    """What the spellings of one street's name share."""
+    return " ".join(terms_of(fold(name)))
+
+
 def words_of(folded: str) -> list[str]:
     """The words of a folded text, with numbers that take several words or characters written as digits."""
     if not folded.isascii():

@@ -1,10 +1,9 @@
 """Joins the ways and the houses of each street into one record."""
 
 import struct
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import orjson
 import shapely
@@ -13,18 +12,16 @@ from thataway.core.geo import Box, Point
 from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
 from thataway.core.text import clean
-from thataway.places.folding import fold
 from thataway.places.house_numbers import number_keys
 from thataway.places.index.sites import outlines_of
 from thataway.places.record import House, Record, Tags
 from thataway.places.sources.osm.features import Address, Site
 from thataway.places.sources.osm.tagging import record_of
-from thataway.places.terms import terms_of
+from thataway.places.terms import street_key
 
-_NAMES_CACHED = 10_000
 # Pieces of one name that lie further apart, about 500 m, are different streets.
 _GAP_DEGREES = 0.005
-_SAME_HOUSE_M, _DECIMALS_OF_A_BLOCK = 250, 3
+_SAME_HOUSE_M = 250
 # The header of a geometry collection in well-known binary. Joining bytes is far quicker than joining shapes.
 _COLLECTION, _COLLECTION_TYPE = struct.Struct("<BII"), 7
 _KEPT_KEYS = ("highway", "ref", "wikipedia", "wikidata")
@@ -41,16 +38,19 @@ def street_records(ways: Sequence[Site], addresses: Iterable[Address], quarters:
     """Where houses are numbered by quarter, as in Japan, the quarter lends its names to their street."""
     by_name: defaultdict[str, list[_Street]] = defaultdict(list)
     for way in ways:
-        _street_at(by_name[_key(way.tags["name"])], *way.box).ways.append(way)
+        _street_at(by_name[street_key(way.tags["name"])], *way.box).ways.append(way)
     # In bilingual towns, the houses may use another of the street's names.
     aliases = {
-        _key(name): _key(way.tags["name"]) for way in ways for key, name in way.tags.items() if key[:5] == "name:"
+        street_key(name): street_key(way.tags["name"])
+        for way in ways
+        for key, name in way.tags.items()
+        if key[:5] == "name:"
     }
     for address in addresses:
-        key, house = _key(address.street), address.house
+        key, house = street_key(address.street), address.house
         streets = by_name[key if key in by_name else aliases.get(key, key)]
         _street_at(streets, house.lat, house.lng, house.lat, house.lng).addresses.append(address)
-    names = {_key(quarter.tags["name"]): quarter.tags for quarter in quarters if "name" in quarter.tags}
+    names = {street_key(quarter.tags["name"]): quarter.tags for quarter in quarters if "name" in quarter.tags}
     found = [(key, street) for key, streets in by_name.items() for street in streets]
     outlines = outlines_of(shapely.from_wkb([_wkb(street.ways) for _, street in found if street.ways]))
     for key, street in found:
@@ -58,11 +58,6 @@ def street_records(ways: Sequence[Site], addresses: Iterable[Address], quarters:
         if street.addresses:
             record.packed_houses = orjson.dumps(_by_number(street.addresses), default=tuple)
         yield record
-
-
-@lru_cache(_NAMES_CACHED)
-def _key(name: str) -> str:
-    return " ".join(terms_of(fold(name)))
 
 
 def _street_at(streets: list[_Street], south: float, west: float, north: float, east: float) -> _Street:
@@ -137,25 +132,12 @@ def _by_number(addresses: list[Address]) -> dict[str, list[House]]:
         for _, house, is_tenant, unit in addresses
         for position, key in enumerate(number_keys(house.house_number, unit))
     ]
-    # Some listed businesses are placed far from their address, so the spot that most of them share goes first.
-    tenants = Counter(_spot(key, house) for *_, is_tenant, key, house in entries if is_tenant)
-    entries.sort(key=lambda entry: (*entry[:4], entry[2] and -tenants[_spot(*entry[3:])], entry[4]))
     houses: dict[str, list[House]] = {}
-    for _, _, is_tenant, key, house in entries:
+    for _, _, _, key, house in sorted(entries):
         same = houses.setdefault(key, [])
-        if not same or not any(_is_same_house(house, other, is_tenant=is_tenant) for other in same):
+        if not same or all(_point(other).distance_to(_point(house)) > _SAME_HOUSE_M for other in same):
             same.append(_cleaned(house))
     return houses
-
-
-def _spot(key: str, house: House) -> tuple[str, float, float]:
-    return key, round(house.lat, _DECIMALS_OF_A_BLOCK), round(house.lng, _DECIMALS_OF_A_BLOCK)
-
-
-def _is_same_house(house: House, other: House, *, is_tenant: bool) -> bool:
-    """A long street may have a number twice, but not under one postcode."""
-    code, other_code = (one.postcode.partition("-")[0] for one in (house, other))
-    return bool(is_tenant and code and code == other_code) or _point(other).distance_to(_point(house)) <= _SAME_HOUSE_M
 
 
 def _cleaned(house: House) -> House:

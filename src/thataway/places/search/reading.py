@@ -13,7 +13,7 @@ from thataway.places.search.where.coverage import Sources
 from thataway.places.search.where.mentions import Mention, MentionReader
 from thataway.places.search.where.scope import QueryAnchor
 from thataway.places.search.words.annotation import Annotation
-from thataway.places.search.words.text import first
+from thataway.places.search.words.text import first, union
 
 # On the gazetteer's scale, where a town of 10,000 has about 0.4.
 _SLIGHT_BELOW, _SIZEABLE, _RENOWNED, _DECISIVE_EVIDENCE = 0.3, 0.45, 0.68, 0.7
@@ -40,6 +40,11 @@ class Reading:
         towns = [one for one in self.mentions if one.covered and not one.city and self.marks.text.all & ~one.mask]
         # The "Finlandia" of "Finlandia Hall" does not say where.
         towns = [one for one in towns if one.area.is_settlement or one.quality == 1 or not one.is_in_a_name]
+        # The state in "cafes in Paris Texas" only says which town is meant.
+        qualifiers = union(
+            one.mask & ~one.own for one in self.mentions[:1] if one.is_set_off and one.area.is_settlement
+        )
+        towns = [one for one in towns if one.area.is_settlement or not one.own & qualifiers]
         towns = [one for at, one in enumerate(towns) if all(one.area != other.area for other in towns[:at])]
         last = next(
             (one.area for one in towns if one.is_set_off and not self.marks.core >> one.mask.bit_length()), None

@@ -19,6 +19,7 @@ from thataway.places.sources.osm.features import Feature
 from thataway.places.sources.osm.tagging import record_of
 from thataway.places.sources.overture import features
 from thataway.places.sources.overture.landmarks import landmarks_by_name
+from thataway.places.sources.overture.tenants import without_stray_tenants
 from thataway.regions.acquire.overture.parquet import joined
 from thataway.regions.cells.cache import CellCache
 from thataway.regions.cells.grid import Cell, shape_of
@@ -73,9 +74,8 @@ def _index(cache: CellCache, name: str, cells: tuple[Cell, ...], found: Iterator
 
 
 def _features(layer: Layer, tables: _Tables) -> Iterator[tuple[Point, Feature]]:
-    for type, read in _READERS[layer].items():
-        if type in tables:
-            yield from read(tables[type])
+    found = (read(tables[type]) for type, read in _READERS[layer].items() if type in tables)
+    return without_stray_tenants(chain.from_iterable(found))
 
 
 def _labels(type: RowType, rows: pa.Table) -> pa.ChunkedArray:

@@ -112,7 +112,7 @@ def _accounts_for(candidate: Candidate, uncovered: Mention, reading: Reading) ->
     if match.is_exact and match.mask & uncovered.own and match.mask & ~uncovered.mask & marks.core:
         is_set_off = uncovered.is_set_off and (uncovered.own & marks.text.commas or uncovered.is_inflected)
         return not (is_set_off or candidate.left & marks.core or match.mask & marks.plurals)
-    by_anchor = anchor.match if anchor and anchor.mask & uncovered.own else None
+    by_anchor = anchor.match if anchor and anchor.match and anchor.mask & uncovered.own & ~anchor.match.loose else None
     is_quarter = by_anchor and (by_anchor.share == 1 or is_area(by_anchor.record) or uncovered.score < _WELL_KNOWN)
     is_local = is_quarter or candidate.scope.town or (candidate.address_words | candidate.nearby_words) & uncovered.own
     return bool(is_local) and uncovered.score < _OUTWEIGHS_ANY_QUARTER

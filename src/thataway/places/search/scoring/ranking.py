@@ -6,6 +6,7 @@ from typing import NamedTuple
 from thataway.places.search.candidates.candidate import Candidate, Interpretation
 from thataway.places.search.scoring.model import RankingModel, log_odds, shares
 from thataway.places.sources.osm.tagging import is_stop
+from thataway.places.vocabulary.weights import HINT
 
 ANSWERS_FROM = 0.38
 """Below this probability, a search gives nothing."""
@@ -98,5 +99,7 @@ def _agree(one: Candidate, other: Candidate) -> bool:
     if one.kind_words & ~other.kind_words & other.match.mask and is_stop(other.record.tags):
         return one.point.distance_to(other.point) <= _NEXT_DOOR_M  # The stop is named after it.
     # The station called "University" is not the university, though the university will do for those who say so.
-    is_as_good = one.scope is other.scope and not one.area and not other.kind_words & ~one.kind_words
+    # A kind that only the name speaks for does not tell namesakes apart.
+    is_lesser = other.kind_words & ~one.kind_words and not any(key.startswith(HINT) for key in other.record.categories)
+    is_as_good = one.scope is other.scope and not one.area and not is_lesser
     return is_same_site(one, other) or (is_namesake(one, other) and is_as_good)

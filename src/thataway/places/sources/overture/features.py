@@ -64,7 +64,7 @@ def place_sites(rows: pa.Table) -> _Located:
             "brand:wikidata": brand_id,
             **_address_tags(addresses),
         }
-        tags = tags_of(tuple(hierarchy or ())) | {key: clean(value) for key, value in facts.items() if value}
+        tags = tags_of(tuple(hierarchy or ()), name) | {key: clean(value) for key, value in facts.items() if value}
         yield point, landmarks.lent_to(Site(Origin.OVERTURE.value, _number(gers), tags, Box(*point, *point), b"", sure))
 
 
