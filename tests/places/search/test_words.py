@@ -187,3 +187,19 @@ def test_the_car_park_of_a_shop_is_not_listed_as_a_branch(finder_of):
     )
     places = finder_of(town.tag("c", shop="supermarket", name="Zorbel")).ask("Zorbel in Aachen").places
     assert {place.point for place in places} == {town["a"], town["c"]}
+
+
+@pytest.mark.parametrize("name", ["ユニクロ", "ニトリ", "デニーズ", "ヒカリエ"])
+def test_a_syllable_of_a_name_in_katakana_is_no_particle(name):
+    marks = Annotation(f"{name} 渋谷")
+    assert marks.core == marks.text.all
+
+
+def test_an_island_with_a_shops_tags_is_not_that_shop(finder_of):
+    town = ToyMap("a b").tag("a", place="island", amenity="pharmacy", name="Quokka")
+    assert finder_of(town.tag("b", amenity="pharmacy", name="Numbat")).names("pharmacies in Aachen") == ["Numbat"]
+
+
+def test_a_music_venue_goes_before_a_hall_for_hire(finder_of):
+    town = ToyMap("a b").tag("a", amenity="events_venue", name="Quokka", wikidata="Q1")
+    assert finder_of(town.tag("b", amenity="music_venue", name="Numbat")).names("music venues in Aachen")[0] == "Numbat"

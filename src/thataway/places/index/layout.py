@@ -17,7 +17,7 @@ from thataway.core.ids import Origin, PlaceId
 from thataway.core.place import Kind
 from thataway.places.record import Locality, Record
 
-FORMAT = 4
+FORMAT = 5
 TERMS, ROWS, RECORDS, SUMMARY = "terms", "rows.bin", "records.bin", "summary.json"
 
 # Latitude, longitude, radius, prominence, fame, terms in the main name; then the offset and the lengths of the parts.

@@ -22,6 +22,9 @@ _NO_KIND = frozenset({"no", "none", "vacant", "disused", "abandoned", "construct
 _PRIVATE = frozenset({"private", "no", "permit", "employees", "residents", "military"})
 # These say little about what a thing is, so any other kind goes before them, unless they are landmarks.
 _VAGUE = ("sport", "building", "landuse", "tourism/attraction", "historic/building")
+# Mappers sometimes put the tags of a business on the whole island or town that it is in.
+_INHABITED = frozenset({"island", "city", "town", "village", "suburb"})
+_BUSINESSES = ("amenity", "shop", "healthcare", "office", "craft")
 _ORDINARY = 0.4
 _LANDMARK = 0.7
 _KINDS_KEPT = 8192
@@ -101,7 +104,8 @@ def _classifying(tags: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
 @lru_cache(_KINDS_KEPT)
 def _classify_kind(pairs: tuple[tuple[str, str], ...]) -> Classification | None:
     tags, table = dict(pairs), kinds()
-    found = [key for tag in table.primary if tag in tags for key in _kinds_under(tag, tags)]
+    ignored = _BUSINESSES if tags.get("place") in _INHABITED else ()
+    found = [key for tag in table.primary if tag in tags and tag not in ignored for key in _kinds_under(tag, tags)]
     if not found:
         return None
     keys = dict.fromkeys(kind for key in found for kind in lineage(key))

@@ -19,7 +19,7 @@ _MOST_CHARACTERS = 24
 # In a language that the query is not known to be in, shorter words are more often names or initials: "W 16th St".
 _SHORTEST_JOINING = 3
 _SHORTEST_PRESET = 6
-_JOINING = frozenset({Role.FILLER, Role.OR, Role.IN, Role.NEAR, Role.NOT})
+JOINING = frozenset({Role.FILLER, Role.OR, Role.IN, Role.NEAR, Role.NOT})
 _PLACING = (Role.IN, Role.NEAR, Role.HERE)
 _COUNTS = frozenset(map(str, range(2, 21)))
 # How far to trust a phrase, by whether it is everyday wording and whether the query is known to be in its language.
@@ -97,7 +97,7 @@ def _likely_languages(matches: Sequence[_Match], asked_for: str) -> tuple[str, .
     likeliest = max(
         (*expected, *votes), key=lambda one: (votes[one], one in expected, one not in expected and everyday[one])
     )
-    tells = any(match.senses[likeliest].role not in _JOINING for match in matches if likeliest in match.senses)
+    tells = any(match.senses[likeliest].role not in JOINING for match in matches if likeliest in match.senses)
     return (likeliest, *expected) if votes[likeliest] > 1 and tells else expected
 
 
@@ -108,7 +108,7 @@ def _understood(
     expected = next((senses[language] for language in languages if language in senses), None)
     role, meaning, is_everyday = expected or next(iter(senses.values()))
     if not expected and end - start == 1 and words[start].isascii():
-        shortest = _SHORTEST_JOINING if role in _JOINING else 0 if is_everyday else _SHORTEST_PRESET
+        shortest = _SHORTEST_JOINING if role in JOINING else 0 if is_everyday else _SHORTEST_PRESET
         # "Tacos en Calexico" has no other word that tells its language.
         is_placing = (
             role is Role.IN

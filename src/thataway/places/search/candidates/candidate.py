@@ -79,7 +79,7 @@ class Candidate:
         town, text, kinds = self.scope.town, marks.text, self.kind_words & ~self.scope.mask
         if (
             not (town and kinds & town.own << 1 & ~text.commas)
-            or marks.core & ~town.mask & ~kinds
+            or marks.core & ~self.scope.mask & ~self.address_words & ~kinds
             or kinds & marks.plurals
         ):
             return False

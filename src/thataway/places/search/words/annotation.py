@@ -1,5 +1,6 @@
 """Marks what each stretch of a query may be. The marks may overlap, and any of them may as well be part of a name."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from thataway.places.search.words.text import Mask, Text, first, hull, positions
 from thataway.places.terms import MINOR, STREET_TYPES, is_plural, terms_of
 from thataway.places.vocabulary.centres import find_centres
 from thataway.places.vocabulary.guidebook import SIGHTS
+from thataway.places.vocabulary.matching import JOINING
 from thataway.places.vocabulary.meanings import Asked, DistanceLimit, Phrase, Role
 from thataway.places.vocabulary.needs import Topic, find_needs, with_fallbacks
 from thataway.places.vocabulary.wording import gathered, narrowed, read_wording
@@ -23,6 +25,7 @@ _WORDS = {name: frozenset(map(fold, words)) for name, words in load_table("queri
 _FIRST_WORDS = frozenset(phrase.partition(" ")[0] for phrases in _WORDS.values() for phrase in phrases)
 _SIGHTS = (SIGHTS, "tourism/attraction")
 _ORDINARY_FROM, _NAME_WORD_STRENGTH = 0.75, 0.5
+_KATAKANA = re.compile("[ァ-ヺ]{1,2}")
 _ZEROS = repeat(0.0)
 _MAY_BE_NAMES = (Role.WISH, Role.FILLER, Role.UNCHECKED)
 _LONGEST_TOPIC, _LONGEST_NAME = 4, 12
@@ -65,7 +68,8 @@ class Annotation:
         self.text = text = Text(typed, [edge for part in parts for edge in (part.start, part.end)])
         self._wording = wording = read_wording(text.folded().split(), language, typed)
         self._starts = text.word_starts(wording.words)
-        self.phrases = [(mask, phrase) for phrase in wording.phrases if (mask := self._mask(phrase.start, phrase.end))]
+        found = ((self._mask(phrase.start, phrase.end), phrase) for phrase in wording.phrases)
+        self.phrases = [(mask, phrase) for mask, phrase in found if mask and not _is_a_syllable(mask, phrase, text)]
         self._roles: dict[Role, Mask] = {}
         for mask, phrase in self.phrases:
             self._roles[phrase.role] = self._roles.get(phrase.role, 0) | mask
@@ -332,6 +336,11 @@ class Annotation:
             mask, keys = (hull(mask | next_mask), both) if both else (next_mask, _keys(phrase))
             if both:
                 yield KindSpan(mask, with_fallbacks(both), phrase.strength)
+
+
+def _is_a_syllable(mask: Mask, phrase: Phrase, text: Text) -> bool:
+    """Folding makes the ニ of "ユニクロ" look like the particle に, which is never written so."""
+    return bool(mask & text.characters and phrase.role in JOINING and _KATAKANA.fullmatch(text.quote(mask)))
 
 
 def _is_many(word: str) -> bool:
