@@ -64,7 +64,7 @@ SIGNS = {
         is not the kind that ends the query; left in the placing; left site; left of its title;
         left of a title that is all; nearby distance; nearby words come first; left known to the map;
         other names with its words; kind with a minor name; anchor name is a minor one; left words; left acronym;
-        left unknown, capitalised; fixture; name with a need left;
+        left unknown, capitalised; fixture; name with a need left; left only a plural kind;
     """,
 }
 UNFITTED = RankingModel({CONSTANT: 0}, np.zeros((1, 1)), np.zeros(0), {})

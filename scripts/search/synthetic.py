@@ -26,6 +26,25 @@ COMMON_KINDS = (
 )
 TOPICS = ("history", "events tonight", "reviews", "photos", "dress code", "opening hours", "tickets")
 WORDING = ("Tuesday", "Friday", "Sunday")
+LANDMARKS, WALK_M = 25, 700
+NEARBY_KINDS = {
+    "restaurant": "amenity/restaurant",
+    "cafe": "amenity/cafe",
+    "hotel": "tourism/hotel",
+    "bar": "amenity/bar",
+    "bank": "amenity/bank",
+    "supermarket": "shop/supermarket",
+}
+SURROUNDINGS = (
+    "{name} {town} {kind}s",
+    "{name} {town} {kind}s nearby",
+    "{name}, {town} nearby {kind}s",
+    "{town} {name} area {kind}s",
+    "{kind}s in the {name} area, {town}",
+    "near {name}, {town}: {kind}s",
+    "I'm at {name} in {town}, find a {kind}",
+    "we are near {name} in {town} and need a {kind}",
+)
 
 
 class Made(NamedTuple):
@@ -44,6 +63,7 @@ def synthetic_cases(searcher: Searcher, chance: random.Random) -> Iterator[Made]
             record for name, records in named.items() if name != index.region_name for record in records[:PROMINENT]
         ]
         yield from _stops(index, searcher, chance)
+        yield from _surroundings(index, own[:LANDMARKS], searcher, chance)
         for _ in range(PLACES_PER_EXTRACT):
             place, other = chance.choice(own[:PROMINENT] if chance.random() < 1 / 3 else own), chance.choice(own)
             town = searcher.gazetteer.by_id(place.locality.geonames_id)
@@ -67,6 +87,22 @@ def _stops(index: PlaceIndex, searcher: Searcher, chance: random.Random) -> Iter
         namesakes = [hit.load() for hit in index.find(Wanted(keys=keys), None, MOST_RECORDS)]
         if town and "name" in stop.tags and all(is_stop(one.tags) for one in namesakes):
             yield Made(index.region_name, "transport", f"{_name(stop)}, {town.name}", [*map(_circle, namesakes)])
+
+
+def _surroundings(
+    index: PlaceIndex, landmarks: Sequence[Record], searcher: Searcher, chance: random.Random
+) -> Iterator[Made]:
+    """Kinds of place round a landmark, where no "near" stands between the two."""
+    for landmark in landmarks:
+        town, (kind, key) = (
+            searcher.gazetteer.by_id(landmark.locality.geonames_id),
+            chance.choice([*NEARBY_KINDS.items()]),
+        )
+        hits = index.find(Wanted(categories=[key]), None, MOST_RECORDS)
+        near = [(*hit.point, 1) for hit in hits if hit.point.distance_to(landmark.point) <= WALK_M + landmark.radius_m]
+        if town and near and key not in landmark.categories:
+            text = chance.choice(SURROUNDINGS).format(name=_name(landmark), town=town.name, kind=kind)
+            yield Made(index.region_name, "area", text, near)
 
 
 def _named(index: PlaceIndex, kind: Kind) -> list[Record]:

@@ -19,6 +19,7 @@ _TABLE = load_table("terms")
 _SHORT_FORMS: dict[str, str] = {
     word: line.split()[0] for line in _TABLE["street_types"] + _TABLE["synonyms"] for word in line.split()
 }
+_MINOR_WORDS = frozenset(fold(_TABLE["minor"]).split())
 _COMPOUND = re.compile(rf"([a-z]{{3,}}?)({'|'.join(_TABLE['compound_endings'].split())})")
 _DIGITS_OR_LETTERS = re.compile(r"\d+|\D+")
 _TENS = re.compile(rf"\b({'|'.join(_TABLE['tens'])}) (\w+)")
@@ -70,8 +71,8 @@ def word_terms(word: str) -> Terms:
         return tuple(term for part in parts for term in word_terms(part))
     if compound := _COMPOUND.fullmatch(word):
         return (*word_terms(compound[1]), _SHORT_FORMS.get(compound[2]) or compound[2])
-    # People add and drop the "s" of plurals and possessives freely.
-    if is_plural(word):
+    # People add and drop the "s" of plurals and possessives freely. But "Vans" is more than a small word.
+    if is_plural(word) and word[:-1] not in _MINOR_WORDS:
         return (_SHORT_FORMS.get(word[:-1], word[:-1]),)
     return (word,)
 
@@ -85,7 +86,7 @@ def is_plural(word: str) -> bool:
     return len(word) >= _SHORTEST_PLURAL and word.endswith("s") and not word.endswith("ss")
 
 
-MINOR = frozenset(terms_of(fold(_TABLE["minor"])))
+MINOR = frozenset(term for word in _MINOR_WORDS for term in terms_of(word))
 
 
 def keys_of(folded: str) -> set[str]:

@@ -22,8 +22,10 @@ _SHORTEST_PRESET = 6
 JOINING = frozenset({Role.FILLER, Role.OR, Role.IN, Role.NEAR, Role.NOT})
 _PLACING = (Role.IN, Role.NEAR, Role.HERE)
 _COUNTS = frozenset(map(str, range(2, 21)))
+EVERYDAY = 0.9
+"""The least strength of everyday wording."""
 # How far to trust a phrase, by whether it is everyday wording and whether the query is known to be in its language.
-_STRENGTH = {(True, True): 1.0, (True, False): 0.9, (False, True): 0.8, (False, False): 0.6}
+_STRENGTH = {(True, True): 1.0, (True, False): EVERYDAY, (False, True): 0.8, (False, False): 0.6}
 
 
 class _Match(NamedTuple):

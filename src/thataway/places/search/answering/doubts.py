@@ -16,7 +16,8 @@ from thataway.places.search.scoring.ranking import SURE_FROM, Ranking
 from thataway.places.search.words.annotation import Annotation
 from thataway.places.search.words.text import hull
 from thataway.places.sources.osm.tagging import is_stop
-from thataway.places.vocabulary.categories import label
+from thataway.places.vocabulary.categories import label, main_kind
+from thataway.places.vocabulary.matching import EVERYDAY
 from thataway.places.vocabulary.needs import Topic
 from thataway.places.vocabulary.weights import HINT
 
@@ -28,7 +29,8 @@ def doubts(
     reading: Reading, ranking: Ranking, places: Sequence[Listed], place: Place, gazetteer: Gazetteer
 ) -> list[Notice]:
     best = ranking.candidates[0]
-    name = place.name or "this"
+    kind = main_kind(place.tags)
+    name = place.name or f"an unnamed {label(kind).lower() if kind else 'place'}"
     notices = [*_about_the_place(reading, best, name), *_about_where(reading, best, places, place, gazetteer)]
     if (
         _is_only_where(best, reading.marks)
@@ -52,7 +54,9 @@ def _is_plain(best: Candidate, marks: Annotation, notices: Sequence[Notice]) -> 
     if best.words_left(marks) or notices:
         return not best.words_left(marks)
     if best.kind:
-        is_everyday = best.kind.strength == 1 and best.kind.fit(best.record.categories) == 1 and not best.kind.topic
+        is_everyday = (
+            best.kind.strength >= EVERYDAY and best.kind.fit(best.record.categories) == 1 and not best.kind.topic
+        )
         return is_everyday and not subject & ~best.kind.mask
     return best.match.is_exact and not subject & ~(best.match.mask | best.address_words | best.kind_words)
 

@@ -106,9 +106,9 @@ class AnchorFinder:
         for stretch in self._stretches or self._modifiers():
             words = stretch & self._subject
             kind = next((kind for kind in self._marks.kinds if not words & ~kind.mask), None)
-            # A need is met by many kinds of place, and none of those stands in for a name.
-            is_a_name = kind and kind.topic and words & self._marks.text.capitalised
-            if kind and not is_a_name and self._subject & ~stretch:
+            # A need is met by many kinds of place. None stands in for a name, or for the day of "in Rome on a wet day".
+            is_vague = kind and kind.topic and (words & self._marks.text.capitalised or not self._is_near(words))
+            if kind and not is_vague and self._subject & ~stretch:
                 for record, *_ in Lister(self._scope, Asked(), None, 1, self._now).places_of(kind).places:
                     if not self._stretches and record.prominence < _LANDMARK:
                         continue

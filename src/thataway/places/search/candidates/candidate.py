@@ -12,7 +12,7 @@ from thataway.places.search.names.name_match import NameMatch
 from thataway.places.search.where.mentions import Mention
 from thataway.places.search.where.scope import Scope
 from thataway.places.search.words.annotation import Annotation, KindSpan
-from thataway.places.search.words.text import Mask, hull, positions, runs, union
+from thataway.places.search.words.text import Mask, first, hull, positions, runs, union
 
 FITS_FROM = 0.5
 _OWN_NAME = 0.8
@@ -84,7 +84,9 @@ class Candidate:
         ):
             return False
         named = self.scope.matcher.match(self.record, town.own)
-        return not kinds & ~(text.capitalised | text.characters) and named.name_weight < _OWN_NAME
+        # In characters, a name is written without spaces.
+        is_title = not kinds & ~(text.capitalised | (0 if text.tokens[first(kinds)].gap else text.characters))
+        return is_title and named.name_weight < _OWN_NAME
 
     def words_left(self, marks: Annotation) -> Mask:
         """The words that matter and that it does not account for, with the small words among them."""

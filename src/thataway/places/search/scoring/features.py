@@ -112,6 +112,7 @@ class Featuriser:
         if kinds:
             found["left kinds, capitalised"] = log1p(count(kinds & capitals))
             found["left kinds, lower case"] = log1p(count(kinds & ~capitals))
+            found["left only a plural kind"] = not left & ~kinds and bool(kinds & marks.plurals & ~capitals)
             found["left implied kinds"] = log1p(count(kinds & marks.implied))
             found["left weak kinds"] = log1p(count(kinds & marks.weak_kinds))
             found["left first kind"] = _opens(left, marks.kind_words & subject)

@@ -102,4 +102,6 @@ def _agree(one: Candidate, other: Candidate) -> bool:
     # A kind that only the name speaks for does not tell namesakes apart.
     is_lesser = other.kind_words & ~one.kind_words and not any(key.startswith(HINT) for key in other.record.categories)
     is_as_good = one.scope is other.scope and not one.area and not is_lesser
-    return is_same_site(one, other) or (is_namesake(one, other) and is_as_good)
+    # The branch that is named after the area asked for is one of the chain's there.
+    is_its_branch = not other.match.mask & ~one.match.mask and one.match.name.startswith(f"{other.match.name} ")
+    return is_same_site(one, other) or (is_as_good and (is_namesake(one, other) or (other.is_brand and is_its_branch)))

@@ -56,7 +56,7 @@ class NumberSpan(NamedTuple):
 
 
 class Placing(NamedTuple):
-    """The words after "near" or "in", up to the next break; or those before the Japanese "near"."""
+    """The words after "near" or "in", up to the next break; or those before "nearby" or the Japanese "near"."""
 
     mask: Mask
     is_near: bool
@@ -68,11 +68,11 @@ class Annotation:
         self.text = text = Text(typed, [edge for part in parts for edge in (part.start, part.end)])
         self._wording = wording = read_wording(text.folded().split(), language, typed)
         self._starts = text.word_starts(wording.words)
-        found = ((self._mask(phrase.start, phrase.end), phrase) for phrase in wording.phrases)
-        self.phrases = [(mask, phrase) for mask, phrase in found if mask and not _is_a_syllable(mask, phrase, text)]
+        self.phrases: list[tuple[Mask, Phrase]] = []
         self._roles: dict[Role, Mask] = {}
-        for mask, phrase in self.phrases:
-            self._roles[phrase.role] = self._roles.get(phrase.role, 0) | mask
+        for phrase in wording.phrases:
+            if (mask := self._mask(phrase.start, phrase.end)) and not _is_a_syllable(mask, phrase, text):
+                self._note(mask, phrase)
         amounts = union(_amount_in(mask, phrase) for mask, phrase in self.phrases)
         marks = [(mask, part) for part in parts if not (mask := text.between(part.start, part.end)) & amounts]
         numbers = [NumberSpan(mask, part.keys) for mask, part in marks if mask and part.role is AddressRole.NUMBER]
@@ -86,7 +86,9 @@ class Annotation:
             mask for mask, part in marks if part.role is AddressRole.MARK and not typed[part.start].isalpha()
         )
         self.postcodes = union(mask for mask, part in marks if part.role is AddressRole.POSTCODE)
-        self.centres = [(self._mask(start, end), is_old) for start, end, is_old in find_centres(wording.words)]
+        self._edges = edges = [*positions(text.whole_words), len(text)]
+        self._words = [text.tokens[at].word for at in edges[:-1]]
+        self.centres = [(span(edges[start], edges[end]), is_old) for start, end, is_old in find_centres(self._words)]
         # "Central station" and "Central Park" are one place each, and not any in the centre.
         singular = union(
             mask for mask, one in self.phrases if one.role is Role.CATEGORY and not _is_many(wording.words[one.end - 1])
@@ -96,7 +98,7 @@ class Annotation:
             for centre in self.centres
             if not (centre[0] << 1 & singular and not centre[0] & ~self.word("compass"))
         ]
-        self.kinds = self._kinds()
+        self.kinds = self._with_praise_as_a_wish(self._kinds())
         self.kind_words = union(kind.mask for kind in self.kinds)
         self.weak_kinds = self.kind_words & ~union(one.mask for one in self.kinds if one.strength > _NAME_WORD_STRENGTH)
         """The words that say a kind of place only as names do."""
@@ -199,6 +201,10 @@ class Annotation:
             is_near = bool(near >> start - 1 & 1)
             breaks = (text.commas | (near if is_near else leads)) >> start + 1
             found.append(Placing(span(start, start + 1 + first(breaks) if breaks else len(text)), is_near))
+        # "Louvre nearby restaurants"
+        here = self.word("nearby") & (self.kind_words & ~text.capitalised) >> 1
+        if not found and here and self.core & ~self.kind_words & here - 1 & (text.capitalised | self.proper):
+            found.append(Placing(span(0, first(here)), True))
         if after := self.role(Role.AFTER_NEAR):
             # Where such a query has spaces, they part its phrases.
             start = text.between(text.typed.rfind(" ", 0, text.tokens[first(after) - 1].start) + 1, len(text.typed))
@@ -271,7 +277,7 @@ class Annotation:
         # Parts of compounds, and words that only names use: "Stadt|theater", "Müzesi".
         known = union(mask for mask, _ in self.phrases) & self.text.whole_words
         # But the end of "passport" is no port.
-        for start, end in pairwise([*positions(self.text.whole_words), len(self.text)]):
+        for start, end in pairwise(self._edges):
             if (
                 end - start > 1
                 and (facts := word_facts(self.text.tokens[start].word)).is_english
@@ -294,15 +300,21 @@ class Annotation:
         taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED) | self._flats
         facts = [mask for mask, phrase in self.phrases if phrase.role is Role.FACT]
         wishes = self.role(Role.ATTRIBUTE) if has_kind else 0
+        sure = union(mask for mask, one in self.phrases if one.strength == 1 and one.role is Role.CATEGORY)
         needs = []
-        starts = [*positions(self.text.whole_words), len(self.text)]
-        for need in find_needs([self.text.tokens[at].word for at in starts[:-1]]):
-            mask = union(span(starts[at], starts[at + 1]) for at in need.words)
+        for need in find_needs(self._words):
+            mask = union(span(self._edges[at], self._edges[at + 1]) for at in need.words)
             # "Vegan" is a wish if there is a kind to wish it of, and "phone number" does not ask for a phone shop.
             is_a_wish = (
                 mask & wishes and not mask & ~wishes & ~self.role(Role.CATEGORY) and need.topic is not Topic.GUIDE
             )
-            if mask & ~taken and not is_a_wish and not any(fact & mask and fact & ~mask for fact in facts):
+            # The English "cafeteria" is no reading of a word that the query's own language has.
+            is_outdone = need.strength < 1 and need.topic is not Topic.GUIDE and not mask & ~sure
+            if (
+                mask & ~taken
+                and not (is_a_wish or is_outdone)
+                and not any(fact & mask and fact & ~mask for fact in facts)
+            ):
                 needs.append(KindSpan(mask, need.kinds, need.strength, need.topic, need.names))
         # "Go for a swim indoors" is about the swim.
         needs = [
@@ -320,6 +332,28 @@ class Annotation:
                 *(need for need in needs if not need.mask & (narrow.mask | general)),
             ]
         return needs
+
+    def _with_praise_as_a_wish(self, kinds: list[KindSpan]) -> list[KindSpan]:
+        """ "Must-see" alone asks for sights, but in "must-see churches" it is only a wish."""
+        text, nouns = self.text, self.role(Role.CATEGORY)
+        praise = [one for one in kinds if one.topic is Topic.GUIDE and _is_general(one) and not one.mask & nouns]
+        if not praise:
+            return kinds
+        words = union(one.mask for one in praise)
+        subject = span(0, first(self.role(Role.IN, Role.NEAR) & ~words | 1 << len(text)))
+        if not words & text.capitalised & ~1:
+            subject &= ~text.capitalised | 1  # "Things to do Central Park"
+        if not any(
+            one.mask & subject & nouns and one.strength > _NAME_WORD_STRENGTH and not _is_general(one) for one in kinds
+        ):
+            return kinds
+        for run in runs(words & ~union(mask for mask, _ in self.phrases)):
+            self._note(run, Phrase(0, 0, Role.UNCHECKED, text.quote(run), 1))
+        return [one for one in kinds if one not in praise]
+
+    def _note(self, mask: Mask, phrase: Phrase) -> None:
+        self.phrases.append((mask, phrase))
+        self._roles[phrase.role] = self._roles.get(phrase.role, 0) | mask
 
     def _combined(self, plain: Sequence[tuple[Mask, Phrase]]) -> Iterator[KindSpan]:
         """ "Cafes or bars" asks for either, and "sushi restaurant" for what is both."""
