@@ -139,8 +139,10 @@ class AnchorFinder:
 
     def _centre(self) -> Iterator[QueryAnchor]:
         town, zone = self._scope.town, self._scope.town_zone
-        for mask, is_old in self._marks.centres[:1] if town and zone and town.area.is_settlement else ():
-            assert town and zone  # noqa: PT018
+        if not (town and zone and town.area.is_settlement):
+            return
+        # El Centro is a whole town.
+        for mask, is_old in [centre for centre in self._marks.centres if centre[0] & ~town.own][:1]:
             centres = (source.centre(zone.centre, zone.radius_m, is_old) for source in self._scope.sources)
             record = next(filter(None, centres), None)
             found = Zone.of(record, zone.name) if record else Zone(zone.name, zone.centre, 0)

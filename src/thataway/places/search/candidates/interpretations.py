@@ -12,7 +12,12 @@ from thataway.places.search.candidates.anchors import AnchorFinder
 from thataway.places.search.candidates.candidate import Candidate, Interpretation
 from thataway.places.search.candidates.kinds import Lister, Listing, is_in_country, tiers
 from thataway.places.search.candidates.retrieval import Retriever
-from thataway.places.search.candidates.rules import is_incidental, without_next_towns, without_other_streets
+from thataway.places.search.candidates.rules import (
+    is_incidental,
+    without_guesses,
+    without_next_towns,
+    without_other_streets,
+)
 from thataway.places.search.names.name_match import NameMatch
 from thataway.places.search.presenting import naming
 from thataway.places.search.reading import Reading
@@ -54,8 +59,11 @@ class Interpreter:
             return
         self._accountant = Accountant(self._reading, [one for one in found.matches if one.mask & found.subject])
         yield from self.named(scope, found.matches)
-        yield from self.of_kinds(scope, found.matches)
-        for anchor in AnchorFinder(marks, scope, quarters, naming(self._query), self._now).anchors(found.matches):
+        anchors = AnchorFinder(marks, scope, quarters, naming(self._query), self._now).anchors(found.matches)
+        # No answer need account for "old town", so the whole town's list would seem as good as that of its centre.
+        if all(anchor.mask & marks.core for anchor in anchors):
+            yield from self.of_kinds(scope, found.matches)
+        for anchor in anchors:
             yield from self.beside(replace(scope, anchor=anchor), found.matches)
 
     def beside(self, scope: Scope, matches: Sequence[NameMatch]) -> Iterator[Candidate]:
@@ -109,7 +117,8 @@ class Interpreter:
             gaps = scope.origin.gaps([match.record.point for match in matches])
             matches = [match for _, match in sorted(zip(gaps, matches, strict=True), key=itemgetter(0))]
         matches.sort(key=lambda match: -round(match.worth + match.record.prominence / 2, 1 if scope.origin else 3))
-        for match in without_other_streets(without_next_towns(matches, scope.town_zone))[:most]:
+        matches = without_other_streets(without_next_towns(matches, scope.town_zone))
+        for match in without_guesses(matches, marks.units)[:most]:
             if town and not is_in_country(match.record, town.area.country_code, scope.town_zone):
                 continue
             one = self._accountant.candidate(

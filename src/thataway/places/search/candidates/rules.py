@@ -194,6 +194,14 @@ def without_other_streets(matches: list[NameMatch]) -> list[NameMatch]:
     return [match for match in matches if id(match) not in others]
 
 
+def without_guesses(matches: list[NameMatch], units: Mask) -> list[NameMatch]:
+    """Where a street has the house, the same number is not guessed at, nor that of a flat taken for another house."""
+    found = {match.name: match.number for match in matches if match.number and match.is_exact and not match.approximate}
+    return [
+        one for one in matches if not (one.approximate and one.name in found and one.number & (found[one.name] | units))
+    ]
+
+
 def without_next_towns(matches: list[NameMatch], town: Zone | None) -> list[NameMatch]:
     """A street that the town has is never taken from the next town, though only that one has the number."""
     numbered = [match for match in matches if match.number]

@@ -29,6 +29,8 @@ def houses(street: Record, marks: Annotation, matcher: Matcher, allowed: Mask) -
     digits = marks.text.digits
     for number in marks.numbers:
         match = matcher.match(street, allowed & ~number.mask & ~(marks.units & ~marks.postcodes))
+        if match.is_exact and match.mask & marks.street_words:
+            match = replace(match, mask=match.mask | match.mask << 1 & marks.word("any_street") & allowed)
         mask = match.mask | number.mask
         if match.share < _LEAST_SHARE or number.mask & ~allowed or _gap(match.mask, number.mask) & marks.core:
             continue

@@ -94,6 +94,7 @@ class MentionReader:
         self._leads, self._trailers = marks.role(Role.IN, Role.NEAR), marks.role(Role.AFTER_NEAR) | marks.case_endings
         ends = (marks.text.commas | 1 << len(marks.text)) >> 1
         self._street_ends = marks.street_words & ends & marks.text.whole_words & ~marks.text.commas & ~marks.kind_words
+        self._house_numbers = union(number.mask for number in marks.numbers) & ~marks.units & ~marks.text.commas
         self._inflected = 0
         self._names = dict(self._named())
         self._qualifiers = {
@@ -190,8 +191,8 @@ class MentionReader:
         is_wording = not own & marks.core & ~marks.kind_words
         if is_wording and not (own & text.capitalised or follows_comma or own == text.all):
             return None
-        if own << 1 & ~own & self._street_ends:
-            return None  # "Cardiff Road"
+        if own << 1 & ~own & self._street_ends or (own & marks.street_words) << 1 & self._house_numbers:
+            return None  # "Cardiff Road", "Landstraße 5"
         if not (namesakes := self._namesakes(own, matches, is_vouched=follows_comma or is_led)):
             return None
         chosen, covered = self._choose(namesakes)

@@ -113,9 +113,10 @@ class Annotation:
         self.wording |= union(mask for mask, phrase in self.phrases if phrase.role is not Role.CATEGORY)
         self.wording = (self.wording | union(mask for mask, _ in self.centres)) & ~self.kind_words
         # With a capital, after a word with one, these are part of a name: "Ruby Tuesday", "Museum of Architecture".
-        named = text.capitalised & ~self.wording
-        following = (named << 1 | (named << 1 & self.minor) << 1) & text.capitalised & ~text.commas
-        self.wording &= ~(following & (self.topics | (0 if self.role(Role.FACT) else self.role(Role.TIME))))
+        after = (text.capitalised & ~self.wording) << 1
+        times = 0 if self.role(Role.FACT) else self.role(Role.TIME)
+        following = after & (self.topics | times) | (after & self.minor) << 1 & self.topics
+        self.wording &= ~(following & text.capitalised & ~text.commas)
         # So is a foreign word, in a query that is known to be in another language: "Avis car hire".
         if any(phrase.strength == 1 and phrase.role is Role.CATEGORY for _, phrase in self.phrases):
             foreign = union(mask for mask, one in self.phrases if one.strength < 1 and one.role in _MAY_BE_NAMES)

@@ -107,7 +107,11 @@ class LandmarkReader:
         placed = union(self._areas_holding(landmark, text.all & ~own))
         mask = own | placed
         own_kind = kind_words_of(landmark, marks) | text.among(OPTIONAL_WORDS) & ~marks.kind_words
-        is_anchor = any(placing.mask & own and marks.core & ~placing.mask & ~mask for placing in marks.placings)
+        # "The station in York" is York Station, but "a museum near the Louvre" is not the Louvre.
+        is_anchor = any(
+            stretch & own and marks.core & ~stretch & ~mask & ~(0 if is_near else own_kind & ~marks.plurals)
+            for stretch, is_near in marks.placings
+        )
         mask |= own_kind & (text.beside(own) | text.beside(text.beside(own) & own_kind) if is_anchor else text.all)
         left = marks.core & ~mask
         if any(one.mask & left and self._is_meant(one) for one in self._reading.mentions):
