@@ -32,7 +32,7 @@ from thataway.places.search.candidates.candidate import Candidate
 from thataway.places.search.reading import Reading
 from thataway.places.search.scoring.features import Featuriser, is_near
 from thataway.places.search.scoring.model import CONSTANT, WEIGHTS_FILE, Array, RankingModel
-from thataway.places.search.scoring.ranking import is_namesake, rank
+from thataway.places.search.scoring.ranking import CLEAR_LEAD, is_namesake, rank
 from thataway.places.search.searcher import Searcher
 from thataway.places.search.trace import Trace
 from thataway.places.sources.osm.tagging import is_stop
@@ -43,7 +43,6 @@ REPORTED = ("asked", "written", "generated")
 UNITS, STEPS = 16, 120
 SUM_DECAY, UNIT_DECAY = 1.2, 6
 HIDDEN_WEIGHT = 0.1
-CLEAR_LEAD = 0.15
 # Routes and resolvers are sent kinds of place far less often than a search is.
 KIND_AS_WAYPOINT_WEIGHT = 0.1
 SIGNS = {

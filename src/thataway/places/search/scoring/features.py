@@ -15,6 +15,7 @@ from thataway.places.sources.osm.tagging import is_fixture, is_stop, main_tag
 from thataway.places.vocabulary.categories import main_kind
 from thataway.places.vocabulary.kinds import lineage
 from thataway.places.vocabulary.meanings import Role
+from thataway.places.vocabulary.weights import HINT
 
 type Features = dict[str, float]
 
@@ -138,15 +139,14 @@ class Featuriser:
         if kinds := candidate.kind_words & ~scope.mask:
             found["kind words"] = log1p(count(kinds))
             found["kind words outside the name"] = log1p(count(kinds & ~candidate.match.mask))
-        if fits := [
-            (one, fit) for one in marks.kinds if one.mask & ~scope.mask and (fit := one.fit(record.categories))
-        ]:
+        # A kind that only its name speaks for says no more than the name has, where that is the one asked for.
+        is_named = candidate.match.is_exact and not candidate.kind
+        keys = [key for key in record.categories if not (is_named and key.startswith(HINT))]
+        if fits := [(one, fit) for one in marks.kinds if one.mask & ~scope.mask and (fit := one.fit(keys))]:
             head = 1 << next(runs(marks.kind_words & ~scope.mask)).bit_length() >> 1
             found["fits, summed"] = log1p(sum([fit * fit for _, fit in fits]))
             found["fit of the head word"] = max([fit * bool(kind.mask & head) for kind, fit in fits])
-            fitting = {
-                key for kind, fit in fits for key in record.categories if kind.weights.get(key) == fit >= FITS_FROM
-            }
+            fitting = {key for kind, fit in fits for key in keys if kind.weights.get(key) == fit >= FITS_FROM}
             found["rarity of what fits"] = max(map(scope.matcher.rarity, fitting), default=0)
             main = list(lineage(main_kind(record.tags)))
             found["fit of its main kind"] = max([kind.fit(main) for kind, _ in fits])

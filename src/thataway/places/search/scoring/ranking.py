@@ -15,7 +15,10 @@ SURE_FROM = 0.94
 ACTS_FROM = 0.75
 """Below this probability of being the one place meant, a tool that acts on one place fails."""
 
-_RENAMES_FROM = 0.6
+CLEAR_LEAD = 0.15
+"""In prominence."""
+
+_RENAMES_FROM, _CLOSE_CALL = 0.6, 0.3
 _SAME_SITE_M, _NEXT_DOOR_M = 60, 250
 _NEGLIGIBLE = 1e-4
 _CONTENDERS = 4
@@ -66,6 +69,7 @@ def rank(candidates: Sequence[Candidate], model: RankingModel) -> Ranking:
         key=lambda one: one.share / 2 + sum(other.share for other in likely if _agree(one, other)),
     )
     best = next(one for one in ordered if is_same_site(one, best))
+    best = next((one for one in likely[:_CONTENDERS] if _is_better_known(one, best)), best)
     at_site = sum(other.share for other in likely if is_same_site(best, other))
     agreeing = sum(other.share for other in likely if _agree(best, other))
     is_kind = best.interpretation is Interpretation.KIND
@@ -82,6 +86,13 @@ def is_same_site(one: Candidate, other: Candidate) -> bool:
 def is_namesake(one: Candidate, other: Candidate) -> bool:
     """Whether both are taken for the same words under the same name, as the branches of a chain are."""
     return not (one.kind or other.kind) and one.match.mask == other.match.mask and one.match.name == other.match.name
+
+
+def _is_better_known(one: Candidate, other: Candidate) -> bool:
+    """Than a namesake that is hardly likelier, where no word or distance tells the two apart."""
+    is_close = one.share >= _CLOSE_CALL * other.share and one.scope is other.scope and one.distance_m is None
+    is_alike = is_namesake(one, other) and one.left == other.left and one.outside_m <= other.outside_m
+    return is_close and is_alike and one.record.prominence >= other.record.prominence + CLEAR_LEAD
 
 
 def _agree(one: Candidate, other: Candidate) -> bool:
