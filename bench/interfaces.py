@@ -53,6 +53,7 @@ SIZES = {
 WORK = {
     "search": ("search_places", 300),
     "category": ("search_places", 200),
+    "asked": ("search_places", 47),
     "names": ("resolve_names", 30),
     "weather": ("lookup_weather", 300),
     "long_url": ("resolve_maps_urls", 300),

@@ -5,6 +5,8 @@ from itertools import islice
 
 import osmium
 
+from tests.support.search_cases import read_cases
+from tests.support.shared import SHARED_DATA
 from thataway.core.geo import Point
 
 PLACE_KEYS = {"amenity", "shop", "tourism", "leisure", "office"}
@@ -33,6 +35,8 @@ class Workload:
         self._chance.shuffle(places)
         self._points = [point for _, point in places]
         self._texts = (text for text, _ in places)
+        files = SHARED_DATA.glob(f"cases/asked-{extract.name.partition('.')[0]}.jsonl")
+        self._asked = (case["query"] for file in files for case in read_cases(file))
 
     def texts(self, count):
         texts = list(islice(self._texts, count))
@@ -44,6 +48,10 @@ class Workload:
 
     def search(self):
         return {"textQuery": self.texts(1)[0]}
+
+    def asked(self):
+        """A search as agents word it."""
+        return {"textQuery": next(self._asked)}
 
     def category(self):
         bias = {"circle": {"center": self.position()["latLng"]}}
