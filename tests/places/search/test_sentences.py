@@ -126,3 +126,8 @@ def test_a_house_is_found_among_the_pieces_of_its_street(finder_of, text):
         town.way(piece, highway="residential", name="Landstraße")
     answer = finder_of(town.tag("h", addr__street="Landstraße", addr__housenumber="1300")).ask(text)
     assert (answer.places[0].point, list(answer.notices)) == (town["h"], [])
+
+
+def test_a_joining_word_with_nothing_to_join_is_a_name(finder_of):
+    finder = finder_of(ToyMap("a").tag("a", amenity="cafe", name="Numbat"))
+    assert not any(place.name == "Aachen" for place in finder.ask("le corner aachen").places)

@@ -108,9 +108,12 @@ class Annotation:
             text.elided | sum(1 << at for at, token in enumerate(text.tokens) if token.term in MINOR) & ~text.initials
         )
         self.topics = self._listed("topics") & ~self.kind_words
-        self.wording = self.units | self.minor | self.topics | self._listed("joining")
+        self.wording = self.units | self.minor | self.topics
         """What an answer need not account for."""
         self.wording |= union(mask for mask, phrase in self.phrases if phrase.role is not Role.CATEGORY)
+        # It takes two words to be joined: "le corner Monaco" is a name.
+        if (joining := self._listed("joining")) and (text.all & ~self.wording & ~joining).bit_count() > 1:
+            self.wording |= joining
         self.wording = (self.wording | union(mask for mask, _ in self.centres)) & ~self.kind_words
         # With a capital, after a word with one, these are part of a name: "Ruby Tuesday", "Museum of Architecture".
         after = (text.capitalised & ~self.wording) << 1
