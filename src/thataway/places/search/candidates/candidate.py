@@ -11,7 +11,8 @@ from thataway.places.search.candidates.kinds import Listing
 from thataway.places.search.names.name_match import NameMatch
 from thataway.places.search.where.mentions import Mention
 from thataway.places.search.where.scope import Scope
-from thataway.places.search.words.annotation import Annotation, KindSpan
+from thataway.places.search.words.annotation import Annotation
+from thataway.places.search.words.kind_spans import KindSpan
 from thataway.places.search.words.text import Mask, first, hull, positions, runs, union
 
 FITS_FROM = 0.5

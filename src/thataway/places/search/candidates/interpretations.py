@@ -24,7 +24,7 @@ from thataway.places.search.reading import Reading
 from thataway.places.search.trace import Trace
 from thataway.places.search.where.mentions import Mention
 from thataway.places.search.where.scope import Scope
-from thataway.places.search.words.annotation import KindSpan
+from thataway.places.search.words.kind_spans import KindSpan
 from thataway.places.search.words.text import Mask, first, union
 from thataway.places.vocabulary.needs import Topic
 

@@ -13,7 +13,7 @@ from thataway.places.record import Record
 from thataway.places.sameness import same_place
 from thataway.places.search.where.scope import Scope, is_on_side
 from thataway.places.search.where.zone import Zone
-from thataway.places.search.words.annotation import KindSpan
+from thataway.places.search.words.kind_spans import KindSpan
 from thataway.places.source import Hit, Wanted
 from thataway.places.vocabulary.attributes import tally
 from thataway.places.vocabulary.guidebook import GUIDE, appeal, varied

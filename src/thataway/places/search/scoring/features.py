@@ -9,7 +9,7 @@ from thataway.places.search.candidates.candidate import FITS_FROM, Candidate
 from thataway.places.search.reading import Reading
 from thataway.places.search.where.mentions import Mention
 from thataway.places.search.where.scope import QueryAnchor
-from thataway.places.search.words.annotation import KindSpan
+from thataway.places.search.words.kind_spans import KindSpan
 from thataway.places.search.words.text import Mask, first, positions, runs, span, union
 from thataway.places.sources.osm.tagging import is_fixture, is_stop, main_tag
 from thataway.places.vocabulary.categories import main_kind

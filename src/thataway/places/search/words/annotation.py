@@ -1,51 +1,33 @@
 """Marks what each stretch of a query may be. The marks may overlap, and any of them may as well be part of a name."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
 from thataway.places.addresses import AddressRole, address_parts
 from thataway.places.folding import fold
 from thataway.places.language import load_table
-from thataway.places.name_words import kinds_named, ordinariness
+from thataway.places.name_words import ordinariness
+from thataway.places.search.words.kind_spans import NAME_WORD_STRENGTH, KindReader, is_many
+from thataway.places.search.words.phrase_spans import PhraseSpans
 from thataway.places.search.words.text import Mask, Text, first, hull, positions, runs, span, union
-from thataway.places.terms import MINOR, STREET_TYPES, is_plural, terms_of
+from thataway.places.terms import MINOR, STREET_TYPES, terms_of
 from thataway.places.vocabulary.centres import find_centres
-from thataway.places.vocabulary.guidebook import SIGHTS
 from thataway.places.vocabulary.matching import JOINING
 from thataway.places.vocabulary.meanings import Asked, DistanceLimit, Phrase, Role
-from thataway.places.vocabulary.needs import Topic, find_needs, with_fallbacks
-from thataway.places.vocabulary.wording import gathered, narrowed, read_wording
+from thataway.places.vocabulary.needs import Topic
+from thataway.places.vocabulary.wording import gathered, read_wording
 from thataway.places.word_list import word_facts
 
 _WORDS = {name: frozenset(map(fold, words)) for name, words in load_table("queries")["words"].items()}
 _FIRST_WORDS = frozenset(phrase.partition(" ")[0] for phrases in _WORDS.values() for phrase in phrases)
-_SIGHTS = (SIGHTS, "tourism/attraction")
-_ORDINARY_FROM, _NAME_WORD_STRENGTH = 0.75, 0.5
+_ORDINARY_FROM = 0.75
 _KATAKANA = re.compile("[ァ-ヺ]{1,2}")
-_ZEROS = repeat(0.0)
 _MAY_BE_NAMES = (Role.WISH, Role.FILLER, Role.UNCHECKED)
 _LONGEST_TOPIC, _LONGEST_NAME = 4, 12
-
-
-class KindSpan(NamedTuple):
-    """Words that may ask for a kind of place."""
-
-    mask: Mask
-    weights: Mapping[str, float]
-    """How well each category key answers them, up to 1."""
-    strength: float = 1
-    """Less than 1 for rare or foreign wording."""
-    topic: Topic | None = None
-    """Set for a need, a dish or a product, which only imply their kind."""
-    names: Sequence[str] = ()
-    """Terms that show, in a place's name, that it fits."""
-
-    def fit(self, categories: Iterable[str]) -> float:
-        return max([0, *map(self.weights.get, categories, _ZEROS)])
 
 
 class NumberSpan(NamedTuple):
@@ -68,39 +50,38 @@ class Annotation:
         self.text = text = Text(typed, [edge for part in parts for edge in (part.start, part.end)])
         self._wording = wording = read_wording(text.folded().split(), language, typed)
         self._starts = text.word_starts(wording.words)
-        self.phrases: list[tuple[Mask, Phrase]] = []
-        self._roles: dict[Role, Mask] = {}
+        self.phrases = PhraseSpans()
+        self.role = self.phrases.role
         for phrase in wording.phrases:
             if (mask := self._mask(phrase.start, phrase.end)) and not _is_a_syllable(mask, phrase, text):
-                self._note(mask, phrase)
+                self.phrases.add(mask, phrase)
         amounts = union(_amount_in(mask, phrase) for mask, phrase in self.phrases)
         marks = [(mask, part) for part in parts if not (mask := text.between(part.start, part.end)) & amounts]
         numbers = [NumberSpan(mask, part.keys) for mask, part in marks if mask and part.role is AddressRole.NUMBER]
         flats = union(mask for mask, part in marks if part.role is AddressRole.UNIT and typed[part.start].isalpha())
         self.numbers = numbers if numbers and numbers[0].mask & flats else [one for one in numbers if one.mask & ~flats]
         """After a house number, that of "Suite 323" is not another."""
-        self._flats = flats if self.numbers and not self.numbers[0].mask & flats else 0
+        flats = flats if self.numbers and not self.numbers[0].mask & flats else 0  # "15 High Street, Office 2"
         self.units = union(mask for mask, part in marks if part.role is not AddressRole.NUMBER)
         """Flats, floors, postcodes and marks such as "г.", which an address can do without."""
         self.case_endings = union(
             mask for mask, part in marks if part.role is AddressRole.MARK and not typed[part.start].isalpha()
         )
         self.postcodes = union(mask for mask, part in marks if part.role is AddressRole.POSTCODE)
-        self._edges = edges = [*positions(text.whole_words), len(text)]
-        self._words = [text.tokens[at].word for at in edges[:-1]]
-        self.centres = [(span(edges[start], edges[end]), is_old) for start, end, is_old in find_centres(self._words)]
+        self.centres = [(text.of_words(start, end), is_old) for start, end, is_old in find_centres(text.words)]
         # "Central station" and "Central Park" are one place each, and not any in the centre.
         singular = union(
-            mask for mask, one in self.phrases if one.role is Role.CATEGORY and not _is_many(wording.words[one.end - 1])
+            mask for mask, one in self.phrases if one.role is Role.CATEGORY and not is_many(wording.words[one.end - 1])
         )
         self.centres = [
             centre
             for centre in self.centres
             if not (centre[0] << 1 & singular and not centre[0] & ~self.word("compass"))
         ]
-        self.kinds = self._with_praise_as_a_wish(self._kinds())
+        centres = union(mask for mask, _ in self.centres)
+        self.kinds = KindReader(text, self.phrases, centres | flats).read()
         self.kind_words = union(kind.mask for kind in self.kinds)
-        self.weak_kinds = self.kind_words & ~union(one.mask for one in self.kinds if one.strength > _NAME_WORD_STRENGTH)
+        self.weak_kinds = self.kind_words & ~union(one.mask for one in self.kinds if one.strength > NAME_WORD_STRENGTH)
         """The words that say a kind of place only as names do."""
         self.implied = union(kind.mask for kind in self.kinds if kind.topic)
         self.guides = union(kind.mask for kind in self.kinds if kind.topic is Topic.GUIDE)
@@ -114,7 +95,7 @@ class Annotation:
         # It takes two words to be joined: "le corner Monaco" is a name.
         if (joining := self._listed("joining")) and (text.all & ~self.wording & ~joining).bit_count() > 1:
             self.wording |= joining
-        self.wording = (self.wording | union(mask for mask, _ in self.centres)) & ~self.kind_words
+        self.wording = (self.wording | centres) & ~self.kind_words
         # With a capital, after a word with one, these are part of a name: "Ruby Tuesday", "Museum of Architecture".
         after = (text.capitalised & ~self.wording) << 1
         times = 0 if self.role(Role.FACT) else self.role(Role.TIME)
@@ -126,7 +107,7 @@ class Annotation:
             self.wording &= ~(foreign & text.capitalised & ~self.minor)
         self.wording &= ~text.initials
         self.core = text.all & ~self.wording
-        self.plurals = union(span(at, at + 1) for at in positions(self.kind_words) if _is_many(text.tokens[at].word))
+        self.plurals = union(span(at, at + 1) for at in positions(self.kind_words) if is_many(text.tokens[at].word))
 
     def __str__(self) -> str:
         quote = self.text.quote
@@ -134,12 +115,6 @@ class Annotation:
         marks += [f'{kind.topic.name.lower()} "{quote(kind.mask)}"' for kind in self.kinds if kind.topic]
         marks += [f'number "{quote(number.mask)}"' for number in self.numbers]
         return "; ".join([" ".join(token.term for token in self.text.tokens), *marks])
-
-    def role(self, *roles: Role) -> Mask:
-        mask = 0
-        for role in roles:
-            mask |= self._roles.get(role, 0)
-        return mask
 
     def word(self, name: str) -> Mask:
         """The tokens that are in one of the lists of data/queries.toml."""
@@ -273,117 +248,10 @@ class Annotation:
             if " ".join(words[start:end]) in listed
         )
 
-    def _kinds(self) -> list[KindSpan]:
-        plain = [(mask, one) for mask, one in self.phrases if isinstance(one.meaning, frozenset)]
-        kinds = [KindSpan(mask, with_fallbacks(_keys(phrase)), phrase.strength) for mask, phrase in plain]
-        needs = self._needs(has_kind=bool(plain))
-        guides = union(need.mask for need in needs if need.topic is Topic.GUIDE)
-        # Parts of compounds, and words that only names use: "Stadt|theater", "Müzesi".
-        known = union(mask for mask, _ in self.phrases) & self.text.whole_words
-        # But the end of "passport" is no port.
-        for start, end in pairwise(self._edges):
-            if (
-                end - start > 1
-                and (facts := word_facts(self.text.tokens[start].word)).is_english
-                and facts.percent_ordinary
-            ):
-                known |= span(start, end)
-        for at in positions(self.text.all & ~known & ~union(kind.mask for kind in (*kinds, *needs))):
-            if keys := kinds_named(self.text.tokens[at].term):
-                kinds.append(KindSpan(1 << at, dict.fromkeys(keys, 1), _NAME_WORD_STRENGTH))
-        taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED, Role.ATTRIBUTE)
-        taken |= self._flats  # "15 High Street, Office 2"
-        kinds = [
-            kind
-            for kind in (*self._combined(plain), *kinds)
-            if kind.mask & ~taken and not (kind.mask & guides and _is_general(kind))
-        ]
-        return [*kinds, *needs]
-
-    def _needs(self, *, has_kind: bool) -> list[KindSpan]:
-        taken = union(mask for mask, _ in self.centres) | self.role(Role.FACT, Role.UNCHECKED) | self._flats
-        facts = [mask for mask, phrase in self.phrases if phrase.role is Role.FACT]
-        wishes = self.role(Role.ATTRIBUTE) if has_kind else 0
-        sure = union(mask for mask, one in self.phrases if one.strength == 1 and one.role is Role.CATEGORY)
-        needs = []
-        for need in find_needs(self._words):
-            mask = union(span(self._edges[at], self._edges[at + 1]) for at in need.words)
-            # "Vegan" is a wish if there is a kind to wish it of, and "phone number" does not ask for a phone shop.
-            is_a_wish = (
-                mask & wishes and not mask & ~wishes & ~self.role(Role.CATEGORY) and need.topic is not Topic.GUIDE
-            )
-            # The English "cafeteria" is no reading of a word that the query's own language has.
-            is_outdone = need.strength < 1 and need.topic is not Topic.GUIDE and not mask & ~sure
-            if (
-                mask & ~taken
-                and not (is_a_wish or is_outdone)
-                and not any(fact & mask and fact & ~mask for fact in facts)
-            ):
-                needs.append(KindSpan(mask, need.kinds, need.strength, need.topic, need.names))
-        # "Go for a swim indoors" is about the swim.
-        needs = [
-            need
-            for need in needs
-            if need.topic is not Topic.GUIDE
-            or not any(one.mask & hull(need.mask) & ~need.mask for one in needs if one.topic is not Topic.GUIDE)
-        ]
-        # In "top sights with kids", the narrower list is meant.
-        general = union(need.mask for need in needs if need.topic is Topic.GUIDE and _is_general(need))
-        narrow = next((need for need in needs if need.topic is Topic.GUIDE and not _is_general(need)), None)
-        if general and narrow:
-            return [
-                narrow._replace(mask=narrow.mask | general),
-                *(need for need in needs if not need.mask & (narrow.mask | general)),
-            ]
-        return needs
-
-    def _with_praise_as_a_wish(self, kinds: list[KindSpan]) -> list[KindSpan]:
-        """ "Must-see" alone asks for sights, but in "must-see churches" it is only a wish."""
-        text, nouns = self.text, self.role(Role.CATEGORY)
-        praise = [one for one in kinds if one.topic is Topic.GUIDE and _is_general(one) and not one.mask & nouns]
-        if not praise:
-            return kinds
-        words = union(one.mask for one in praise)
-        subject = span(0, first(self.role(Role.IN, Role.NEAR) & ~words | 1 << len(text)))
-        if not words & text.capitalised & ~1:
-            subject &= ~text.capitalised | 1  # "Things to do Central Park"
-        if not any(
-            one.mask & subject & nouns and one.strength > _NAME_WORD_STRENGTH and not _is_general(one) for one in kinds
-        ):
-            return kinds
-        for run in runs(words & ~union(mask for mask, _ in self.phrases)):
-            self._note(run, Phrase(0, 0, Role.UNCHECKED, text.quote(run), 1))
-        return [one for one in kinds if one not in praise]
-
-    def _note(self, mask: Mask, phrase: Phrase) -> None:
-        self.phrases.append((mask, phrase))
-        self._roles[phrase.role] = self._roles.get(phrase.role, 0) | mask
-
-    def _combined(self, plain: Sequence[tuple[Mask, Phrase]]) -> Iterator[KindSpan]:
-        """ "Cafes or bars" asks for either, and "sushi restaurant" for what is both."""
-        if len(plain) <= 1:
-            return
-        joins, mask, keys = self.role(Role.OR), plain[0][0], _keys(plain[0][1])
-        for next_mask, phrase in plain[1:]:
-            gap = hull(mask | next_mask) & ~mask & ~next_mask
-            is_plural_list = all(_is_many(self.text.tokens[one.bit_length() - 1].word) for one in (mask, next_mask))
-            if not gap & ~joins and (gap or is_plural_list or (joins and next_mask & self.text.commas)):
-                both: frozenset[str] | None = keys | _keys(phrase)
-            else:
-                both = None if gap else narrowed(keys, _keys(phrase))
-            mask, keys = (hull(mask | next_mask), both) if both else (next_mask, _keys(phrase))
-            if both:
-                yield KindSpan(mask, with_fallbacks(both), phrase.strength)
-
 
 def _is_a_syllable(mask: Mask, phrase: Phrase, text: Text) -> bool:
     """Folding makes the ニ of "ユニクロ" look like the particle に, which is never written so."""
     return bool(mask & text.characters and phrase.role in JOINING and _KATAKANA.fullmatch(text.quote(mask)))
-
-
-def _is_many(word: str) -> bool:
-    """A stem may lose any "s", but "campus" and "Rathaus" ask for one place."""
-    return is_plural(word) and not word.endswith("us")
 
 
 def _amount_in(mask: Mask, phrase: Phrase) -> Mask:
@@ -396,12 +264,3 @@ def _amount_in(mask: Mask, phrase: Phrase) -> Mask:
 def _parted(run: Mask, commas: Mask) -> Iterator[Mask]:
     for start, end in pairwise([first(run), *positions(commas & run & run - 1), run.bit_length()]):
         yield span(start, end)
-
-
-def _is_general(kind: KindSpan) -> bool:
-    """Whether it asks for sights of any sort."""
-    return max(kind.weights.get(key, 0) for key in _SIGHTS) == 1
-
-
-def _keys(phrase: Phrase) -> frozenset[str]:
-    return phrase.meaning if isinstance(phrase.meaning, frozenset) else frozenset()

@@ -95,6 +95,9 @@ class Text:
         """As in "V&A"."""
         self.acronyms = acronyms | self.initials
         self.compounds = (later_parts := self.all & ~whole_words) | later_parts >> 1
+        self.word_edges = [*positions(whole_words), len(tokens)]
+        """The token at which each of `words` starts, and then the end."""
+        self.words = [tokens[at].word for at in self.word_edges[:-1]]
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -110,6 +113,10 @@ class Text:
     def between(self, start: int, end: int) -> Mask:
         """The tokens that were typed between two character positions."""
         return sum(1 << at for at, token in enumerate(self.tokens) if start <= token.start < end)
+
+    def of_words(self, start: int, end: int) -> Mask:
+        """The tokens of a slice of `words`."""
+        return span(self.word_edges[start], self.word_edges[end])
 
     def beside(self, mask: Mask) -> Mask:
         """The tokens next to some others, with no comma between."""
