@@ -128,3 +128,10 @@ def test_the_worlds_towns_are_found_with_no_region(open_thataway):
 def test_a_famous_square_goes_before_the_taxi_rank_and_the_stops_named_after_it(sample_settings, open_thataway):
     finder = open_thataway(sample_settings["home"]).services.finder
     assert finder.search(Query("Senaatintori, Helsinki")).places[0].tags.get("highway") == "pedestrian"
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("text", ["main train station in Minsk", "main railway station, Minsk"])
+def test_the_town_that_says_where_is_not_the_exact_name_of_a_lesser_station(home_with, open_thataway, text):
+    answer = open_thataway(home_with("minsk-centre")).services.finder.search(Query(text))
+    assert answer.places[0].tags["name"] == "Минск-Пассажирский" or answer.notices

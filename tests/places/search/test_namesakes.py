@@ -125,3 +125,17 @@ def test_a_waypoint_is_the_stop_near_the_trip_and_not_a_town_overseas(finder_of)
     town = one_place(highway="bus_stop", name="Old Bridge")
     start, _ = finder_of(town).resolve_together(["Old Bridge", town["b"]], bias=None, language="")
     assert start.place.point == town["a"]
+
+
+@pytest.mark.parametrize(("chain", "name"), [("Boots", "Zeno"), ("Vans", "Orla")])
+def test_a_product_with_a_capital_may_be_a_chain_that_the_map_lacks(finder_of, chain, name):
+    finder = finder_of(
+        ToyMap("a b c\n\nd")
+        .tag("a", shop="shoes", name="Zeno")
+        .tag("b", shop="car", name="Orla")
+        .tag("d", shop="books", name="Zed")
+    )
+    answer = finder.ask(f"{chain} store in Aachen")
+    assert answer.places[0].name == name
+    assert "was read as a kind of place" in str(answer.notices[0])
+    assert not finder.ask("Shoe store in Aachen").notices

@@ -18,6 +18,7 @@ from thataway.places.search.words.text import hull
 from thataway.places.sources.osm.tagging import is_stop
 from thataway.places.vocabulary.categories import label, main_kind
 from thataway.places.vocabulary.matching import EVERYDAY
+from thataway.places.vocabulary.meanings import Role
 from thataway.places.vocabulary.needs import Topic
 from thataway.places.vocabulary.weights import HINT
 
@@ -34,6 +35,7 @@ def doubts(
     notices = [*_about_the_place(reading, best, name), *_about_where(reading, best, places, place, gazetteer)]
     if (
         _is_only_where(best, reading.marks)
+        or _may_be_a_chain(best, reading.marks)
         or best.features.get("left of its title")
         or (ranking.probability < SURE_FROM and not _is_plain(best, reading.marks, notices))
     ):
@@ -48,6 +50,12 @@ def _is_only_where(best: Candidate, marks: Annotation) -> bool:
     return bool(is_after_town or (is_address and best.left & marks.core & -marks.core & ~marks.text.digits))
 
 
+def _may_be_a_chain(best: Candidate, marks: Annotation) -> bool:
+    """Many chains bear the name of a product that they do not sell: "Boots store"."""
+    product = best.kind.mask if best.kind and best.kind.topic is Topic.PRODUCT else 0
+    return bool(product & marks.text.capitalised & ~marks.role(Role.CATEGORY))
+
+
 def _is_plain(best: Candidate, marks: Annotation, notices: Sequence[Notice]) -> bool:
     """Whether nothing more is to be said: it is the very name or kind asked for, or `notices` say how it differs."""
     subject = marks.core & ~best.scope.mask
@@ -58,7 +66,10 @@ def _is_plain(best: Candidate, marks: Annotation, notices: Sequence[Notice]) -> 
             best.kind.strength >= EVERYDAY and best.kind.fit(best.record.categories) == 1 and not best.kind.topic
         )
         return is_everyday and not subject & ~best.kind.mask
-    return best.match.is_exact and not subject & ~(best.match.mask | best.address_words | best.kind_words)
+    # The town of "station in Minsk" says where, and names no station.
+    where = best.scope.mask if best.scope.town and best.scope.town.is_set_off else 0
+    is_named = best.match.is_exact and bool(best.match.mask & ~where)
+    return is_named and not subject & ~(best.match.mask | best.address_words | best.kind_words)
 
 
 def unmatched(reading: Reading, best: Candidate, name: str) -> Notice:
